@@ -1,0 +1,111 @@
+package embed
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"memorize/internal/files"
+)
+
+const (
+	runtimeVariable = "ORT_DYLIB_PATH"
+	modelFile       = "model_quantized.onnx"
+	tokenizerFile   = "tokenizer.json"
+	bundledModel    = "embedding_model"
+)
+
+// ErrNotFetched means that Fetch would supply what is missing.
+var ErrNotFetched = errors.New("run `memorize setup`")
+
+func libraryName() string {
+	switch runtime.GOOS {
+	case "windows":
+		return "onnxruntime.dll"
+	case "darwin":
+		return "libonnxruntime.dylib"
+	}
+	return "libonnxruntime.so"
+}
+
+// cached and besideBinary return "" where there is no such folder, and so
+// never a path in the working folder, which a stranger may have filled.
+func cached(elem ...string) string {
+	dir, err := os.UserCacheDir()
+	if err != nil || !filepath.IsAbs(dir) {
+		return ""
+	}
+	return filepath.Join(append([]string{dir, "memorize"}, elem...)...)
+}
+
+func besideBinary(name string) string {
+	binary, err := os.Executable()
+	if err == nil {
+		binary, err = filepath.EvalSymlinks(binary)
+	}
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(filepath.Dir(binary), name)
+}
+
+func cachedRuntime() string { return cached("onnxruntime-"+runtimeVersion, libraryName()) }
+
+func cachedModel(name string) string { return cached("all-MiniLM-L6-v2-"+modelRevision[:8], name) }
+
+func runtimePath() (string, error) {
+	if path := os.Getenv(runtimeVariable); path != "" {
+		return filepath.Abs(path)
+	}
+	for _, path := range []string{besideBinary(libraryName()), cachedRuntime()} {
+		if files.Exists(path) {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("ONNX Runtime has not been fetched; %w", ErrNotFetched)
+}
+
+func modelPath(dir string) (string, error) {
+	if dir == "" && files.Exists(besideBinary(bundledModel)) {
+		dir = besideBinary(bundledModel)
+	}
+	if dir == "" {
+		if path := cachedModel(modelFile); files.Exists(path) && files.Exists(cachedModel(tokenizerFile)) {
+			return path, nil
+		}
+		return "", fmt.Errorf("the model has not been fetched; %w", ErrNotFetched)
+	}
+	for _, sub := range []string{dir, filepath.Join(dir, "onnx")} {
+		if path := filepath.Join(sub, modelFile); files.Exists(path) {
+			return path, nil
+		}
+		entries, _ := os.ReadDir(sub) // a missing folder has no model either
+		for _, entry := range entries {
+			if filepath.Ext(entry.Name()) == ".onnx" {
+				return filepath.Join(sub, entry.Name()), nil
+			}
+		}
+	}
+	return "", fmt.Errorf("%s has no .onnx file; %s", dir, modelFix(dir))
+}
+
+// Files returns the paths of the runtime and the model that Load would use.
+func Files(dir string) (library, model string, err error) {
+	if library, err = runtimePath(); err == nil {
+		model, err = modelPath(dir)
+	}
+	return library, model, err
+}
+
+// Bundled lists the runtime and model files that lie beside the binary, as in a release archive.
+func Bundled() []string {
+	var paths []string
+	for _, name := range []string{libraryName(), filepath.Join(bundledModel, modelFile), filepath.Join(bundledModel, tokenizerFile)} {
+		if files.Exists(besideBinary(name)) {
+			paths = append(paths, name)
+		}
+	}
+	return paths
+}

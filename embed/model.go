@@ -1,0 +1,223 @@
+// Package embed turns text into vectors with an ONNX model, and fetches the
+// model and its runtime.
+package embed
+
+import (
+	"crypto/sha256"
+	"debug/elf"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+
+	ort "github.com/yalue/onnxruntime_go"
+	"golang.org/x/sync/errgroup"
+
+	"memorize/internal/files"
+	"memorize/internal/record"
+)
+
+// Model embeds text. It is safe for concurrent use.
+type Model struct {
+	// ID tells models apart. Vectors of two models cannot be compared.
+	ID    string
+	embed func(text string) (record.Vector, error)
+}
+
+// Embed returns the vector of the first 256 tokens of text.
+func (m *Model) Embed(text string) (record.Vector, error) {
+	return m.embed(text[:min(len(text), maxTextBytes)])
+}
+
+// maxTextBytes is far more than 256 tokens take.
+const maxTextBytes = 16 << 10
+
+// Load opens the model in dir, or the default model if dir is empty. It never downloads.
+func Load(dir string) (*Model, error) {
+	path, err := modelPath(dir)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		e                encoder
+		weights, vocabID string
+		group            errgroup.Group
+	)
+	group.Go(func() (err error) {
+		if weights, err = checksum(path); err != nil {
+			return err
+		}
+		tokenizer := filepath.Join(filepath.Dir(path), tokenizerFile)
+		if !files.Exists(tokenizer) && dir != "" {
+			tokenizer = filepath.Join(dir, tokenizerFile)
+		}
+		text, err := files.ReadText(tokenizer, 64<<20)
+		if err == nil {
+			e.tokenizer, err = parseTokenizer(text)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot use %s: %w; %s", tokenizer, err, modelFix(dir))
+		}
+		vocabID = fmt.Sprint(len(e.tokenizer.vocab), e.tokenizer.lower)
+		return nil
+	})
+	err = startRuntime()
+	if err == nil {
+		if err = e.open(path); err != nil {
+			err = fmt.Errorf("cannot load the model %s: %w; %s", path, err, modelFix(dir))
+		}
+	}
+	if other := group.Wait(); err == nil {
+		err = other
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Model{ID: record.Hash(weights, vocabID), embed: e.embed}, nil
+}
+
+func modelFix(dir string) string {
+	if dir != "" {
+		return "point --model-dir at a folder with a WordPiece .onnx encoder and its " + tokenizerFile
+	}
+	return "run `memorize setup`"
+}
+
+func checksum(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	h := sha256.New()
+	_, err = io.Copy(h, f)
+	return hex.EncodeToString(h.Sum(nil)), err
+}
+
+var runtimeMu sync.Mutex
+
+func startRuntime() error {
+	runtimeMu.Lock()
+	defer runtimeMu.Unlock()
+	if ort.IsInitialized() {
+		return nil
+	}
+	path, err := runtimePath()
+	if err != nil {
+		return err
+	}
+	// The runtime uploads telemetry unless this is set before it loads.
+	if err = os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err == nil && runtime.GOOS == "linux" {
+		// Loading a truncated library kills the process with SIGBUS.
+		var library *elf.File
+		if library, err = elf.Open(path); err == nil {
+			err = library.Close()
+		}
+	}
+	if err == nil {
+		ort.SetSharedLibraryPath(path)
+		err = ort.InitializeEnvironment(ort.WithLogLevelFatal())
+	}
+	if err == nil {
+		return nil
+	}
+	fix := "run `memorize setup`"
+	if os.Getenv(runtimeVariable) != "" {
+		fix = "point " + runtimeVariable + " at ONNX Runtime 1.31 or later, or unset it and " + fix
+	}
+	return fmt.Errorf("cannot load ONNX Runtime from %s: %w; %s", path, err, fix)
+}
+
+type encoder struct {
+	tokenizer *wordPiece
+	session   *ort.DynamicAdvancedSession
+	inputs    []string
+}
+
+func (e *encoder) open(path string) error {
+	options, err := ort.NewSessionOptions()
+	if err != nil {
+		return err
+	}
+	defer options.Destroy()
+	// Texts run in parallel, on one thread each. An arena or a memory pattern
+	// for every text length would only grow.
+	if err := errors.Join(options.SetIntraOpNumThreads(1), options.SetInterOpNumThreads(1),
+		options.SetCpuMemArena(false), options.SetMemPattern(false)); err != nil {
+		return err
+	}
+	// Asking a model for its names loads it a second time, so try the usual ones first.
+	e.inputs = []string{"input_ids", "attention_mask", "token_type_ids"}
+	output := "last_hidden_state"
+	if info, err := os.Stat(path); err != nil || info.Size() != defaultModelBytes {
+		inputs, outputs, err := ort.GetInputOutputInfoWithOptions(path, options)
+		if err != nil {
+			return err
+		}
+		e.inputs = nil
+		for _, input := range inputs {
+			e.inputs = append(e.inputs, input.Name)
+		}
+		if !slices.Contains(e.inputs, "input_ids") || len(outputs) == 0 {
+			return errors.New("it takes no input_ids")
+		}
+		output = outputs[0].Name
+	}
+	e.session, err = ort.NewDynamicAdvancedSession(path, e.inputs, []string{output}, options)
+	return err
+}
+
+// embed runs one text. A quantised model scales by batch, so a batch would change its vectors.
+func (e *encoder) embed(text string) (record.Vector, error) {
+	ids, read := e.tokenizer.encode(text)
+	var inputs []ort.Value
+	for _, name := range e.inputs {
+		data := make([]int64, len(ids))
+		switch name {
+		case "input_ids":
+			data = ids
+		case "attention_mask":
+			data = slices.Repeat([]int64{1}, len(ids))
+		}
+		tensor, err := ort.NewTensor(ort.NewShape(1, int64(len(ids))), data)
+		if err != nil {
+			return record.Vector{}, err
+		}
+		defer tensor.Destroy()
+		inputs = append(inputs, tensor)
+	}
+	outputs := []ort.Value{nil}
+	if err := e.session.Run(inputs, outputs); err != nil {
+		return record.Vector{}, fmt.Errorf("the model failed: %w", err)
+	}
+	defer outputs[0].Destroy()
+	states, ok := outputs[0].(*ort.Tensor[float32])
+	if !ok {
+		return record.Vector{}, errors.New("the model's output is not float32")
+	}
+	shape := states.GetShape()
+	return record.Vector{Values: meanDirection(states.GetData(), int(shape[len(shape)-1])), Read: read}, nil
+}
+
+func meanDirection(states []float32, dimensions int) []float32 {
+	mean := make([]float32, dimensions)
+	for token := range slices.Chunk(states, dimensions) {
+		for i, x := range token {
+			mean[i] += x
+		}
+	}
+	squares := math.SmallestNonzeroFloat32
+	for _, x := range mean {
+		squares += float64(x * x)
+	}
+	for i := range mean {
+		mean[i] /= float32(math.Sqrt(squares))
+	}
+	return mean
+}

@@ -1,0 +1,131 @@
+package embed
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"memorize/internal/record"
+)
+
+// A server lends its loaded model to hooks over a Unix socket. The caller
+// writes a text and closes its side. The reply is the model's ID and then, as
+// little-endian float32, the vector's Read and its Values.
+
+const idBytes = 16
+
+// socketPrefix names the model by its file's place, size and time, which is much faster than its checksum.
+func socketPrefix(modelDir string) (string, error) {
+	path, err := modelPath(modelDir)
+	if err != nil {
+		return "", err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	return record.Hash(path, fmt.Sprint(info.Size(), info.ModTime().UnixNano()))[:8] + "-", nil
+}
+
+// Lend serves m, which was loaded from modelDir, on a socket in dir until the result is closed.
+func (m *Model) Lend(dir, modelDir string) (io.Closer, error) {
+	prefix, err := socketPrefix(modelDir)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(os.MkdirAll(dir, 0o700), os.Chmod(dir, 0o700)); err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dir, fmt.Sprint(prefix, os.Getpid(), ".sock"))
+	os.Remove(path) // left by a killed server that had our pid
+	listener, err := net.Listen("unix", path)
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go m.answer(conn)
+		}
+	}()
+	return listener, nil
+}
+
+// answer closes the connection without a vector on any failure, which the caller reports.
+func (m *Model) answer(conn net.Conn) {
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(5 * time.Second))
+	text, err := io.ReadAll(io.LimitReader(conn, maxTextBytes))
+	reply := []byte(m.ID)
+	if err == nil && len(text) > 0 {
+		if v, err := m.Embed(string(text)); err == nil {
+			reply, _ = binary.Append(reply, binary.LittleEndian, append([]float32{v.Read}, v.Values...))
+		}
+	}
+	_, _ = conn.Write(reply)
+}
+
+// Borrow returns the model of a running server that lends it in dir, or nil.
+func Borrow(dir, modelDir string) *Model {
+	prefix, err := socketPrefix(modelDir)
+	if err != nil {
+		return nil
+	}
+	entries, _ := os.ReadDir(dir) // no folder, no server
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), prefix) {
+			continue
+		}
+		path := filepath.Join(dir, entry.Name())
+		id, err := ask(path, "", 200*time.Millisecond)
+		switch {
+		case errors.Is(err, syscall.ECONNREFUSED):
+			os.Remove(path) // its server was killed
+		case errors.Is(err, os.ErrDeadlineExceeded):
+			return nil // loading the model is faster than trying more stopped servers
+		case err == nil && len(id) == idBytes:
+			return &Model{ID: string(id), embed: func(text string) (record.Vector, error) { return askVector(path, text) }}
+		}
+	}
+	return nil
+}
+
+func askVector(path, text string) (record.Vector, error) {
+	reply, err := ask(path, cmp.Or(text, " "), time.Second)
+	if err != nil {
+		return record.Vector{}, err
+	}
+	if len(reply) <= idBytes+4 {
+		return record.Vector{}, errors.New("the running server gave no vector")
+	}
+	values := make([]float32, (len(reply)-idBytes)/4)
+	_, err = binary.Decode(reply[idBytes:], binary.LittleEndian, values)
+	return record.Vector{Read: values[0], Values: values[1:]}, err
+}
+
+func ask(path, text string, limit time.Duration) ([]byte, error) {
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: path, Net: "unix"})
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(limit))
+	if _, err := io.WriteString(conn, text); err != nil {
+		return nil, err
+	}
+	if err := conn.CloseWrite(); err != nil {
+		return nil, err
+	}
+	return io.ReadAll(conn)
+}

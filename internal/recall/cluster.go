@@ -1,0 +1,159 @@
+package recall
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+	"unicode"
+
+	"memorize/internal/record"
+	"memorize/internal/text"
+	"memorize/store"
+)
+
+// Phrase is a question or a topic's name, ready to be compared with another.
+type Phrase struct {
+	vector record.Vector
+	signs  []uint64
+	terms  []uint32 // sorted hashes
+}
+
+// NewPhrase takes the vector of s, which may be missing.
+func NewPhrase(s string, v record.Vector) Phrase {
+	p := Phrase{vector: v}
+	for chunk := range slices.Chunk(v.Signs(), 8) {
+		p.signs = append(p.signs, binary.LittleEndian.Uint64(chunk))
+	}
+	for _, term := range text.Terms(s) {
+		p.terms = append(p.terms, crc32.ChecksumIEEE([]byte(term.Key)))
+	}
+	slices.Sort(p.terms)
+	return p
+}
+
+// Alike is the cosine of two phrases. For the part that the model cannot read,
+// it is the share of terms that they have in common: to the model, two
+// unrelated Chinese questions can be the same.
+func Alike(a, b *Phrase) float64 {
+	read := float64(min(a.vector.Read, b.vector.Read))
+	alike := 0.0
+	if read > 0 {
+		alike = read * a.vector.Cosine(b.vector)
+	}
+	if read == 1 {
+		return alike
+	}
+	both := 0
+	for i, j := 0, 0; i < len(a.terms) && j < len(b.terms); {
+		x, y := a.terms[i], b.terms[j]
+		if x == y {
+			both++
+		}
+		if x <= y {
+			i++
+		}
+		if y <= x {
+			j++
+		}
+	}
+	return alike + (1-read)*2*float64(both)/float64(max(len(a.terms)+len(b.terms), 1))
+}
+
+// SameTopic reports how alike two topics are, or 0 if they must stay apart. The
+// model hardly tells "Python 3.11" from "Python 3.12", or one Chinese word from another.
+func SameTopic(a, b string, av, bv record.Vector) float64 {
+	unread := func(s string) string {
+		return strings.Map(func(r rune) rune {
+			if unicode.IsDigit(r) || r == '+' || r == '#' || unicode.IsLetter(r) && !unicode.Is(unicode.Latin, r) && min(av.Read, bv.Read) < 1 {
+				return unicode.ToLower(r)
+			}
+			return -1
+		}, s)
+	}
+	if cosine := av.Cosine(bv); cosine >= 0.88 && unread(a) == unread(b) {
+		return cosine
+	}
+	return 0
+}
+
+// Questions returns the phrases that a record is clustered by: a pair's
+// question, or those that knowledge was made from. passages are the record's own.
+func Questions(r *record.Record, passages []store.Passage) []Phrase {
+	questions := r.SourceQuestions
+	if r.Kind == record.QA {
+		questions = []string{r.Question}
+	}
+	phrases := make([]Phrase, len(questions))
+	for i, question := range questions {
+		var v record.Vector
+		if at := len(passages) - len(questions) + i; at > 0 { // they come last
+			v = passages[at].Vector
+		}
+		phrases[i] = NewPhrase(question, v)
+	}
+	return phrases
+}
+
+// Questions is the function of that name, for a hit.
+func (h *Hit) Questions() []Phrase { return Questions(&h.Record, h.candidate.Passages) }
+
+// Member is a pair or a knowledge entry that may be merged.
+type Member struct {
+	*record.Record
+	Questions []Phrase
+}
+
+// maxCluster keeps a cluster small enough to read. The rest join its knowledge in a later round.
+const maxCluster = 8
+
+// Cluster groups members whose questions are alike by threshold or more. Each
+// is compared with its cluster's first, so no chain leads from one subject to
+// another. Knowledge only comes first in a cluster.
+func Cluster(members []Member, threshold float64) [][]Member {
+	slices.SortStableFunc(members, func(a, b Member) int { return strings.Compare(string(a.Kind), string(b.Kind)) })
+	taken := make([]bool, len(members))
+	var clusters [][]Member
+	for i, seed := range members {
+		if taken[i] {
+			continue
+		}
+		cluster := []Member{seed}
+		for q := range seed.Questions {
+			a := &seed.Questions[q]
+			reach := signReach(threshold, len(a.vector.Values))
+			for j := i + 1; j < len(members) && len(cluster) < maxCluster; j++ {
+				if taken[j] || members[j].Kind != record.QA {
+					continue
+				}
+				if b := &members[j].Questions[0]; !tooFar(a, b, reach) && Alike(a, b) >= threshold-1e-4 {
+					taken[j], cluster = true, append(cluster, members[j])
+				}
+			}
+		}
+		if len(cluster) > 1 {
+			clusters = append(clusters, cluster)
+		}
+	}
+	return clusters
+}
+
+// signReach is how many signs may differ at a cosine, with five standard deviations to spare.
+func signReach(cosine float64, dimensions int) int {
+	p := math.Acos(min(cosine, 0.999)) / math.Pi
+	return int(float64(dimensions)*p + 5*math.Sqrt(float64(dimensions)*p*(1-p)))
+}
+
+// tooFar rules a pair out by its signs, which is much faster than by its cosine.
+func tooFar(a, b *Phrase, reach int) bool {
+	if a.vector.Read < 1 || b.vector.Read < 1 {
+		return false
+	}
+	differ := 0
+	for i, word := range a.signs {
+		differ += bits.OnesCount64(word ^ b.signs[i])
+	}
+	return differ > reach
+}

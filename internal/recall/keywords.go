@@ -1,0 +1,119 @@
+package recall
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"memorize/internal/text"
+	"memorize/store"
+)
+
+// rareHolders is the most records that may have an exact string for it to count as rare.
+const rareHolders = 3
+
+// keywords weighs a query's terms by their rarity in all stores together. How
+// often a record repeats a term, and how long it is, measured as no help.
+type keywords struct {
+	terms   []text.Term
+	records int
+	holders [][][]int64 // by source and term
+	counts  []int
+	weights []float64
+	// known and all sum the weights of the terms that some record has, and of every term.
+	known, all float64
+}
+
+func (k *keywords) lookUp(sources []Source) (err error) {
+	k.holders, k.counts = make([][][]int64, len(sources)), make([]int, len(k.terms))
+	for i, src := range sources {
+		k.holders[i] = make([][]int64, len(k.terms))
+		for j, term := range k.terms {
+			if k.holders[i][j], err = src.DB.Holders(term.Key); err != nil {
+				return err
+			}
+			k.counts[j] += len(k.holders[i][j])
+		}
+	}
+	for _, count := range k.counts {
+		weight := k.weight(count)
+		k.weights, k.all = append(k.weights, weight), k.all+weight
+		if count > 0 {
+			k.known += weight
+		}
+	}
+	return nil
+}
+
+// weight is an IDF. It imagines twenty more records, so that a term is not common for being in a store's only one.
+func (k *keywords) weight(count int) float64 {
+	return math.Log(float64(max(k.records, count)+20) / float64(max(count, 1)))
+}
+
+// best returns the want records of a lane that hold the most weight.
+func (k *keywords) best(db *store.Store, l lane, want int) ([]int64, error) {
+	var last int64
+	for _, holders := range k.holders[l.source] {
+		if len(holders) > 0 {
+			last = max(last, holders[len(holders)-1])
+		}
+	}
+	sums := make([]float32, last+1)
+	var numbers []int64
+	for j, holders := range k.holders[l.source] {
+		for _, n := range holders {
+			if sums[n] == 0 {
+				numbers = append(numbers, n)
+			}
+			sums[n] += float32(k.weights[j])
+		}
+	}
+	order := func(a, b int64) int { return cmp.Or(cmp.Compare(sums[b], sums[a]), cmp.Compare(b, a)) }
+	slices.SortFunc(numbers, order)
+	if l.filter.Scopes == nil && l.filter.Topic == "" {
+		return numbers[:min(len(numbers), want)], nil
+	}
+	var best []int64
+	for page := 2 * want; len(best) < want && len(numbers) > 0; page *= 4 {
+		page = min(page, len(numbers))
+		passing, err := db.Passing(numbers[:page], l.filter)
+		if err != nil {
+			return nil, err
+		}
+		best, numbers = append(best, passing...), numbers[page:]
+	}
+	slices.SortFunc(best, order)
+	return best[:min(len(best), want)], nil
+}
+
+// match notes the words that h has. share, which ranks, is their part of the
+// weight that any record could hold. overlap, which must pass a floor, is
+// their part of the shorter side's weight, terms that no record has included.
+func (k *keywords) match(h *Hit) (share, overlap float64) {
+	var sum float64
+	for j, term := range k.terms {
+		if _, has := slices.BinarySearch(k.holders[h.Source][j], h.candidate.N); has {
+			sum, h.Words = sum+k.weights[j], append(h.Words, term.Word)
+			if term.Exact && k.counts[j] <= rareHolders {
+				h.rare = term.Word
+			}
+		}
+	}
+	if sum == 0 {
+		return 0, 0
+	}
+	shorter := k.all * min(1, float64(h.candidate.Terms)/float64(len(k.terms)))
+	// The added weight of one rare term keeps a few common words from being a match.
+	return sum / k.known, sum / (shorter + k.weight(1))
+}
+
+// shared is the part of the two sets of terms that both have.
+func shared(a, b []text.Term) float64 {
+	both := 0
+	for _, term := range a {
+		if slices.ContainsFunc(b, func(t text.Term) bool { return t.Key == term.Key }) {
+			both++
+		}
+	}
+	return 2 * float64(both) / float64(max(len(a)+len(b), 1))
+}

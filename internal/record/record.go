@@ -1,0 +1,128 @@
+// Package record defines a memory, its id and the order of its versions.
+package record
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"strings"
+	"time"
+)
+
+// Kind says what wrote a record, which decides where it is recalled.
+type Kind string
+
+// The kinds of record.
+const (
+	QA        Kind = "qa"
+	Knowledge Kind = "knowledge"
+	Note      Kind = "note"
+	Session   Kind = "session"
+)
+
+// MaxBytes is the most that a record may hold.
+const MaxBytes = 64 << 10
+
+// Version names one state of a record. Rev counts adds and deletes: odd is
+// live, even is deleted. AttrRev counts the changes that leave the text alone.
+type Version struct {
+	ID      string `json:"id"`
+	Rev     int    `json:"rev"`
+	AttrRev int    `json:"attr_rev,omitempty"`
+}
+
+// Deleted reports whether v is a tombstone.
+func (v Version) Deleted() bool { return v.Rev%2 == 0 }
+
+// Compare orders two versions of one record: the greater wins a join.
+func (v Version) Compare(w Version) int {
+	return cmp.Or(cmp.Compare(v.Rev, w.Rev), cmp.Compare(v.AttrRev, w.AttrRev))
+}
+
+// NextRev returns the first rev above seen that is deleted or live, as asked.
+func NextRev(seen int, deleted bool) int {
+	if (seen%2 == 1) == deleted {
+		return seen + 1
+	}
+	return seen + 2
+}
+
+// Record is one memory. A tombstone has only its Version.
+type Record struct {
+	Version
+	Kind     Kind   `json:"kind"`
+	Project  string `json:"project,omitempty"`
+	Topic    string `json:"topic"`
+	Question string `json:"question,omitempty"`
+	Text     string `json:"text"`
+	Attrs
+}
+
+// Attrs are the parts of a record that its id does not cover.
+type Attrs struct {
+	Created         string          `json:"created_at,omitempty"` // RFC 3339 in UTC, if known
+	Author          string          `json:"author,omitempty"`
+	Pinned          bool            `json:"pinned,omitempty"`
+	Merged          bool            `json:"merged,omitempty"`
+	Metadata        json.RawMessage `json:"metadata,omitempty"`
+	Files           []Citation      `json:"files,omitempty"`
+	Sources         []string        `json:"sources,omitempty"`
+	SourceQuestions []string        `json:"source_questions,omitempty"`
+	Replaces        string          `json:"replaces,omitempty"`
+	// Unknown holds the snapshot keys that this version has no use for, as JSON text.
+	Unknown map[string]string `json:"unknown_keys,omitempty"`
+}
+
+// Citation points at lines of a project's file, and fingerprints them.
+type Citation struct {
+	Path  string `json:"path"`
+	Lines string `json:"lines,omitempty"`
+	Hash  string `json:"hash,omitempty"`
+}
+
+func (c Citation) String() string {
+	if c.Lines == "" {
+		return c.Path
+	}
+	return c.Path + ":" + c.Lines
+}
+
+// Hash returns 16 hex digits of the SHA-256 of the parts, each followed by a zero byte.
+func Hash(parts ...string) string {
+	buf := make([]byte, 0, 512)
+	for _, p := range parts {
+		buf = append(append(buf, p...), 0)
+	}
+	sum := sha256.Sum256(buf)
+	return hex.EncodeToString(sum[:8])
+}
+
+// TrueID returns the id that r's content gives it.
+func (r *Record) TrueID() string {
+	return Hash(string(r.Kind), r.Project, r.Topic, r.Question, r.Text)
+}
+
+// Size is what counts towards MaxBytes.
+func (r *Record) Size() int {
+	return len(r.Topic) + len(r.Question) + len(r.Text) + len(r.Metadata)
+}
+
+// Body is the question, if there is one, on a line above the text.
+func (r *Record) Body() string {
+	if r.Question == "" {
+		return r.Text
+	}
+	return r.Question + "\n" + r.Text
+}
+
+// Date is the day of r's creation, or "undated".
+func (r *Record) Date() string {
+	if day, _, ok := strings.Cut(r.Created, "T"); ok {
+		return day
+	}
+	return "undated"
+}
+
+// Stamp spells a time as Attrs.Created does, to the second.
+func Stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }

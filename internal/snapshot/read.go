@@ -1,0 +1,219 @@
+package snapshot
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"memorize/internal/files"
+	"memorize/internal/record"
+)
+
+// Load reads the snapshot at path.
+func Load(path string) (*File, error) {
+	text, err := files.ReadText(path, MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+// Parse reads a snapshot in any layout, with or without conflict markers. Errors use name.
+func Parse(name, text string) (*File, error) {
+	p := &parser{File: New(), name: name}
+	text = strings.TrimPrefix(text, "\uFEFF")
+	if !utf8.ValidString(text) {
+		valid := strings.IndexRune(text, utf8.RuneError)
+		return nil, p.problem(1+strings.Count(text[:valid], "\n"), "the text is not UTF-8; save the file as UTF-8")
+	}
+	var err error
+	if p.Conflict = firstMarker(text); p.Conflict > 0 {
+		err = p.readConflicted(text)
+	} else if strings.TrimSpace(text) == "" {
+		err = p.problem(1, "the file is empty; restore it, or delete it to have it written again")
+	} else {
+		err = p.readDocument(text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.settle()
+	return p.File, nil
+}
+
+type parser struct {
+	*File
+	name   string
+	buf    []byte
+	byHand []handLine
+}
+
+// A handLine's id was missing or wrong: a person or the predecessor wrote it.
+type handLine struct {
+	entry  *Entry
+	record record.Record
+	named  record.Version
+}
+
+func (p *parser) problem(line int, format string, args ...any) Problem {
+	return Problem{File: p.name, Line: line, Message: fmt.Sprintf(format, args...)}
+}
+
+// SyntaxError says where text stops being JSON, or returns nil.
+func SyntaxError(name, text string) error {
+	// gjson is much faster, but recurses without a limit, and this many brackets could overflow the stack.
+	if strings.Count(text, "[")+strings.Count(text, "{") < 500_000 && gjson.Valid(text) {
+		return nil
+	}
+	var syntax *json.SyntaxError
+	if !errors.As(json.Unmarshal([]byte(text), new(json.RawMessage)), &syntax) {
+		return nil
+	}
+	line := 1 + strings.Count(strings.TrimRight(text[:syntax.Offset], " \r\n"), "\n")
+	return Problem{File: name, Line: line, Message: "not valid JSON: " + syntax.Error()}
+}
+
+func (p *parser) readDocument(text string) error {
+	if err := SyntaxError(p.name, text); err != nil {
+		return err
+	}
+	root := gjson.Parse(text)
+	if !root.IsObject() {
+		return p.problem(1, "not a snapshot: it must be one JSON object")
+	}
+	line, counted := 1, 0
+	lineAt := func(offset int) int {
+		line, counted = line+strings.Count(text[counted:offset], "\n"), offset
+		return line
+	}
+	known := false
+	for key, value := range root.ForEach {
+		s := slices.Index(sectionNames[:], key.Str)
+		known = known || s >= 0 || key.Str == "version"
+		switch {
+		case s < 0:
+			if err := p.readMember(key, value, lineAt(value.Index)); err != nil {
+				return err
+			}
+		case value.IsArray():
+			for _, element := range value.ForEach {
+				p.readElement(element, section(s), lineAt(element.Index))
+			}
+		case value.Type != gjson.Null:
+			return p.problem(lineAt(value.Index), "%q must be an array", key.Str)
+		}
+	}
+	if !known && len(p.unknown) > 0 {
+		return p.problem(1, `not a snapshot: it has no "version" or "qa_records"`)
+	}
+	return nil
+}
+
+func (p *parser) readMember(key, value gjson.Result, line int) error {
+	switch member := oneLine(key) + ": " + oneLine(value); {
+	case key.Str == "version":
+		if value.Float() > version {
+			return p.problem(line, "the file has version %s and this program reads %d; upgrade memorize", value.Raw, version)
+		}
+	case key.Str == "exported_at":
+		if p.exportedAt == "" {
+			p.exportedAt = oneLine(value)
+		}
+	case !slices.ContainsFunc(p.unknown, func(m string) bool { return strings.HasPrefix(m, oneLine(key)+": ") }):
+		p.unknown = append(p.unknown, member)
+	}
+	return nil
+}
+
+// readElement goes by an element's keys. The array that it stands in only holds what cannot be taken.
+func (p *parser) readElement(v gjson.Result, in section, line int) {
+	e := &Entry{Number: line, section: in}
+	r, err := decode(v)
+	switch {
+	case err != nil && v.Get("topic_name").Type == gjson.String:
+		name := v.Get("topic_name").Str
+		if p.topics[name] {
+			return
+		}
+		p.topics[name], e.Line, e.section = true, oneLine(v), topics
+	case err != nil:
+		e.Line = oneLine(v)
+		p.Problems = append(p.Problems, p.problem(line, "this entry is not in use, and stays in the file: %v", err))
+	default:
+		if date := r.Unknown["created_at"]; date != "" {
+			p.Problems = append(p.Problems, p.problem(line, "the date %.40s is not ISO 8601, so the record counts as undated", date))
+		}
+		if r.Kind != "" {
+			if id := r.TrueID(); id != r.ID || r.Rev == 0 {
+				named := r.Version
+				r.Version = record.Version{ID: id, Rev: 1}
+				p.byHand = append(p.byHand, handLine{e, r, named})
+			}
+		}
+		e.Version, e.section, e.Line = r.Version, sectionOf(&r), v.Raw
+		if p.buf = appendLine(p.buf[:0], &r); string(p.buf) != v.Raw {
+			e.Line = string(p.buf)
+		}
+	}
+	p.sections[e.section] = append(p.sections[e.section], e)
+}
+
+// settle joins the entries, so that one is left for each id.
+func (p *parser) settle() {
+	byHand := make(map[*Entry]bool, len(p.byHand))
+	for _, h := range p.byHand {
+		byHand[h.entry] = true
+	}
+	p.byID = make(map[string]*Entry, len(p.sections[pairs])+len(p.sections[knowledge])+len(p.sections[deleted]))
+	for e := range p.Entries() {
+		if !byHand[e] {
+			p.offer(e)
+		}
+	}
+	for _, h := range p.byHand {
+		p.adopt(h)
+	}
+	for _, h := range p.byHand {
+		p.offer(h.entry)
+	}
+	p.Untidy = p.sweep() || p.Conflict > 0 || len(p.byHand) > 0
+}
+
+// adopt gives a hand-written line its rev, and deletes the id that it names.
+func (p *parser) adopt(h handLine) {
+	if own := p.byID[h.record.ID]; own != nil && own.Deleted() && p.Conflict == 0 {
+		h.record.Rev = own.Rev + 1
+	}
+	// If the named record is still there, the line was copied as a pattern for a new one.
+	original := p.byID[h.named.ID]
+	copied := original != nil && !original.Deleted() && p.Conflict == 0
+	if isID(h.named.ID) && h.named.ID != h.record.ID && !copied {
+		h.record.Replaces = h.named.ID
+		tombstone := NewEntry(&record.Record{Version: record.Version{ID: h.named.ID, Rev: record.NextRev(max(h.named.Rev, 1), true)}})
+		p.sections[deleted] = append(p.sections[deleted], tombstone)
+		p.offer(tombstone)
+	}
+	h.entry.Version, h.entry.Line = h.record.Version, Encode(&h.record)
+}
+
+func isID(s string) bool { return len(s) == 16 && strings.Trim(s, "0123456789abcdef") == "" }
+
+func (f *File) offer(e *Entry) {
+	if old := f.byID[e.ID]; old == nil || e.beats(old) {
+		f.byID[e.ID] = e
+	}
+}
+
+// sweep drops the entries that lost to another, and reports whether there were any.
+func (f *File) sweep() (dropped bool) {
+	for s, entries := range f.sections {
+		f.sections[s] = slices.DeleteFunc(entries, func(e *Entry) bool { return e.ID != "" && f.byID[e.ID] != e })
+		dropped = dropped || len(f.sections[s]) < len(entries)
+	}
+	return dropped
+}

@@ -1,0 +1,177 @@
+// Package text cuts a record into what the indexes hold: terms and passages.
+package text
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// A change to the terms of a text needs a migration that rebuilds the keyword index.
+
+const stopWords = " a about after again all also am an and any are as at be because been before being between both but by can could did do does doing for from had has have having he her here him his how i if in into is it its just me more most my no nor not of off on once only or other our out over own please s same she should so some such t than that the their them then there these they this those through to too under until up us very was we were what when where which while who whom why will with would you your "
+
+var stop = set(stopWords)
+
+// Chinese function words also mark where other words end.
+var chineseStop = strings.Fields("为什么 怎么办 怎么样 如何 怎么 怎样 什么 我们 你们 可以 一下 一个 帮我 这个 那个 这里 是否 请问 应该 需要 哪里 哪些 的 了 吗 呢 吧 啊 呀")
+
+func set(words string) map[string]bool {
+	s := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		s[word] = true
+	}
+	return s
+}
+
+// Term is a unit of keyword search.
+type Term struct {
+	Key  string // as indexed: only letters and digits, or non-ASCII
+	Word string // as written
+	// Exact marks a whole identifier, version or error code.
+	Exact bool
+}
+
+// Terms returns the distinct terms of s in order. An identifier gives its
+// parts and its whole; scripts without spaces give characters and pairs.
+func Terms(s string) []Term {
+	var terms []Term
+	seen := map[string]bool{}
+	add := func(t Term) {
+		if !seen[t.Key] {
+			seen[t.Key] = true
+			terms = append(terms, t)
+		}
+	}
+	for s = norm.NFKC.String(s); s != ""; {
+		r, size := utf8.DecodeRuneInString(s)
+		switch {
+		case isUnspaced(r):
+			size = len(s) - len(strings.TrimLeftFunc(s, isUnspaced))
+			addPairs(s[:size], add)
+		case isWordRune(r):
+			size = compoundLen(s)
+			addCompound(s[:size], add)
+		}
+		s = s[size:]
+	}
+	return terms
+}
+
+func isUnspaced(r rune) bool {
+	return r >= 0x0E00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
+}
+
+func isWordRune(r rune) bool {
+	return (unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.Is(unicode.M, r)) && !isUnspaced(r)
+}
+
+func addPairs(run string, add func(Term)) {
+	for _, word := range chineseStop {
+		run = strings.ReplaceAll(run, word, " ")
+	}
+	for part := range strings.FieldsSeq(run) {
+		last := ""
+		for _, r := range part {
+			if last != "" {
+				add(Term{Key: last + string(r), Word: last + string(r)})
+			}
+			last = string(r)
+			add(Term{Key: last, Word: last})
+		}
+	}
+}
+
+// compoundLen measures the words at the start of s that "-", "_" or "." join.
+func compoundLen(s string) int {
+	rest := strings.TrimLeftFunc(s, isWordRune)
+	if len(s)-len(rest) == 1 {
+		for _, suffix := range []string{"++", "#"} {
+			if strings.HasPrefix(rest, suffix) {
+				return 1 + len(suffix) // C++, F#
+			}
+		}
+	}
+	for len(rest) > 1 && strings.IndexByte("-_.", rest[0]) >= 0 {
+		next := strings.TrimLeftFunc(rest[1:], isWordRune)
+		if len(next) == len(rest)-1 {
+			break
+		}
+		rest = next
+	}
+	return len(s) - len(rest)
+}
+
+func addCompound(word string, add func(Term)) {
+	if last := word[len(word)-1]; last == '+' || last == '#' {
+		add(Term{Key: strings.ToLower(word[:1]) + string(rune(last)+0xFEE0), Word: word}) // the full-width sign
+		return
+	}
+	parts := splitParts(word)
+	if len(parts) > 1 && len(word) <= 100 {
+		whole := parts[0]
+		for i, part := range parts[1:] {
+			if isNumber(parts[i]) && isNumber(part) {
+				whole += "·" // 1.23 is not 12.3
+			}
+			whole += part
+		}
+		// Hyphens and dots alone also join ordinary words and numbers.
+		numbered := slices.ContainsFunc(parts, isNumber) && strings.ContainsFunc(word, unicode.IsLetter)
+		exact := numbered && len(word) >= 5 || len(word) >= 8 && (strings.Contains(word, "_") || len(parts) > 2 && !strings.ContainsAny(word, "-."))
+		add(Term{Key: stem(strings.ToLower(whole)), Word: word, Exact: exact})
+	}
+	for _, part := range parts {
+		if lower := strings.ToLower(part); !stop[lower] && len(part) <= 100 {
+			add(Term{Key: stem(lower), Word: part})
+		}
+	}
+}
+
+func isNumber(part string) bool { return part[0] >= '0' && part[0] <= '9' }
+
+// splitParts cuts at separators, at humps and around digits: parseHTTPDate2 has four parts.
+func splitParts(word string) []string {
+	var parts []string
+	start := 0
+	var last rune
+	for i, r := range word {
+		next, _ := utf8.DecodeRuneInString(word[i+utf8.RuneLen(r):])
+		separator := r == '-' || r == '_' || r == '.'
+		hump := unicode.IsUpper(r) && (unicode.IsLower(last) || unicode.IsUpper(last) && unicode.IsLower(next) && word[i+1:] != "s")
+		if i > start && (separator || hump || unicode.IsDigit(r) != unicode.IsDigit(last)) {
+			parts, start = append(parts, word[start:i]), i
+		}
+		if last = r; separator {
+			start = i + 1
+		}
+	}
+	return append(parts, word[start:])
+}
+
+// stem drops English inflections. Snowball's full rules measure no better.
+func stem(w string) string {
+	if len(w) <= 3 || strings.ContainsFunc(w, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		return w
+	}
+	if base, ok := strings.CutSuffix(w, "ies"); ok && len(base) > 1 {
+		w = base + "y"
+	} else if !strings.HasSuffix(w, "ss") && !strings.HasSuffix(w, "us") {
+		w = strings.TrimSuffix(w, "s")
+	}
+	for _, suffix := range []string{"ing", "ed"} {
+		if base, ok := strings.CutSuffix(w, suffix); ok && len(base) >= 3 {
+			if w = base; w[len(w)-1] == w[len(w)-2] && !strings.HasSuffix(w, "l") && !strings.HasSuffix(w, "s") {
+				w = w[:len(w)-1]
+			}
+			break
+		}
+	}
+	if len(w) > 3 {
+		w = strings.TrimSuffix(w, "e")
+	}
+	return w
+}

@@ -1,0 +1,240 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"memorize/internal/record"
+	"memorize/internal/text"
+)
+
+// Row is a record as the database has it. One that is not live keeps its last text.
+type Row struct {
+	record.Record
+	N       int64
+	Live    bool
+	Present bool // this branch has the record or its tombstone
+	SeenRev int  // the highest rev on any branch
+
+	scope    int64
+	embedded bool
+}
+
+func (r Reader) rows(where string, args ...any) ([]*Row, error) {
+	var (
+		all   []*Row
+		row   Row
+		attrs sql.RawBytes
+	)
+	err := r.each(`SELECT n, id, rev, attr_rev, seen_rev, present, live, scope, embedded, kind, project, topic, attrs, question, text
+		FROM records WHERE `+where, args, func() {
+		next := row
+		_ = json.Unmarshal(attrs, &next.Attrs) // asJSON wrote it; damage costs the attributes, not the text
+		all = append(all, &next)
+	}, &row.N, &row.ID, &row.Rev, &row.AttrRev, &row.SeenRev, &row.Present, &row.Live, &row.scope, &row.embedded,
+		(*string)(&row.Kind), &row.Project, &row.Topic, &attrs, &row.Question, &row.Text)
+	return all, err
+}
+
+func (r Reader) row(where string, args ...any) (*Row, error) {
+	rows, err := r.rows(where+" LIMIT 1", args...)
+	if len(rows) == 0 {
+		return nil, err
+	}
+	return rows[0], err
+}
+
+// Get returns the row for id, or nil if the id was never seen.
+func (r Reader) Get(id string) (*Row, error) { return r.row("id = ?", id) }
+
+// At returns the live row with number n, or nil.
+func (r Reader) At(n int64) (*Row, error) { return r.row("n = ? AND live", n) }
+
+// WithPrefix returns up to ten rows that have text and whose id starts so, live ones first.
+func (r Reader) WithPrefix(prefix string) ([]*Row, error) {
+	return r.rows("id >= ?1 AND id < ?1 || 'g' AND kind != '' ORDER BY live DESC LIMIT 10", prefix)
+}
+
+// Successors returns the rows that replaced id.
+func (r Reader) Successors(id string) ([]*Row, error) { return r.rows("replaces = ?", id) }
+
+// Covering returns the live knowledge that a merged pair went into, or nil.
+func (r Reader) Covering(pair *Row) (*Row, error) {
+	return r.row(`n IN (SELECT knowledge FROM covers WHERE source IN (?1, ?2)) AND project = ?3
+		ORDER BY n NOT IN (SELECT knowledge FROM covers WHERE source = ?1), topic != ?4`,
+		pair.ID, pair.Question, pair.Project, pair.Topic)
+}
+
+// Filter narrows a search or a list. The zero Filter takes every live record.
+type Filter struct {
+	Scopes []int64 // nil is all
+	Topic  string
+	Pinned bool
+	Cites  bool
+}
+
+func (f Filter) where() (string, []any) {
+	where, args := "live", []any{}
+	if len(f.Scopes) == 1 {
+		where, args = where+" AND scope = ?", append(args, f.Scopes[0])
+	} else if f.Scopes != nil {
+		where, args = where+" AND +scope IN (SELECT value FROM json_each(?))", append(args, asJSON(f.Scopes))
+	}
+	if f.Topic != "" {
+		where, args = where+" AND topic = ? COLLATE NOCASE", append(args, f.Topic)
+	}
+	if f.Pinned {
+		where += " AND pinned"
+	}
+	if f.Cites {
+		where += " AND cites"
+	}
+	return where, args
+}
+
+// Position is a place in the order of List.
+type Position struct {
+	Created int64
+	ID      string
+}
+
+// PositionOf returns where List has r.
+func PositionOf(r *record.Record) Position {
+	created, err := time.Parse(time.RFC3339, r.Created)
+	if err != nil {
+		return Position{0, r.ID}
+	}
+	return Position{created.UnixMilli(), r.ID}
+}
+
+// List returns up to limit live rows, newest first, that come after a position, if it has an ID.
+func (r Reader) List(f Filter, after Position, limit int) ([]*Row, error) {
+	where, args := f.where()
+	if after.ID != "" {
+		where, args = where+" AND (created, id) < (?, ?)", append(args, after.Created, after.ID)
+	}
+	if f.Pinned {
+		where = "n IN (SELECT n FROM records INDEXED BY records_pinned WHERE live AND pinned) AND " + strings.Replace(where, "live", "+live", 1)
+	}
+	return r.rows(where+" ORDER BY created DESC, id DESC LIMIT ?", append(args, limit)...)
+}
+
+// Versions calls fn for everything that belongs in the snapshot, with the checksum of its line.
+func (r Reader) Versions(fn func(v record.Version, sum int64)) error {
+	var v record.Version
+	var sum int64
+	return r.each("SELECT id, rev, attr_rev, sum FROM records WHERE present AND kind != 'session' ORDER BY n", nil,
+		func() { fn(v, sum) }, &v.ID, &v.Rev, &v.AttrRev, &sum)
+}
+
+// Put makes r, which may be a tombstone, the current version of its id.
+func (tx *Tx) Put(r *record.Record, sum int64) {
+	old, err := tx.Get(r.ID)
+	tx.check(err)
+	if old == nil {
+		old = &Row{N: tx.exec("INSERT INTO records (id, rev, attr_rev, seen_rev, present, live, sum) VALUES (?, 0, 0, 0, 0, 0, 0)", r.ID)}
+	}
+	row := &Row{Record: *r, N: old.N, Live: !r.Deleted()}
+	sameText := old.Body() == r.Body() && slices.Equal(old.SourceQuestions, r.SourceQuestions) && slices.Equal(old.Sources, r.Sources)
+	unchanged := old.Live && row.Live && sameText && old.Project == r.Project
+	if old.Live && !unchanged {
+		tx.unindex(old)
+	}
+	if !row.Live {
+		tx.exec("UPDATE records SET rev = ?1, attr_rev = 0, seen_rev = max(seen_rev, ?1), present = 1, live = 0, sum = ?2, died = ?3 WHERE n = ?4",
+			r.Rev, sum, time.Now().UnixNano(), row.N)
+		return
+	}
+	row.scope, row.embedded = old.scope, old.embedded && sameText
+	var terms any // nil keeps the count
+	if !unchanged {
+		terms = tx.index(row)
+	}
+	tx.exec(`UPDATE records SET rev = ?1, seen_rev = max(seen_rev, ?1), present = 1, live = 1, attr_rev = ?, sum = ?, scope = ?,
+		embedded = ?, terms = coalesce(?, terms), created = ?, pinned = ?, cites = ?, replaces = nullif(?, ''),
+		kind = ?, project = ?, topic = ?, attrs = ?, question = ?, text = ? WHERE n = ?`,
+		r.Rev, r.AttrRev, sum, row.scope, row.embedded, terms, PositionOf(r).Created, r.Pinned, len(r.Files) > 0, r.Replaces,
+		string(r.Kind), r.Project, r.Topic, asJSON(r.Attrs), r.Question, r.Text, row.N)
+}
+
+// Withdraw hides an id that the current branch does not have.
+func (tx *Tx) Withdraw(id string) {
+	row, err := tx.Get(id)
+	if tx.check(err); row != nil && row.Live {
+		tx.unindex(row)
+	}
+	tx.exec("UPDATE records SET present = 0, live = 0 WHERE id = ?", id)
+}
+
+// index makes a row findable, sets its scope, and returns how many terms it has.
+func (tx *Tx) index(row *Row) int {
+	author := ""
+	if row.Kind == record.Session {
+		author = row.Author
+	}
+	tx.check(tx.one(`INSERT INTO scopes (kind, project, author, live) VALUES (?, ?, ?, 1)
+		ON CONFLICT DO UPDATE SET live = live + 1 RETURNING n`, []any{string(row.Kind), row.Project, author}, &row.scope))
+	tx.exec("INSERT INTO topics (name, live) VALUES (?, 1) ON CONFLICT DO UPDATE SET live = live + 1", row.Topic)
+	var keys []string
+	for _, term := range text.Terms(row.Body() + "\n" + strings.Join(row.SourceQuestions, "\n")) {
+		keys = append(keys, term.Key)
+	}
+	tx.exec("INSERT INTO words (docid, terms) VALUES (?, ?)", row.N, strings.Join(keys, " "))
+	for _, source := range slices.Concat(row.Sources, row.SourceQuestions) {
+		tx.exec("INSERT OR IGNORE INTO covers VALUES (?, ?)", source, row.N)
+	}
+	if row.embedded {
+		tx.addSigns("p.record = ?2", row.scope, row.N)
+	}
+	return len(keys)
+}
+
+func (tx *Tx) unindex(row *Row) {
+	tx.exec("UPDATE scopes SET live = live - 1 WHERE n = ?", row.scope)
+	tx.exec("UPDATE topics SET live = live - 1 WHERE name = ?", row.Topic)
+	tx.exec("DELETE FROM words WHERE docid = ?", row.N)
+	tx.exec("DELETE FROM covers WHERE knowledge = ?", row.N)
+	if row.embedded {
+		tx.removeSigns(row.N)
+	}
+}
+
+// Scope is a set of live records that a search treats alike.
+type Scope struct {
+	N       int64
+	Kind    record.Kind
+	Project string
+	Author  string // of sessions only
+	Live    int
+}
+
+// Scopes returns those that have live records.
+func (r Reader) Scopes() (scopes []Scope, err error) {
+	var s Scope
+	err = r.each("SELECT n, kind, project, author, live FROM scopes WHERE live > 0", nil,
+		func() { scopes = append(scopes, s) }, &s.N, (*string)(&s.Kind), &s.Project, &s.Author, &s.Live)
+	return scopes, err
+}
+
+// Pending returns this store's own writes that no commit holds yet.
+func (r Reader) Pending() ([]*record.Record, error) {
+	texts, err := column[[]byte](r, "SELECT record FROM pending ORDER BY rowid")
+	records := make([]*record.Record, len(texts))
+	for i, text := range texts {
+		if err := json.Unmarshal(text, &records[i]); err != nil {
+			return nil, err
+		}
+	}
+	return records, err
+}
+
+// AddPending keeps r through every checkout, until DropPending.
+func (tx *Tx) AddPending(r *record.Record) {
+	tx.exec("INSERT OR REPLACE INTO pending VALUES (?, ?)", r.ID, asJSON(r))
+}
+
+// DropPending lets a record follow the branch.
+func (tx *Tx) DropPending(id string) { tx.exec("DELETE FROM pending WHERE id = ?", id) }

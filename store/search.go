@@ -1,0 +1,79 @@
+package store
+
+import (
+	"bytes"
+	"database/sql"
+	"strconv"
+
+	"memorize/internal/record"
+)
+
+// Holders returns, in order, the numbers of the live records that have a term.
+func (r Reader) Holders(key string) ([]int64, error) {
+	var numbers []int64
+	var list sql.RawBytes
+	// One row for them all: each row that crosses from C costs more than finding it.
+	err := r.each("SELECT group_concat(docid) FROM words WHERE terms MATCH ?", []any{`"` + key + `"`}, func() {
+		for field := range bytes.SplitSeq(list, []byte(",")) {
+			if n, err := strconv.ParseInt(string(field), 10, 64); err == nil {
+				numbers = append(numbers, n)
+			}
+		}
+	}, &list)
+	return numbers, err
+}
+
+// Passing returns those of the numbered records that pass f, in no order.
+func (r Reader) Passing(numbers []int64, f Filter) ([]int64, error) {
+	where, args := f.where()
+	return column[int64](r, "SELECT n FROM json_each(?) j CROSS JOIN records ON n = j.value WHERE "+where, append([]any{asJSON(numbers)}, args...)...)
+}
+
+// Nearest returns the records of the k passages whose signs are closest to v's,
+// among those that pass f. A record may come twice.
+func (r Reader) Nearest(model string, v record.Vector, k int, f Filter) ([]int64, error) {
+	var ready bool
+	if err := r.one("SELECT "+modelIs+" FROM meta WHERE key = 'knn_bits'", []any{model}, &ready); err != nil || !ready {
+		return nil, err
+	}
+	within, args := "", []any{v.Signs(), k}
+	switch {
+	case f.Topic != "":
+		where, more := f.where()
+		within, args = " AND rowid IN (SELECT n FROM passages WHERE record IN (SELECT n FROM records WHERE "+where+"))", append(args, more...)
+	case f.Scopes != nil:
+		within, args = " AND scope IN (SELECT value FROM json_each(?))", append(args, asJSON(f.Scopes))
+	}
+	return column[int64](r, `WITH near AS MATERIALIZED (SELECT rowid AS n FROM knn WHERE signs MATCH vec_bit(?) AND k = ?`+within+`)
+		SELECT record FROM near CROSS JOIN passages USING (n)`, args...)
+}
+
+// Candidate is what ranking needs to know of a record.
+type Candidate struct {
+	N, Scope int64
+	Terms    int
+	Topic    string
+	Passages []Passage // none unless the asker's model made them
+}
+
+// Candidates loads the numbered records that are live.
+func (r Reader) Candidates(model string, numbers []int64) (all []Candidate, err error) {
+	var (
+		c      Candidate
+		p      Passage
+		read   float64
+		packed sql.RawBytes
+	)
+	err = r.each(`SELECT r.n, r.scope, r.terms, r.topic, coalesce(p.question, 0), coalesce(p.start, 0), coalesce(p.stop, 0), coalesce(p.read, 0), p.vector
+		FROM json_each(?) j CROSS JOIN records r ON r.n = j.value
+		LEFT JOIN passages p ON p.record = r.n AND r.embedded AND `+modelIs+` WHERE r.live`, []any{asJSON(numbers), model}, func() {
+		if len(all) == 0 || all[len(all)-1].N != c.N {
+			all = append(all, c)
+		}
+		if last := &all[len(all)-1]; len(packed) > 0 {
+			p.Vector = unpackVector(packed, read)
+			last.Passages = append(last.Passages, p)
+		}
+	}, &c.N, &c.Scope, &c.Terms, &c.Topic, &p.Question, &p.Span.Start, &p.Span.Stop, &read, &packed)
+	return all, err
+}

@@ -1,0 +1,175 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"strconv"
+
+	"memorize/internal/record"
+	"memorize/internal/text"
+)
+
+// Passage is one embedded piece of a record.
+type Passage struct {
+	Hash     int64 // of its text
+	Question bool  // a pair's question alone
+	Span     text.Span
+	Vector   record.Vector
+}
+
+// Sixteen bits move a cosine by about 0.00001, and fit five vectors on a page where float32 fits two.
+func packVector(values []float32) []byte {
+	packed := make([]byte, 0, 2*len(values))
+	for _, x := range values {
+		packed = binary.LittleEndian.AppendUint16(packed, uint16(int16(math.Round(float64(x)*math.MaxInt16))))
+	}
+	return packed
+}
+
+func unpackVector(packed []byte, read float64) record.Vector {
+	values := make([]float32, len(packed)/2)
+	for i := range values {
+		values[i] = float32(int16(binary.LittleEndian.Uint16(packed[2*i:]))) * (1.0 / math.MaxInt16)
+	}
+	return record.Vector{Values: values, Read: float32(read)}
+}
+
+// Every query for vectors has this condition, so that none can return another model's.
+const modelIs = "(SELECT value FROM meta WHERE key = 'model') = ?"
+
+// Model returns the ID of the model that made the vectors, or "".
+func (r Reader) Model() (string, error) { return r.Meta("model") }
+
+// UseModel drops every vector, unless that model made them.
+func (tx *Tx) UseModel(model string) {
+	current, err := tx.Model()
+	if tx.check(err); current != model {
+		tx.exec(`DROP TABLE IF EXISTS knn; DELETE FROM passages; DELETE FROM meta WHERE key = 'knn_bits';
+			UPDATE topics SET vector = NULL; UPDATE records SET embedded = 0 WHERE embedded`)
+		tx.SetMeta("model", model)
+	}
+}
+
+// Unembedded returns up to limit live rows that lack vectors, newest first.
+func (r Reader) Unembedded(limit int) ([]*Row, error) {
+	return r.rows("live AND NOT embedded ORDER BY n DESC LIMIT ?", limit)
+}
+
+// CountUnembedded counts the live rows that lack vectors.
+func (r Reader) CountUnembedded() (n int, err error) {
+	err = r.one("SELECT count(*) FROM records INDEXED BY records_unembedded WHERE live AND NOT embedded", nil, &n)
+	return n, err
+}
+
+// KnownVectors adds to known the stored vectors of the texts that have these hashes.
+func (r Reader) KnownVectors(model string, hashes []int64, known map[int64]record.Vector) error {
+	var hash int64
+	var read float64
+	var packed sql.RawBytes
+	return r.each(`SELECT p.hash, p.read, p.vector FROM json_each(?) j
+		JOIN passages p ON p.n = (SELECT n FROM passages WHERE hash = j.value LIMIT 1) WHERE `+modelIs, []any{asJSON(hashes), model},
+		func() { known[hash] = unpackVector(packed, read) }, &hash, &read, &packed)
+}
+
+// SetPassages gives a record its vectors, unless it or the store's model has changed since they were made.
+func (tx *Tx) SetPassages(model string, r *record.Record, passages []Passage) {
+	row, err := tx.row("id = ? AND live AND NOT embedded AND "+modelIs, r.ID, model)
+	if tx.check(err); row == nil || row.Body() != r.Body() || len(row.SourceQuestions) != len(r.SourceQuestions) {
+		return
+	}
+	bits, err := tx.Meta("knn_bits")
+	if tx.check(err); bits == "" {
+		tx.createKNN(strconv.Itoa(8 * len(passages[0].Vector.Signs())))
+	}
+	tx.exec("DELETE FROM passages WHERE record = ?", row.N)
+	for _, p := range passages {
+		n := tx.exec("INSERT INTO passages (record, hash, question, start, stop, read, vector) VALUES (?, ?, ?, ?, ?, ?, ?)",
+			row.N, p.Hash, p.Question, p.Span.Start, p.Span.Stop, p.Vector.Read, packVector(p.Vector.Values))
+		if !p.Question {
+			tx.exec(insertSigns, n, p.Vector.Signs(), row.scope)
+		}
+	}
+	tx.exec("UPDATE records SET embedded = 1 WHERE n = ?", row.N)
+}
+
+const insertSigns = "INSERT INTO knn (rowid, signs, scope) VALUES (?, vec_bit(?), ?)"
+
+func (tx *Tx) createKNN(bits string) {
+	width, err := strconv.Atoi(bits)
+	tx.check(err)
+	tx.exec(fmt.Sprintf("DROP TABLE IF EXISTS knn; CREATE VIRTUAL TABLE knn USING vec0(signs bit[%d], scope integer)", width))
+	tx.SetMeta("knn_bits", bits)
+	tx.SetMeta("knn_removed", "0")
+}
+
+// addSigns indexes stored passages, under their record's scope if scope is nil.
+func (tx *Tx) addSigns(where string, scope any, args ...any) {
+	var n, in int64
+	var packed sql.RawBytes
+	tx.check(tx.each("SELECT p.n, coalesce(?1, r.scope), p.vector FROM passages p JOIN records r ON r.n = p.record WHERE NOT p.question AND "+where,
+		append([]any{scope}, args...), func() { tx.exec(insertSigns, n, unpackVector(packed, 0).Signs(), in) }, &n, &in, &packed))
+}
+
+func (tx *Tx) removeSigns(record int64) {
+	passages, err := column[int64](tx.Reader, "SELECT n FROM passages WHERE record = ? AND NOT question", record)
+	tx.check(err)
+	for _, n := range passages {
+		tx.exec("DELETE FROM knn WHERE rowid = ?", n)
+	}
+	tx.removed += len(passages)
+}
+
+// rebuildKNN is the only way to free or erase what was deleted from a vec0 table.
+func (tx *Tx) rebuildKNN() {
+	bits, err := tx.Meta("knn_bits")
+	if tx.check(err); bits != "" {
+		tx.createKNN(bits)
+		tx.addSigns("r.live AND r.embedded", nil)
+	}
+}
+
+// reclaim bounds the space that deleted records take. The latest keep their
+// vectors, for an undo or a branch on which they still live.
+func (tx *Tx) reclaim() {
+	var live, removed int
+	tx.check(tx.one("SELECT (SELECT coalesce(sum(live), 0) FROM scopes), value + ? FROM meta WHERE key = 'knn_removed'", []any{tx.removed}, &live, &removed))
+	spare := max(32, live/4)
+	const beyond = "(SELECT n FROM records WHERE embedded AND rev % 2 = 0 ORDER BY died DESC, n LIMIT -1 OFFSET ?)"
+	tx.exec("DELETE FROM passages WHERE record IN "+beyond, spare)
+	tx.exec("UPDATE records SET embedded = 0 WHERE n IN "+beyond, spare)
+	if tx.SetMeta("knn_removed", strconv.Itoa(removed)); removed > max(256, live/4) {
+		tx.rebuildKNN()
+	}
+}
+
+// Topic is a topic that has live records. Its Vector may be missing.
+type Topic struct {
+	Name   string
+	Live   int
+	Vector record.Vector
+}
+
+// Topics returns them by name, with their vectors if model made those.
+func (r Reader) Topics(model string) (topics []Topic, err error) {
+	var t Topic
+	var read float64
+	var packed sql.RawBytes
+	err = r.each("SELECT name, live, coalesce(read, 0), iif("+modelIs+", vector, NULL) FROM topics WHERE live > 0 ORDER BY name", []any{model}, func() {
+		t.Vector = unpackVector(packed, read)
+		topics = append(topics, t)
+	}, &t.Name, &t.Live, &read, &packed)
+	return topics, err
+}
+
+// HasTopic reports whether a live record has exactly this topic.
+func (r Reader) HasTopic(name string) (has bool, err error) {
+	err = r.one("SELECT live > 0 FROM topics WHERE name = ?", []any{name}, &has)
+	return has, err
+}
+
+// SetTopicVector stores the vector of a topic's name.
+func (tx *Tx) SetTopicVector(model, name string, v record.Vector) {
+	tx.exec("UPDATE topics SET read = ?, vector = ? WHERE name = ? AND "+modelIs, v.Read, packVector(v.Values), name, model)
+}
