@@ -130,3 +130,11 @@ func readLines(dir, path string) ([]uint64, error) {
 	}
 	return lines, err
 }
+
+// CheckName is for a file that is on another machine.
+func CheckName(c record.Citation) error {
+	if !filepath.IsLocal(c.Path) || len(c.Path) > 1024 {
+		return fmt.Errorf("%.80q is not a path inside the project; give it from the project's root", c.Path)
+	}
+	return nil
+}

@@ -124,7 +124,9 @@ func Brief(sources []Source, q Query, shown []string) (b Briefing, err error) {
 				}
 			}
 		}
-		slices.SortStableFunc(hits, func(a, b *Hit) int { return cmp.Compare(b.Created, a.Created) })
+		slices.SortStableFunc(hits, func(a, b *Hit) int {
+			return cmp.Compare(store.PositionOf(&b.Record).Created, store.PositionOf(&a.Record).Created)
+		})
 		return hits
 	}
 	b.Pinned = newest(own(), true, maxBriefed)

@@ -124,5 +124,5 @@ func (r *Record) Date() string {
 	return "undated"
 }
 
-// Stamp spells a time as Attrs.Created does, to the second.
-func Stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+// Stamp spells a time as Attrs.Created does, to the millisecond, which keeps a burst of records in order.
+func Stamp(t time.Time) string { return t.UTC().Truncate(time.Millisecond).Format(time.RFC3339Nano) }

@@ -50,7 +50,7 @@ func (s *syncing) askGit() (*head, error) {
 	if err != nil && tracked == "" {
 		return h, nil // without a working git, nothing was committed either
 	} else if err != nil {
-		return nil, fileError{err}
+		return nil, FileError{err}
 	}
 	for i, blob := range blobs {
 		if blob.ID != "" && h.tracked == "" {
@@ -72,7 +72,7 @@ func (s *syncing) askGit() (*head, error) {
 		}
 	}
 	if err != nil {
-		return nil, fileError{err}
+		return nil, FileError{err}
 	}
 	return h, nil
 }

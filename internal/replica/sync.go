@@ -16,10 +16,10 @@ import (
 	"memorize/store"
 )
 
-// A fileError is trouble with the snapshot or with git. The database goes on working through it.
-type fileError struct{ error }
+// FileError is trouble with the snapshot or with git. The database goes on working, and Notices reports it.
+type FileError struct{ error }
 
-func (e fileError) Unwrap() error { return e.error }
+func (e FileError) Unwrap() error { return e.error }
 
 var errMoved = errors.New("it changed while it was being written")
 
@@ -52,7 +52,7 @@ func (r *Replica) Current() (*store.Store, error) {
 		r.setTrouble(stamp, nil)
 		return db, nil
 	}
-	if err := r.sync(takeInOnly); err != nil && !errors.As(err, &fileError{}) {
+	if err := r.sync(takeInOnly); err != nil && !errors.As(err, &FileError{}) {
 		return nil, err
 	}
 	return db, nil
@@ -92,7 +92,7 @@ func (r *Replica) sync(mode syncMode) error {
 			if errors.Is(err, errMoved) && attempt < 20 {
 				continue
 			}
-			if err == nil || errors.As(err, &fileError{}) {
+			if err == nil || errors.As(err, &FileError{}) {
 				r.setTrouble(s.stamp, err)
 			}
 			if len(s.text) > 4<<20 {
@@ -119,13 +119,13 @@ func (s *syncing) run(mode syncMode) error {
 		return err
 	}
 	if err := s.refuseLinks(); err != nil {
-		return fileError{err}
+		return FileError{err}
 	}
 	if s.text, err = files.ReadText(s.Snapshot, snapshot.MaxBytes); err == nil {
 		s.work, err = snapshot.Parse(s.Snapshot, s.text)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fileError{err}
+		return FileError{err}
 	}
 	if taken != s.stamp || mode >= thorough || s.work == nil {
 		if err := s.takeIn(); err != nil {
@@ -260,7 +260,7 @@ func (s *syncing) write(create bool) error {
 		return nil
 	})
 	if err != nil {
-		return fileError{fmt.Errorf("cannot write %s: %w", s.Snapshot, err)}
+		return FileError{fmt.Errorf("cannot write %s: %w", s.Snapshot, err)}
 	}
 	_, gitPart, _ := strings.Cut(s.stamp, "\n")
 	s.stamp = fileStamp(s.Snapshot) + "\n" + gitPart

@@ -87,7 +87,7 @@ func anchor(entries []*Entry, writer string) int {
 // between entries so that git sees changes to neighbours as separate.
 func (f *File) Reader() io.ReadCloser {
 	if f.exportedAt == "" {
-		f.exportedAt = `"` + record.Stamp(time.Now()) + `"`
+		f.exportedAt = `"` + time.Now().UTC().Format(time.RFC3339) + `"`
 	}
 	r, pipe := io.Pipe()
 	go func() {

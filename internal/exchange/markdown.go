@@ -1,0 +1,132 @@
+package exchange
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	source "github.com/yuin/goldmark/text"
+
+	"memorize/internal/record"
+	"memorize/internal/text"
+)
+
+// IsMarkdown goes by the file's name.
+func IsMarkdown(name string) bool {
+	return slices.Contains([]string{".md", ".markdown", ".mdx", ".mdc"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// fromMarkdown makes a note of each top-level bullet, and one of the rest of
+// each section. Numbered steps, and bullets that finish a sentence, stay with their section.
+func fromMarkdown(name, doc string) (items []Item) {
+	doc = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(doc)
+	topic := strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
+	if rest, ok := strings.CutPrefix(doc, "---\n"); ok {
+		// Front matter is blanked, so that line numbers hold.
+		if matter, body, ok := strings.Cut(rest, "\n---\n"); ok && strings.Contains(matter, ": ") {
+			doc = strings.Repeat("\n", strings.Count(matter, "\n")+3) + body
+			for line := range strings.Lines(matter) {
+				if key, value, _ := strings.Cut(line, ":"); key == "name" || key == "title" {
+					topic = cmp.Or(strings.Trim(value, " \"'\n"), topic)
+				}
+			}
+		}
+	}
+	src := []byte(doc)
+	var prose string
+	proseAt, line, counted := 0, 1, 0
+	lineAt := func(offset int) int {
+		line, counted = line+strings.Count(doc[counted:offset], "\n"), offset
+		return line
+	}
+	add := func(note string, line int) {
+		if strings.TrimSpace(note) != "" {
+			items = append(items, Item{Place: fmt.Sprint(name, ":", line), Record: record.Record{Kind: record.Note, Topic: text.Clip(topic, 200), Text: note}})
+		}
+	}
+	start := func(n ast.Node) int {
+		if n == nil {
+			return len(doc)
+		}
+		return strings.LastIndexByte(doc[:max(n.Pos(), 0)], '\n') + 1
+	}
+	for block := goldmark.DefaultParser().Parse(source.NewReader(src)).FirstChild(); block != nil; block = block.NextSibling() {
+		from, to := start(block), start(block.NextSibling())
+		list, _ := block.(*ast.List)
+		switch {
+		case block.Kind() == ast.KindHeading:
+			add(prose, proseAt)
+			prose, topic = "", cmp.Or(plainText(block, src), topic)
+		case block.Kind() == ast.KindThematicBreak || block.Kind() == ast.KindHTMLBlock && strings.HasPrefix(doc[from:], "<!--") && strings.HasSuffix(strings.TrimSpace(doc[from:to]), "-->"):
+		case list != nil && !list.IsOrdered() && !introduces(block.PreviousSibling(), src):
+			for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+				add(unbullet(doc[start(item):min(start(item.NextSibling()), to)], item.(*ast.ListItem).Offset), lineAt(start(item)))
+			}
+		default:
+			if prose == "" {
+				proseAt = lineAt(from)
+			}
+			prose += doc[from:to]
+		}
+	}
+	add(prose, proseAt)
+	return items
+}
+
+// introduces reports whether a block ends as "Before a release:" does.
+func introduces(block ast.Node, src []byte) bool {
+	if block == nil || block.Kind() != ast.KindParagraph {
+		return false
+	}
+	s := plainText(block, src)
+	return strings.HasSuffix(s, ":") || strings.HasSuffix(s, "：")
+}
+
+func plainText(n ast.Node, src []byte) string {
+	if t, ok := n.(*ast.Text); ok {
+		return string(t.Value(src))
+	}
+	var s strings.Builder
+	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
+		s.WriteString(plainText(child, src))
+	}
+	return s.String()
+}
+
+// unbullet removes an item's marker, and the indent that it gave the lines below.
+func unbullet(item string, indent int) string {
+	lines := strings.Split(item, "\n")
+	lines[0] = strings.TrimLeft(strings.TrimLeft(lines[0], " \t")[1:], " \t")
+	for i, line := range lines[1:] {
+		if rest, ok := strings.CutPrefix(line, "\t"); ok {
+			lines[i+1] = rest
+		} else {
+			lines[i+1] = line[min(indent, len(line)-len(strings.TrimLeft(line, " "))):]
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// WriteMarkdown writes records as bullets under their topics.
+func WriteMarkdown(w io.Writer, records []*record.Record) error {
+	slices.SortStableFunc(records, func(a, b *record.Record) int { return cmp.Compare(a.Topic, b.Topic) })
+	var doc strings.Builder
+	doc.WriteString("# Memory\n")
+	for i, r := range records {
+		if i == 0 || r.Topic != records[i-1].Topic {
+			fmt.Fprintf(&doc, "\n## %s\n", cmp.Or(text.OneLine(r.Topic), "(no topic)"))
+		}
+		body := r.Text
+		if r.Question != "" {
+			body = "**" + text.OneLine(r.Question) + "**\n\n" + body
+		}
+		fmt.Fprintf(&doc, "\n- %s\n", strings.ReplaceAll(strings.ReplaceAll(strings.TrimSpace(body), "\n", "\n  "), "\n  \n", "\n\n"))
+	}
+	_, err := io.WriteString(w, doc.String())
+	return err
+}
