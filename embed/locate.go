@@ -67,7 +67,8 @@ func runtimePath() (string, error) {
 	return "", fmt.Errorf("ONNX Runtime has not been fetched; %w", ErrNotFetched)
 }
 
-func modelPath(dir string) (string, error) {
+// ModelPath returns the .onnx file that Load(dir) would use.
+func ModelPath(dir string) (string, error) {
 	if dir == "" && files.Exists(besideBinary(bundledModel)) {
 		dir = besideBinary(bundledModel)
 	}
@@ -89,14 +90,6 @@ func modelPath(dir string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%s has no .onnx file; %s", dir, modelFix(dir))
-}
-
-// Files returns the paths of the runtime and the model that Load would use.
-func Files(dir string) (library, model string, err error) {
-	if library, err = runtimePath(); err == nil {
-		model, err = modelPath(dir)
-	}
-	return library, model, err
 }
 
 // Bundled lists the runtime and model files that lie beside the binary, as in a release archive.

@@ -40,7 +40,7 @@ const maxTextBytes = 16 << 10
 
 // Load opens the model in dir, or the default model if dir is empty. It never downloads.
 func Load(dir string) (*Model, error) {
-	path, err := modelPath(dir)
+	path, err := ModelPath(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -98,6 +98,14 @@ func checksum(path string) (string, error) {
 	h := sha256.New()
 	_, err = io.Copy(h, f)
 	return hex.EncodeToString(h.Sum(nil)), err
+}
+
+// CheckRuntime loads ONNX Runtime, and returns its path.
+func CheckRuntime() (string, error) {
+	if err := startRuntime(); err != nil {
+		return "", err
+	}
+	return runtimePath()
 }
 
 var runtimeMu sync.Mutex

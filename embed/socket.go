@@ -24,7 +24,7 @@ const idBytes = 16
 
 // socketPrefix names the model by its file's place, size and time, which is much faster than its checksum.
 func socketPrefix(modelDir string) (string, error) {
-	path, err := modelPath(modelDir)
+	path, err := ModelPath(modelDir)
 	if err != nil {
 		return "", err
 	}

@@ -21,6 +21,9 @@ import (
 // Version is the program's version.
 const Version = "0.1.0"
 
+// MaxMessage is the size of the largest protocol message or HTTP body.
+const MaxMessage = 8 << 20
+
 // FileName is the name of a settings file.
 const FileName = "memorize.conf"
 
@@ -50,8 +53,14 @@ func Home() (string, error) {
 	return filepath.Join(home, ".memorize-mcp"), err
 }
 
-// StateDir holds what hooks and servers keep besides memories.
-func (c *Config) StateDir() string { return filepath.Join(c.Home, "state") }
+// StateDir returns a place among what hooks and servers keep besides memories. Without a home folder, nothing can be written there.
+func StateDir(name string) string {
+	home, err := Home()
+	if err != nil {
+		home = os.DevNull
+	}
+	return filepath.Join(home, "state", name)
+}
 
 // Load returns the settings for a program launched in dir.
 func Load(dir string, flags Flags) (*Config, error) {
@@ -65,8 +74,8 @@ func Load(dir string, flags Flags) (*Config, error) {
 		return nil, err
 	}
 	get := func(key string) string { return cmp.Or(os.Getenv(key), saved[key]) }
-	c.DBPath = absolute(dir, cmp.Or(flags.DBPath, get("MEMORIZE_DB_PATH")))
-	c.ModelDir = absolute(dir, cmp.Or(flags.ModelDir, get("MEMORIZE_MODEL_DIR")))
+	c.DBPath = Absolute(dir, cmp.Or(flags.DBPath, get("MEMORIZE_DB_PATH")))
+	c.ModelDir = Absolute(dir, cmp.Or(flags.ModelDir, get("MEMORIZE_MODEL_DIR")))
 	c.APIURL, c.APIToken = strings.TrimSuffix(strings.TrimRight(get("MEMORIZE_API_URL"), "/"), "/mcp"), get("MEMORIZE_API_TOKEN")
 	if u, err := url.Parse(c.APIURL); c.APIURL != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
 		return nil, errors.New("MEMORIZE_API_URL must look like https://host:port")
@@ -108,9 +117,9 @@ func (c *Config) readFiles() (map[string]string, error) {
 			switch {
 			case key != "MEMORIZE_DB_PATH" && key != "MEMORIZE_MODEL_DIR":
 			case dir == inProject:
-				value = absolute(c.Project.Root, value)
+				value = Absolute(c.Project.Root, value)
 			default:
-				value = absolute(dir, value)
+				value = Absolute(dir, value)
 			}
 			if dir == inProject && value != "" {
 				if why := c.distrust(path, key, value); why != "" {
@@ -172,8 +181,8 @@ func ReadFile(path string) (map[string]string, error) {
 	return values, nil
 }
 
-// absolute expands ~, which no shell does for a path in a client's settings.
-func absolute(dir, path string) string {
+// Absolute reads path from dir. It expands ~, which no shell does for a path in a client's settings.
+func Absolute(dir, path string) string {
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok {
 		dir, _ = os.UserHomeDir() // Load has checked it
 		path = rest

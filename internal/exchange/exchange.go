@@ -14,6 +14,7 @@ import (
 
 	"memorize/internal/record"
 	"memorize/internal/snapshot"
+	"memorize/internal/text"
 )
 
 // Item is a record from a file.
@@ -130,7 +131,6 @@ func WriteLine(w io.Writer, r *record.Record, inProjectStore bool) error {
 	if !inProjectStore || r.Project != "" {
 		l.Project = &r.Project
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(l)
+	_, err := fmt.Fprintln(w, text.JSON(l, ""))
+	return err
 }

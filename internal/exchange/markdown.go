@@ -3,7 +3,6 @@ package exchange
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -112,8 +111,8 @@ func unbullet(item string, indent int) string {
 	return strings.Join(lines, "\n")
 }
 
-// WriteMarkdown writes records as bullets under their topics.
-func WriteMarkdown(w io.Writer, records []*record.Record) error {
+// Markdown lists records as bullets under their topics.
+func Markdown(records []*record.Record) string {
 	slices.SortStableFunc(records, func(a, b *record.Record) int { return cmp.Compare(a.Topic, b.Topic) })
 	var doc strings.Builder
 	doc.WriteString("# Memory\n")
@@ -127,6 +126,5 @@ func WriteMarkdown(w io.Writer, records []*record.Record) error {
 		}
 		fmt.Fprintf(&doc, "\n- %s\n", strings.ReplaceAll(strings.ReplaceAll(strings.TrimSpace(body), "\n", "\n  "), "\n  \n", "\n\n"))
 	}
-	_, err := io.WriteString(w, doc.String())
-	return err
+	return doc.String()
 }

@@ -2,6 +2,8 @@
 package files
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -41,6 +43,28 @@ func ReadText(path string, limit int64) (string, error) {
 	text.Grow(int(info.Size()))
 	_, err = io.Copy(&text, Decode(f))
 	return text.String(), err
+}
+
+// EachLine calls fn for each line of r. Of a line over limit bytes, fn gets only the start. The bytes are reused.
+func EachLine(r io.Reader, limit int, fn func(line []byte, whole bool)) error {
+	var line []byte
+	for reader := bufio.NewReaderSize(r, 64<<10); ; {
+		part, err := reader.ReadSlice('\n')
+		if len(line) <= limit+len("\r\n") {
+			line = append(line, part...)
+		}
+		if errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		}
+		if text := bytes.TrimRight(line, "\r\n"); len(line) > 0 {
+			fn(text, len(text) <= limit)
+		}
+		if line = line[:0]; errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
 }
 
 // Replace gives path the content of r, durably and whole or not at all. An

@@ -72,9 +72,9 @@ func (m *Memory) Add(d Draft) (saved Saved, err error) {
 	m.model.start()
 	r := record.Record{Kind: record.Note, Question: tidy(d.Question), Text: tidy(d.Text), Topic: cmp.Or(text.OneLine(d.Topic), defaultTopic),
 		Attrs: record.Attrs{Created: record.Stamp(time.Now()), Author: m.asker().User, Pinned: d.Pinned, Metadata: d.Metadata}}
-	err = required("text", r.Text)
+	err = Required("text", r.Text)
 	if d.Question != "" {
-		r.Kind, err = record.QA, required("question", r.Question, "answer", r.Text)
+		r.Kind, err = record.QA, Required("question", r.Question, "answer", r.Text)
 	}
 	if err != nil {
 		return saved, err

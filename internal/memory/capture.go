@@ -16,18 +16,18 @@ type Conversation struct {
 	Client  string    `json:"client"`
 	ID      string    `json:"session_id"`
 	Summary string    `json:"summary"`
-	Started time.Time `json:"-"` // zero is now
+	At      time.Time `json:"-"` // of its latest message; zero is now
 }
 
 // Capture keeps one private record of a conversation, in place of any earlier
 // one, and reports whether that changed anything. One that the user deleted stays deleted.
 func (m *Memory) Capture(c Conversation) (changed bool, err error) {
-	if err := required("client", c.Client, "session_id", c.ID, "summary", c.Summary); err != nil {
+	if err := Required("client", c.Client, "session_id", c.ID, "summary", c.Summary); err != nil {
 		return false, err
 	}
 	asker := m.asker()
 	r := record.Record{Kind: record.Session, Topic: "sessions", Text: recall.Strip(c.Summary),
-		Attrs: record.Attrs{Author: asker.User, Created: record.Stamp(cmp.Or(c.Started, time.Now()))}}
+		Attrs: record.Attrs{Author: asker.User, Created: record.Stamp(cmp.Or(c.At, time.Now()))}}
 	r.Metadata, _ = json.Marshal(map[string]string{"type": "session_summary", "client": c.Client, "session_id": c.ID}) // strings always encode
 	r.ID = m.sessionID(c.Client, c.ID)
 	if _, err := clean(&r); err != nil {

@@ -14,16 +14,21 @@ import (
 
 // Edit is a change to a record. What is nil stays as it is.
 type Edit struct {
-	Text     *string  `json:"text"`
-	Question *string  `json:"question"`
-	Topic    *string  `json:"topic"`
-	Pinned   *bool    `json:"pinned"`
-	Files    []string `json:"files"`
+	Text     *string  `json:"text,omitempty"`
+	Question *string  `json:"question,omitempty"`
+	Topic    *string  `json:"topic,omitempty"`
+	Pinned   *bool    `json:"pinned,omitempty"`
+	Files    []string `json:"files,omitempty"`
+}
+
+// IsEmpty reports whether e changes nothing.
+func (e Edit) IsEmpty() bool {
+	return e.Text == nil && e.Question == nil && e.Topic == nil && e.Pinned == nil && e.Files == nil
 }
 
 // Update changes a record. New text gets a new id, which the old one leads to.
 func (m *Memory) Update(id string, e Edit) (Saved, error) {
-	if e.Text == nil && e.Question == nil && e.Topic == nil && e.Pinned == nil && e.Files == nil {
+	if e.IsEmpty() {
 		return Saved{}, errors.New("there is nothing to change; give text, question, topic, pinned or files")
 	}
 	return m.revise(id, "edit", func(r *record.Record) (err error) {
@@ -34,13 +39,13 @@ func (m *Memory) Update(id string, e Edit) (Saved, error) {
 			return errors.New("question: knowledge keeps its sources' questions; edit its text")
 		}
 		if e.Text != nil {
-			r.Text, err = tidy(*e.Text), required("text", *e.Text)
+			r.Text, err = tidy(*e.Text), Required("text", *e.Text)
 		}
 		if e.Question != nil && err == nil {
-			r.Kind, r.Question, err = record.QA, tidy(*e.Question), required("question", *e.Question)
+			r.Kind, r.Question, err = record.QA, tidy(*e.Question), Required("question", *e.Question)
 		}
 		if e.Topic != nil && err == nil {
-			r.Topic, err = text.OneLine(*e.Topic), required("topic", *e.Topic) // as typed, so that a wrong guess can be corrected
+			r.Topic, err = text.OneLine(*e.Topic), Required("topic", *e.Topic) // as typed, so that a wrong guess can be corrected
 		}
 		if e.Files != nil && err == nil {
 			r.Files, err = m.citations(e.Files)

@@ -41,7 +41,7 @@ func clean(r *record.Record) ([]string, error) {
 		if !utf8.ValidString(*field) {
 			return nil, errors.New("the text is not UTF-8; convert it, or leave out the binary part")
 		}
-		*field = found.in(*field)
+		*field = found.note(secret.Redact(*field))
 	}
 	if len(r.Metadata) > 0 {
 		var metadata any
@@ -72,8 +72,7 @@ type redactions struct {
 	count int
 }
 
-func (f *redactions) in(s string) string {
-	s, kinds := secret.Redact(s)
+func (f *redactions) note(s string, kinds []string) string {
 	for _, kind := range kinds {
 		if f.count++; !slices.Contains(f.kinds, kind) {
 			f.kinds = append(f.kinds, kind)
@@ -87,7 +86,7 @@ func (f *redactions) inJSON(key string, value any) any {
 	case map[string]any:
 		object := map[string]any{}
 		for key, member := range v {
-			object[f.in(key)] = f.inJSON(key, member)
+			object[f.note(secret.Redact(key))] = f.inJSON(key, member)
 		}
 		return object
 	case []any:
@@ -95,11 +94,7 @@ func (f *redactions) inJSON(key string, value any) any {
 			v[i] = f.inJSON(key, item)
 		}
 	case string:
-		// A key can mark a value as secret that does not look it.
-		if v = f.in(v); !strings.ContainsAny(v, "\"\n") && f.in(key+`="`+v+`"`) == key+`="[REDACTED]"` {
-			return "[REDACTED]"
-		}
-		return v
+		return f.note(secret.RedactValue(key, v))
 	}
 	return value
 }
@@ -113,8 +108,8 @@ func tidy(s string) string {
 	return strings.TrimLeft(s, "\r\n")
 }
 
-// required takes pairs of an argument's name and value.
-func required(namesAndValues ...string) error {
+// Required fails on the first blank argument. It takes pairs of an argument's name and value.
+func Required(namesAndValues ...string) error {
 	for pair := range slices.Chunk(namesAndValues, 2) {
 		if strings.TrimSpace(pair[1]) == "" {
 			return fmt.Errorf("%s is missing or blank; give it some text", pair[0])

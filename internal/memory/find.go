@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,13 +12,41 @@ import (
 	"memorize/internal/record"
 )
 
+// How many records an agent gets, unless it asks for another number, and at most.
+const (
+	DefaultLimit = 5
+	MaxLimit     = 50
+)
+
+// Marks are what every front end shows beside a record.
+type Marks struct {
+	Pinned  bool     `json:"pinned,omitempty"`
+	Foreign string   `json:"from_project,omitempty"`
+	Stale   []string `json:"stale,omitempty"`
+}
+
+// MarksOf returns a hit's marks.
+func MarksOf(h *recall.Hit) Marks { return Marks{h.Pinned, h.Foreign, h.Stale} }
+
+// Whole is a record with nothing left out, as front ends print it.
+type Whole struct {
+	record.Record
+	Relevance float64  `json:"relevance,omitempty"`
+	Foreign   string   `json:"from_project,omitempty"`
+	Stale     []string `json:"stale,omitempty"`
+}
+
+// WholeOf returns all of a hit.
+func WholeOf(h *recall.Hit) Whole { return Whole{h.Record, recall.Round(h.Score), h.Foreign, h.Stale} }
+
 // Search is a question that someone asks. It covers every project.
 type Search struct {
-	Text   string
-	Limit  int
-	Kinds  []record.Kind // nil is all
-	Topic  string        // only this topic
-	Favour string        // words that favour a topic
+	Text    string
+	Limit   int
+	Kinds   []record.Kind // nil is all
+	Topic   string        // only this topic
+	Favour  string        // words that favour a topic
+	Project string        // only this one, or recall.NoProject
 }
 
 // Found is what a search gives.
@@ -94,7 +123,7 @@ func (m *Memory) markStale(hits ...*recall.Hit) {
 
 // Search returns the best matches, however weak.
 func (m *Memory) Search(s Search) (Found, error) {
-	if err := required("query", s.Text); err != nil {
+	if err := Required("query", s.Text); err != nil {
 		return Found{}, err
 	}
 	if len(s.Text)+len(s.Favour) > record.MaxBytes {
@@ -102,6 +131,7 @@ func (m *Memory) Search(s Search) (Found, error) {
 	}
 	return m.query(func(sources []recall.Source, q recall.Query) ([]*recall.Hit, error) {
 		q.Text, q.Kinds, q.Topic, q.Favour = s.Text, s.Kinds, strings.TrimSpace(s.Topic), s.Favour
+		q.Project = s.Project
 		return recall.Search(sources, q, s.Limit)
 	})
 }
@@ -111,7 +141,7 @@ type Prompt struct {
 	Text  string   `json:"prompt"`
 	Brief bool     `json:"brief"` // it is the conversation's first
 	Shown []string `json:"shown"` // ids to leave out
-	Limit int      `json:"limit"`
+	Limit *int     `json:"limit"` // of matches; nil is DefaultLimit
 	// Client and Conversation name the session record that is left out too.
 	Client       string `json:"client"`
 	Conversation string `json:"session_id"`
@@ -144,7 +174,7 @@ func (m *Memory) Recall(p Prompt) (out Recalled, err error) {
 			briefing = &b
 		}
 		q.Text, q.Kinds = p.Text, p.Kinds
-		return recall.Unasked(sources, q, shown, p.Limit, p.Explain)
+		return recall.Unasked(sources, q, shown, min(*cmp.Or(p.Limit, new(DefaultLimit)), MaxLimit), p.Explain)
 	})
 	in := slices.DeleteFunc(slices.Clone(out.Hits), func(h *recall.Hit) bool { return h.Verdict != "" })
 	out.Block, out.IDs = recall.Block(in, briefing)

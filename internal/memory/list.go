@@ -16,15 +16,12 @@ import (
 type Listing struct {
 	Kinds   []record.Kind
 	Topic   string
-	Project string // "" is all; NoProject is those that belong to all
+	Project string // "" is all; recall.NoProject is those that belong to all
 	Pinned  bool
 	Cites   bool
 	Limit   int
 	Cursor  string
 }
-
-// NoProject stands for the records that belong to every project.
-const NoProject = "(all projects)"
 
 // List returns a page, and the cursor of the next if there is one.
 func (m *Memory) List(l Listing) (hits []*recall.Hit, next string, err error) {
@@ -46,8 +43,7 @@ func (m *Memory) List(l Listing) (hits []*recall.Hit, next string, err error) {
 			}
 			filter := store.Filter{Scopes: []int64{}, Topic: strings.TrimSpace(l.Topic), Pinned: l.Pinned, Cites: l.Cites}
 			for _, s := range scopes {
-				if asker.MaySee(s.Kind, s.Author) && (l.Kinds == nil || slices.Contains(l.Kinds, s.Kind)) &&
-					(l.Project == "" || l.Project == cmp.Or(s.Project, src.Owner, NoProject)) {
+				if asker.MaySee(s.Kind, s.Author) && (l.Kinds == nil || slices.Contains(l.Kinds, s.Kind)) && src.Has(s, l.Project) {
 					filter.Scopes = append(filter.Scopes, s.N)
 				}
 			}
@@ -115,7 +111,7 @@ func (m *Memory) Overview() (o Overview, err error) {
 			}
 			for _, s := range scopes {
 				kinds[string(s.Kind)] += s.Live
-				projects[cmp.Or(s.Project, src.Owner, NoProject)] += s.Live
+				projects[src.ProjectOf(s)] += s.Live
 			}
 			named, err := src.DB.Topics("")
 			if err != nil {

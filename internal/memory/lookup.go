@@ -53,7 +53,7 @@ func idsOf(rows []held) []string {
 // named returns the record that an id or its prefix names, live or not. Both stores can hold one id.
 func (m *Memory) named(sites []*site, prefix string) ([]held, error) {
 	prefix = strings.ToLower(strings.TrimSpace(prefix))
-	if err := required("memory_id", prefix); err != nil {
+	if err := Required("memory_id", prefix); err != nil {
 		return nil, err
 	}
 	rows, err := m.rowsOf(sites, func(db *store.Store) ([]*store.Row, error) { return db.WithPrefix(prefix) })

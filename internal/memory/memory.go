@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -88,12 +89,12 @@ func Open(cfg *config.Config, role Role, progress Progress) *Memory {
 }
 
 // As returns the view of a shared server's caller. Without a project or user it has the server's own.
-func (m *Memory) As(user string, projects []string) *Memory {
+func (m *Memory) As(user, project string) *Memory {
 	return &Memory{m.engine, func() recall.Asker {
-		if len(projects) == 0 {
+		if project == "" {
 			return recall.Asker{User: cmp.Or(user, m.cfg.User), Projects: m.project(), Remote: true}
 		}
-		return recall.Asker{User: cmp.Or(user, m.cfg.User), Projects: projects, Remote: true}
+		return recall.Asker{User: cmp.Or(user, m.cfg.User), Projects: []string{project}, Remote: true}
 	}}
 }
 
@@ -152,6 +153,11 @@ func (m *Memory) Notices() []string {
 		notices = append(notices, s.Notices()...)
 	}
 	return notices
+}
+
+// Notice joins the Notices with what one call has to say, which may be "".
+func (m *Memory) Notice(own string) string {
+	return strings.Join(slices.DeleteFunc(append(m.Notices(), own), func(s string) bool { return s == "" }), "; ")
 }
 
 func (e *engine) tell(news string) {

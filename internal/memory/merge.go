@@ -121,7 +121,7 @@ func (m *Memory) planMerge(sites []*site, merge Merge) (plan held, merged Merged
 	if len(merge.Sources) < 2 || len(merge.Sources) > 100 {
 		return plan, merged, errors.New("sources needs the ids of 2 to 100 records")
 	}
-	if err := required("text", merge.Text); err != nil {
+	if err := Required("text", merge.Text); err != nil {
 		return plan, merged, err
 	}
 	k := record.Record{Kind: record.Knowledge, Text: tidy(merge.Text), Attrs: record.Attrs{Created: record.Stamp(time.Now()), Author: m.asker().User}}

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"path/filepath"
 	"sync"
 	"time"
 
 	"memorize/embed"
+	"memorize/internal/config"
 	"memorize/internal/replica"
 	"memorize/store"
 )
@@ -66,7 +66,7 @@ func (l *loader) start() *attempt {
 }
 
 func (l *loader) load() (*embed.Model, error) {
-	dir, sockets := l.cfg.ModelDir, filepath.Join(l.cfg.StateDir(), "run")
+	dir, sockets := l.cfg.ModelDir, config.StateDir("run")
 	if l.role == Hook {
 		if model := embed.Borrow(sockets, dir); model != nil {
 			return model, nil
@@ -246,6 +246,11 @@ func (m *Memory) afterChange(sites []*site) {
 			}
 		}
 	}
+}
+
+// Embed fills in all the vectors that are missing.
+func (m *Memory) Embed() error {
+	return m.with(func(sites []*site) error { m.afterChange(sites); return nil })
 }
 
 // EmbedFor fills in vectors for at most the given time.

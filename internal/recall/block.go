@@ -54,20 +54,12 @@ type block struct {
 	room         int
 }
 
-// addAll shares room among hits. Short ones leave their part to the long ones.
 func (b *block) addAll(hits []*Hit, room int) {
-	share := room
 	sizes := make([]int, len(hits))
 	for i, h := range hits {
 		sizes[i] = len(entry(10, h, h.Question, h.Text))
 	}
-	slices.Sort(sizes)
-	for i, left := 0, room; i < len(sizes); i++ {
-		if share = left / (len(sizes) - i); sizes[i] > share {
-			break
-		}
-		left -= sizes[i]
-	}
+	share := text.FairShare(sizes, room)
 	for _, h := range hits {
 		before := b.room
 		b.add(h, min(room, max(min(share, 1200), minEntry)))

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -29,6 +28,17 @@ type Source struct {
 	DB *store.Store
 	// Owner is the project of the records that name none. If it is empty too, they belong to all.
 	Owner string
+}
+
+// NoProject stands for the records that belong to every project.
+const NoProject = "(all projects)"
+
+// ProjectOf names the project of a scope in s.
+func (s Source) ProjectOf(scope store.Scope) string { return cmp.Or(scope.Project, s.Owner, NoProject) }
+
+// Has reports whether a scope in s is of a project, or true if that is "".
+func (s Source) Has(scope store.Scope, project string) bool {
+	return project == "" || project == s.ProjectOf(scope)
 }
 
 // Asker is who wants to know.
@@ -54,11 +64,12 @@ func (a Asker) MaySee(kind record.Kind, author string) bool {
 // Query is a search. Only Text is required.
 type Query struct {
 	Asker
-	Text   string
-	Kinds  []record.Kind
-	Topic  string // only this topic
-	Favour string // words that favour a topic
-	Depth  int
+	Text    string
+	Kinds   []record.Kind
+	Topic   string // only this topic
+	Favour  string // words that favour a topic
+	Project string // only this one, or NoProject
+	Depth   int
 	// Model is the ID of the model that Embed uses, or "" for keywords alone.
 	Model string
 	Embed func(text string) record.Vector
@@ -125,10 +136,7 @@ type search struct {
 // newSearch sorts the scopes into lanes by laneOf, which gives 0 for those that are left out.
 func newSearch(sources []Source, q Query, laneOf func(Source, store.Scope) int) (*search, error) {
 	s := &search{Query: q, sources: sources}
-	// A long prompt is mostly pasted material, with the request at one end.
-	if half := maxQueryBytes / 2; len(s.Text) > maxQueryBytes {
-		s.Text = strings.ToValidUTF8(s.Text[:half]+"\n"+s.Text[len(s.Text)-half:], "")
-	}
+	s.Text = text.Ends(s.Text, maxQueryBytes)
 	s.keys.terms = text.Terms(s.Text)
 	s.keys.terms = s.keys.terms[:min(len(s.keys.terms), maxTerms)]
 	for i, src := range sources {
@@ -141,7 +149,7 @@ func newSearch(sources []Source, q Query, laneOf func(Source, store.Scope) int) 
 		for _, scope := range scopes {
 			s.scopes[i][scope.N] = scope
 			s.keys.records += scope.Live
-			if q.MaySee(scope.Kind, scope.Author) && (q.Kinds == nil || slices.Contains(q.Kinds, scope.Kind)) {
+			if q.MaySee(scope.Kind, scope.Author) && (q.Kinds == nil || slices.Contains(q.Kinds, scope.Kind)) && src.Has(scope, q.Project) {
 				n := laneOf(src, scope)
 				lanes[n] = append(lanes[n], scope.N)
 			}

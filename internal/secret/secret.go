@@ -75,6 +75,18 @@ func Redact(text string) (string, []string) {
 	return text, found
 }
 
+// RedactValue is Redact for a value in JSON, whose key can mark it as a secret that does not look like one.
+func RedactValue(key, value string) (string, []string) {
+	value, found := Redact(value)
+	if len(found) > 0 || strings.ContainsAny(value, "\"\n") {
+		return value, found
+	}
+	if assigned, found := Redact(key + `="` + value + `"`); len(found) > 0 && assigned == key+`="[REDACTED]"` {
+		return "[REDACTED]", found
+	}
+	return value, nil
+}
+
 func (r rule) apply(text string) string {
 	var out strings.Builder
 	done := 0

@@ -1,0 +1,75 @@
+package hooks
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"memorize/internal/config"
+	"memorize/internal/record"
+)
+
+const markerLife = 30 * 24 * time.Hour
+
+// A marker is what hooks remember of one conversation. It holds no text.
+type marker struct {
+	Prompts int      `json:"prompts"` // that were answered
+	Briefed bool     `json:"briefed"`
+	Warned  bool     `json:"warned"`
+	Shown   []string `json:"shown"`
+	// Last and LastAt identify the latest prompt, which a plugin and an install both report.
+	Last    string    `json:"last"`
+	LastAt  time.Time `json:"last_at"`
+	Scanned int64     `json:"scanned"` // bytes of the transcript that were searched for a compaction
+
+	path string
+}
+
+func (m *marker) compacted() { m.Briefed, m.Shown, m.Last = false, nil, "" }
+
+// save need not be durable: a lost marker costs one repeat.
+func (m *marker) save() error {
+	text, err := json.Marshal(m)
+	if err != nil || m.path == "" {
+		return err
+	}
+	return os.WriteFile(m.path, text, 0o600)
+}
+
+func markerDir() string { return config.StateDir("sessions") }
+
+// withMarker runs fn, and saves what it changed, while no other hook of this conversation does.
+func (h *hook) withMarker(fn func(*marker) error) error {
+	conversation := cmp.Or(h.Session, h.Transcript)
+	if conversation == "" {
+		return fn(&marker{})
+	}
+	path := filepath.Join(markerDir(), record.Hash(h.client.Name, conversation, h.flags.DBPath))
+	lock := flock.New(path + ".lock")
+	if err := errors.Join(os.MkdirAll(markerDir(), 0o700), lock.Lock()); err != nil {
+		return err
+	}
+	defer lock.Close()
+	m := &marker{path: path}
+	if text, err := os.ReadFile(path); err == nil {
+		_ = json.Unmarshal(text, m) // a torn one starts anew
+	}
+	return errors.Join(fn(m), m.save())
+}
+
+func removeOldMarkers() {
+	entries, _ := os.ReadDir(markerDir()) // no folder, no markers
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > markerLife {
+			os.Remove(filepath.Join(markerDir(), entry.Name()))
+		}
+	}
+}
+
+// RemoveMarkers makes every conversation count as new. It touches no memory.
+func RemoveMarkers() error { return os.RemoveAll(markerDir()) }

@@ -1,0 +1,107 @@
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"memorize/internal/memory"
+	"memorize/internal/record"
+	"memorize/internal/remote"
+)
+
+// Routes serves /api/ from m.
+func Routes(m *memory.Memory) *http.ServeMux {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /api/recall", func(w http.ResponseWriter, r *http.Request) { list(w, r, remote.Caller(m, r.Header)) })
+	mux.Handle("POST /api/recall", Post(func(r *http.Request, p memory.Prompt) (any, error) {
+		return remote.Caller(m, r.Header).Recall(p)
+	}))
+	mux.Handle("POST /api/sessions", Post(func(r *http.Request, c memory.Conversation) (any, error) {
+		changed, err := remote.Caller(m, r.Header).Capture(c)
+		return map[string]bool{"changed": changed}, err
+	}))
+	return mux
+}
+
+// Forward serves /api/ from a shared server.
+func Forward(to *remote.Server) http.Handler {
+	target, _ := url.Parse(to.URL) // config has checked it
+	mux := http.NewServeMux()
+	mux.Handle("/api/", &httputil.ReverseProxy{Transport: to, Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }})
+	return mux
+}
+
+type item struct {
+	Type     string  `json:"type"`
+	Question string  `json:"question,omitempty"`
+	Answer   string  `json:"answer,omitempty"`
+	Text     string  `json:"text,omitempty"`
+	Topic    string  `json:"topic"`
+	Score    float64 `json:"score"`
+	ID       string  `json:"id"`
+	memory.Marks
+}
+
+// list always answers with an array, as the predecessor's callers expect. A limit that makes no sense is the default.
+func list(w http.ResponseWriter, r *http.Request, m *memory.Memory) {
+	items := []item{}
+	prompt := r.URL.Query().Get("context")
+	if strings.TrimSpace(prompt) == "" {
+		reply(w, http.StatusBadRequest, items)
+		return
+	}
+	limit, _ := strconv.Atoi(r.URL.Query().Get("limit")) // one too large comes back as the largest int
+	if limit <= 0 {
+		limit = memory.DefaultLimit
+	}
+	found, err := m.Recall(memory.Prompt{Text: prompt, Limit: &limit, Kinds: []record.Kind{record.QA, record.Knowledge, record.Note}})
+	if err != nil {
+		slog.Error("recall failed", "error", err)
+		reply(w, http.StatusInternalServerError, items)
+		return
+	}
+	for _, h := range found.Hits {
+		it := item{Type: "knowledge", Text: h.Text, Topic: h.Topic, Score: h.Distance(), ID: h.ID, Marks: memory.MarksOf(h)}
+		if h.Kind == record.QA {
+			it.Type, it.Question, it.Answer, it.Text = "qa", h.Question, h.Text, ""
+		}
+		items = append(items, it)
+	}
+	reply(w, http.StatusOK, items)
+}
+
+// Post serves fn with JSON in and out. An error is {"error": …}.
+func Post[In any](fn func(*http.Request, In) (any, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var in In
+		var out any
+		err := json.NewDecoder(r.Body).Decode(&in)
+		if err == nil {
+			out, err = fn(r, in)
+		}
+		switch {
+		case errors.As(err, new(*http.MaxBytesError)):
+			refuse(w, http.StatusRequestEntityTooLarge, tooLarge)
+		case err != nil:
+			refuse(w, http.StatusBadRequest, err.Error())
+		default:
+			reply(w, http.StatusOK, out)
+		}
+	}
+}
+
+func refuse(w http.ResponseWriter, status int, why string) {
+	reply(w, status, map[string]string{"error": why})
+}
+
+func reply(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // the caller has gone
+}

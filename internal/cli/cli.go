@@ -1,0 +1,143 @@
+// Package cli is the command line.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"memorize/hooks"
+	"memorize/internal/config"
+	"memorize/internal/files"
+	"memorize/internal/memory"
+)
+
+// Run returns the exit status.
+func Run(args []string) int {
+	app := newApp()
+	line := split(app, args)
+	if line.command == "hook" && !slices.Contains(line.flags, "--help") && !slices.Contains(line.flags, "-h") {
+		signal.Ignore(syscall.SIGPIPE)
+		hooks.Run(append(line.flags, line.args...), os.Stdin, os.Stdout)
+		return 0
+	}
+	err := app.Run(line.ordered())
+	if err == nil {
+		return 0
+	}
+	for cause := range strings.Lines(err.Error()) {
+		warn(strings.TrimSuffix(cause, "\n"))
+	}
+	return 1
+}
+
+func commonFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "db-path", Usage: "use only the store at `PATH`, a folder or a .db file"},
+		&cli.StringFlag{Name: "model-dir", Usage: "use the WordPiece ONNX model in `DIR`"},
+		&cli.BoolFlag{Name: "json", Usage: "print JSON"},
+		&cli.BoolFlag{Name: "debug", Usage: "log to stderr"},
+	}
+}
+
+func newApp() *cli.App {
+	commands := slices.Concat(recordCommands(), findCommands(), historyCommands(), teamCommands(), exchangeCommands(), setupCommands())
+	for _, c := range commands {
+		c.Flags, c.OnUsageError, c.HideHelpCommand = append(c.Flags, commonFlags()...), usageError, true
+	}
+	return &cli.App{
+		Name: "memorize", Usage: "long-term memory for coding agents", Version: config.Version,
+		UsageText:   "memorize COMMAND [flags] [arguments]\nmemorize [flags]    the MCP server, as a client starts it",
+		Description: "Start with `memorize install`, which sets up the agents on this machine.",
+		Flags:       append(serverFlags(), commonFlags()...), Commands: commands, Action: serve,
+		OnUsageError: usageError, ExitErrHandler: func(*cli.Context, error) {}, DisableSliceFlagSeparator: true,
+	}
+}
+
+func usageError(c *cli.Context, err error, _ bool) error {
+	return fmt.Errorf("%w; see `%s --help`, and put -- before a text that starts with a dash", err, c.Command.HelpName)
+}
+
+func settings(c *cli.Context) (*config.Config, error) {
+	level := slog.LevelWarn
+	if c.Bool("debug") {
+		level = slog.LevelDebug
+	}
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})))
+	return config.Load(".", config.Flags{DBPath: c.String("db-path"), ModelDir: c.String("model-dir")})
+}
+
+// A call is one run of a command that uses the stores.
+type call struct {
+	*cli.Context
+	*memory.Memory
+	cfg *config.Config
+}
+
+// withMemory checks the number of arguments; most below zero is any.
+func withMemory(least, most int, run func(call) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		if err := countArgs(c, least, most); err != nil {
+			return err
+		}
+		cfg, err := settings(c)
+		if err != nil {
+			return err
+		}
+		sayIfShared(cfg)
+		m := memory.Open(cfg, memory.Command, progress)
+		err = run(call{c, m, cfg})
+		for _, notice := range m.Close() {
+			if cause, _, _ := strings.Cut(notice, " (until"); err == nil || !strings.Contains(err.Error(), cause) {
+				warn(notice)
+			}
+		}
+		return err
+	}
+}
+
+func sayIfShared(cfg *config.Config) {
+	if cfg.APIURL != "" {
+		warn("this command uses the local stores, not the shared server in MEMORIZE_API_URL")
+	}
+}
+
+func countArgs(c *cli.Context, least, most int) error {
+	if c.NArg() < least || most >= 0 && c.NArg() > most {
+		return errors.New("wrong number of arguments; use: " + strings.TrimSpace(c.Command.HelpName+" "+c.Command.ArgsUsage))
+	}
+	return nil
+}
+
+func limitFlag(value int) cli.Flag {
+	return &cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Value: value, Usage: "show at most `N`", Action: func(_ *cli.Context, n int) error {
+		if n < 1 || n > 1_000_000 {
+			return fmt.Errorf("--limit is %d; use 1 to 1000000", n)
+		}
+		return nil
+	}}
+}
+
+// readInput reads a text from stdin, and stops soon after limit.
+func readInput(limit int64) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(files.Decode(os.Stdin), limit+1))
+	if int64(len(text)) > limit {
+		return "", fmt.Errorf("stdin is over the limit of %s; split it", size(limit))
+	}
+	return string(text), err
+}
+
+func size(bytes int64) string {
+	if bytes < 1<<20 {
+		return fmt.Sprint(bytes>>10, " KB")
+	}
+	return fmt.Sprint(bytes>>20, " MB")
+}

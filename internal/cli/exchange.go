@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"memorize/hooks"
+	"memorize/internal/exchange"
+	"memorize/internal/files"
+	"memorize/internal/memory"
+	"memorize/internal/recall"
+	"memorize/internal/record"
+	"memorize/internal/snapshot"
+	"memorize/internal/text"
+)
+
+func exchangeCommands() []*cli.Command {
+	const category = "Team"
+	return []*cli.Command{
+		{Name: "import", Category: category, Usage: "take in snapshots, JSON Lines, Markdown, or your agents' transcripts", ArgsUsage: "FILE|FOLDER|-... or --history",
+			Flags:  append(scopeFlags(), &cli.BoolFlag{Name: "history", Usage: "make a session record of each transcript on this machine"}),
+			Action: withMemory(0, -1, importFiles)},
+		{Name: "export", Category: category, Usage: "print the records as JSON Lines or Markdown; sessions only on request",
+			Flags:  filterFlags(&cli.StringFlag{Name: "format", Value: "jsonl", Usage: "`jsonl` or markdown"}),
+			Action: withMemory(0, 0, export)},
+	}
+}
+
+func importFiles(c call) error {
+	if c.Bool("history") && c.NArg() == 0 {
+		return importHistory(c)
+	} else if c.Bool("history") || c.NArg() == 0 {
+		return errors.New("give either files or --history; see `memorize import --help`")
+	}
+	var items []exchange.Item
+	var problems []string
+	for _, arg := range c.Args().Slice() {
+		paths, err := filesIn(arg)
+		if err != nil {
+			return err
+		}
+		for _, path := range paths {
+			more, skipped, err := readItems(path)
+			if err != nil {
+				return fmt.Errorf("%w (nothing was imported)", err)
+			}
+			items, problems = append(items, more...), append(problems, skipped...)
+		}
+	}
+	out, err := c.Import(items, c.scope())
+	if err != nil {
+		return err
+	}
+	out.Problems = append(problems, out.Problems...)
+	err = show(c.Context, out, func() {
+		deleted := ""
+		if out.Deleted > 0 {
+			deleted = fmt.Sprintf(", and deleted %d as the snapshot has it", out.Deleted)
+		}
+		say("imported ", count(out.Added, "record"), deleted, "; ", out.Known, " already known")
+		sayRedacted(out.Redacted)
+	})
+	if len(out.Problems) > 0 {
+		return errors.New(strings.Join(out.Problems, "\n"))
+	}
+	return err
+}
+
+// filesIn takes of a folder its Markdown files.
+func filesIn(path string) (paths []string, err error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}, nil //nolint:nilerr // reading it gives the error
+	}
+	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && slices.Contains([]string{".git", "node_modules"}, entry.Name()) {
+			return fs.SkipDir
+		} else if err == nil && !entry.IsDir() && exchange.IsMarkdown(name) {
+			paths = append(paths, filepath.Join(path, name))
+		}
+		return err
+	})
+	if err == nil && len(paths) == 0 {
+		err = fmt.Errorf("%s has no Markdown files; name a snapshot or a JSON Lines file itself", path)
+	}
+	return paths, err
+}
+
+func readItems(path string) (items []exchange.Item, problems []string, err error) {
+	var content string
+	if path == "-" {
+		path = "stdin"
+		content, err = readInput(snapshot.MaxBytes)
+	} else {
+		content, err = files.ReadText(path, snapshot.MaxBytes)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return exchange.Parse(path, content)
+}
+
+func importHistory(c call) error {
+	all := hooks.Transcripts()
+	done := bar("reading "+count(len(all), "transcript"), int64(max(len(all), 1)), false)
+	saved := 0
+	var failures []error
+	for _, t := range all {
+		changed, err := t.Import(c.Memory)
+		if failures = append(failures, err); changed {
+			saved++
+		}
+		_ = done.Add(1) // the bar is only a help
+	}
+	done.Close()
+	failures = append(failures, c.Embed(), show(c.Context, map[string]int{"transcripts": len(all), "added": saved}, func() {
+		say("imported ", count(saved, "conversation"), " from ", count(len(all), "transcript"))
+	}))
+	return errors.Join(failures...)
+}
+
+func export(c call) error {
+	kinds, err := memory.ParseKind(c.String("kind"))
+	if err != nil {
+		return err
+	} else if kinds == nil {
+		kinds = []record.Kind{record.QA, record.Knowledge, record.Note}
+	}
+	markdown := slices.Contains([]string{"markdown", "md"}, c.String("format"))
+	if !markdown && c.String("format") != "jsonl" {
+		return fmt.Errorf("--format is %.40q; use jsonl or markdown", c.String("format"))
+	}
+	out := bufio.NewWriter(os.Stdout)
+	var records []*record.Record
+	err = c.Each(memory.Listing{Kinds: kinds, Topic: c.String("topic")}, func(h *recall.Hit) error {
+		if !markdown {
+			return exchange.WriteLine(out, &h.Record, c.Shared(h))
+		}
+		if !h.Merged { // its knowledge has the text
+			records = append(records, &h.Record)
+		}
+		return nil
+	})
+	if markdown && err == nil {
+		fmt.Fprint(out, text.Printable(exchange.Markdown(records)))
+	}
+	return errors.Join(err, out.Flush())
+}

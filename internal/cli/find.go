@@ -1,0 +1,231 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"memorize/internal/memory"
+	"memorize/internal/recall"
+	"memorize/internal/text"
+)
+
+func filterFlags(more ...cli.Flag) []cli.Flag {
+	return append([]cli.Flag{
+		&cli.StringFlag{Name: "topic", Aliases: []string{"t"}, Usage: "only this `TOPIC`"},
+		&cli.StringFlag{Name: "kind", Usage: "only this `KIND`: qa, knowledge, note or session"},
+	}, more...)
+}
+
+func findCommands() []*cli.Command {
+	const category = "Finding"
+	return []*cli.Command{
+		{Name: "search", Category: category, Usage: "find records by meaning and keywords", ArgsUsage: "QUERY",
+			Flags: filterFlags(limitFlag(memory.DefaultLimit)), Action: withMemory(1, -1, search)},
+		{Name: "recall", Category: category, Usage: "print what a hook would inject for a prompt", ArgsUsage: "PROMPT",
+			Flags: []cli.Flag{&cli.BoolFlag{Name: "explain", Usage: "say why each candidate is in or out"},
+				&cli.BoolFlag{Name: "first", Usage: "as a conversation's first prompt, with the briefing"}},
+			Action: withMemory(1, -1, recallPrompt)},
+		{Name: "list", Category: category, Usage: "list records, newest first",
+			Flags: filterFlags(limitFlag(20), &cli.StringFlag{Name: "cursor", Usage: "go on from the `CURSOR` of an earlier list"}), Action: withMemory(0, 0, list)},
+		{Name: "show", Category: category, Usage: "print one record whole", ArgsUsage: "ID", Action: withMemory(1, 1, showRecord)},
+		{Name: "topics", Category: category, Usage: "list the topics", Action: withMemory(0, 0, topics)},
+		{Name: "stale", Category: category, Usage: "list the records whose cited code has changed", ArgsUsage: "[--confirm ID...]",
+			Flags: []cli.Flag{&cli.BoolFlag{Name: "confirm", Usage: "say that these records are still true"}}, Action: withMemory(0, -1, stale)},
+		{Name: "ui", Category: category, Usage: "browse and edit in a local web page", Action: serveUI,
+			Flags: []cli.Flag{&cli.IntFlag{Name: "port", Usage: "listen on `PORT`", DefaultText: "any free one"},
+				&cli.BoolFlag{Name: "no-open", Usage: "only print the address"}}},
+	}
+}
+
+type page struct {
+	Results []memory.Whole `json:"results"`
+	Next    string         `json:"next_cursor,omitempty"`
+	Notice  string         `json:"notice,omitempty"`
+}
+
+func showHits(c call, hits []*recall.Hit, p page, none string) error {
+	p.Results = []memory.Whole{}
+	for _, h := range hits {
+		p.Results = append(p.Results, memory.WholeOf(h))
+	}
+	warn(p.Notice)
+	return show(c.Context, p, func() {
+		for i, h := range hits {
+			if i > 0 {
+				say()
+			}
+			sayHeading(h)
+			if h.Question != "" {
+				say("  ", bold(text.Clip(text.OneLine(h.Question), 200)))
+			}
+			say("  ", strings.ReplaceAll(strings.TrimSpace(h.Excerpt(400)), "\n", "\n  "))
+		}
+		if len(hits) == 0 {
+			say(none)
+		} else if p.Next != "" {
+			say(dim("\nfor more, add --cursor " + p.Next))
+		}
+	})
+}
+
+func sayHeading(h *recall.Hit) {
+	facts := []string{string(h.Kind), text.OneLine(h.Topic), h.Date()}
+	if h.Pinned {
+		facts = append(facts, "pinned")
+	}
+	if h.Merged {
+		facts = append(facts, "merged")
+	}
+	if h.Foreign != "" {
+		facts = append(facts, "from "+h.Foreign)
+	}
+	if h.Score > 0 {
+		facts = append(facts, fmt.Sprintf("relevance %.2f", h.Score))
+	}
+	say(accent(h.ID), dim("  "+strings.Join(facts, " · ")))
+	for _, what := range h.Stale {
+		say("  ", alert("stale: "+what))
+	}
+}
+
+func search(c call) error {
+	kinds, err := memory.ParseKind(c.String("kind"))
+	if err != nil {
+		return err
+	}
+	query, err := textOf(c.Args().Slice())
+	if err != nil {
+		return err
+	}
+	found, err := c.Search(memory.Search{Text: query, Limit: c.Int("limit"), Kinds: kinds, Topic: c.String("topic")})
+	if err != nil {
+		return err
+	}
+	return showHits(c, found.Hits, page{Notice: found.Notice}, "nothing matches")
+}
+
+func list(c call) error {
+	kinds, err := memory.ParseKind(c.String("kind"))
+	if err != nil {
+		return err
+	}
+	hits, next, err := c.List(memory.Listing{Kinds: kinds, Topic: c.String("topic"), Limit: c.Int("limit"), Cursor: c.String("cursor")})
+	if err != nil {
+		return err
+	}
+	return showHits(c, hits, page{Next: next}, "no records; `memorize add` stores one")
+}
+
+func showRecord(c call) error {
+	h, err := c.Get(c.Args().First())
+	if err != nil {
+		return err
+	}
+	return show(c.Context, memory.WholeOf(h), func() {
+		sayHeading(h)
+		fact := func(name string, values ...string) {
+			for _, value := range values {
+				if value != "" {
+					say(dim(fmt.Sprintf("  %-9s", name)), text.OneLine(value))
+				}
+			}
+		}
+		if c.Shared(h) {
+			fact("project", "this one, shared through git")
+		} else {
+			fact("project", cmp.Or(h.Project, recall.NoProject))
+		}
+		fact("author", h.Author)
+		for _, file := range h.Files {
+			fact("cites", file.String())
+		}
+		fact("sources", strings.Join(h.Sources, " "))
+		fact("answers", h.SourceQuestions...)
+		fact("replaces", h.Replaces)
+		fact("metadata", string(h.Metadata))
+		if say(); h.Question != "" {
+			say(bold(h.Question), "\n")
+		}
+		say(h.Text)
+	})
+}
+
+func topics(c call) error {
+	o, err := c.Overview()
+	if err != nil {
+		return err
+	}
+	return show(c.Context, map[string]any{"topics": o.Topics}, func() {
+		for _, t := range o.Topics {
+			say(dim(fmt.Sprintf("%6d  ", t.Records)), text.OneLine(t.Name))
+		}
+		if len(o.Topics) == 0 {
+			say("no topics yet")
+		}
+	})
+}
+
+func recallPrompt(c call) error {
+	prompt, err := textOf(c.Args().Slice())
+	if err != nil {
+		return err
+	}
+	out, err := c.Explain(prompt, c.Bool("first"))
+	if err != nil {
+		return err
+	}
+	if warn(out.Notice); !c.Bool("explain") {
+		out.Candidates = nil
+	}
+	return show(c.Context, out, func() {
+		if out.Block != "" {
+			say(out.Block)
+		} else if c.Bool("explain") {
+			say("nothing would be injected")
+		} else if isTerminal(os.Stderr) {
+			warn("nothing would be injected; --explain says why")
+		}
+		for _, k := range out.Candidates {
+			verdict := dim("out")
+			if k.In {
+				verdict = bold("in ")
+			}
+			say("\n", verdict, " ", accent(k.ID), "  ", k.Title)
+			say(dim(fmt.Sprintf("    cosine %.2f, closeness %.2f, words: %s; %s", k.Cosine, k.Closeness, cmp.Or(strings.Join(k.Words, " "), "none"), k.Why)))
+		}
+	})
+}
+
+func stale(c call) error {
+	if c.Bool("confirm") != (c.NArg() > 0) {
+		return errors.New("ids and --confirm go together; use: memorize stale --confirm ID")
+	}
+	for _, id := range c.Args().Slice() {
+		saved, err := c.Confirm(id)
+		if saved.Status = "confirmed"; err == nil {
+			err = showSaved(c, saved)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if c.NArg() > 0 {
+		return nil
+	}
+	var hits []*recall.Hit
+	err := c.Each(memory.Listing{Cites: true}, func(h *recall.Hit) error {
+		if len(h.Stale) > 0 {
+			hits = append(hits, h)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return showHits(c, hits, page{}, "no record is stale")
+}

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"memorize/internal/memory"
+	"memorize/internal/text"
+)
+
+func historyCommands() []*cli.Command {
+	const category = "Records"
+	return []*cli.Command{
+		{Name: "history", Category: category, Usage: "list this machine's changes, to one record or to all", ArgsUsage: "[ID]",
+			Flags: []cli.Flag{limitFlag(20)}, Action: withMemory(0, 1, history)},
+		{Name: "undo", Category: category, Usage: "reverse the latest change, to one record or to any", ArgsUsage: "[ID]", Action: withMemory(0, 1, undo)},
+	}
+}
+
+func history(c call) error {
+	changes, err := c.History(c.Args().First(), c.Int("limit"))
+	if err != nil {
+		return err
+	}
+	return show(c.Context, map[string]any{"changes": changes}, func() {
+		for _, change := range changes {
+			sayChange("", change)
+		}
+		if len(changes) == 0 {
+			say("no changes were made on this machine")
+		}
+	})
+}
+
+func undo(c call) error {
+	change, err := c.Undo(c.Args().First())
+	if err != nil {
+		return err
+	}
+	return show(c.Context, map[string]any{"status": "undone", "change": change}, func() { sayChange("undid ", change) })
+}
+
+func sayChange(prefix string, c memory.Change) {
+	state := ""
+	if c.Undone {
+		state = " (undone)"
+	}
+	say(prefix, bold(c.Action), dim(" by "+c.Author+", "+c.Time.Local().Format(time.DateTime)+state))
+	for _, r := range c.Records {
+		title := r.Text
+		if r.Question != "" {
+			title = r.Question + " → " + r.Text
+		}
+		say(fmt.Sprintf("  %-8s", r.Effect), accent(r.ID), "  ", text.Clip(text.OneLine(title), 100))
+	}
+	if more := c.Total - len(c.Records); more > 0 {
+		say(dim(fmt.Sprint("  and ", more, " more")))
+	}
+}

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"os/signal"
+	"runtime"
+	"strconv"
+	"sync"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"memorize/internal/api"
+	"memorize/internal/memory"
+	"memorize/internal/remote"
+	"memorize/internal/ui"
+	"memorize/mcp"
+)
+
+func serverFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "transport", Value: "stdio", Usage: "serve MCP on `stdio` or http"},
+		&cli.IntFlag{Name: "port", Value: 19532, Usage: "the `PORT` of the http transport"},
+		&cli.IntFlag{Name: "hook-port", Usage: "also serve /api/recall on `PORT`", DefaultText: "off"},
+		&cli.StringFlag{Name: "host", Value: "127.0.0.1", Usage: "listen on `ADDRESS`; any but loopback needs MEMORIZE_API_TOKEN"},
+	}
+}
+
+func untilSignal(c *cli.Context) (context.Context, context.CancelFunc) {
+	signal.Ignore(syscall.SIGPIPE) // a client that has gone must not keep the snapshot from being written
+	return signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}
+
+func closeMemory(m *memory.Memory) {
+	for _, notice := range m.Close() {
+		warn(notice)
+	}
+}
+
+func serve(c *cli.Context) error {
+	transport, host := c.String("transport"), c.String("host")
+	switch {
+	case c.NArg() > 0:
+		return fmt.Errorf("there is no command %.40q; see `memorize --help`", c.Args().First())
+	case c.NumFlags() == 0 && isTerminal(os.Stdin):
+		return cli.ShowAppHelp(c)
+	case transport != "stdio" && transport != "http":
+		return fmt.Errorf("--transport is %.40q; use stdio or http", transport)
+	}
+	cfg, err := settings(c)
+	if err != nil {
+		return err
+	}
+	if !api.IsLoopback(host) && cfg.APIToken == "" {
+		return errors.New("--host opens the memory to the network; set MEMORIZE_API_TOKEN to a long random secret first")
+	}
+	var running sync.WaitGroup
+	ctx, stop := untilSignal(c)
+	var m *memory.Memory
+	var routes http.Handler
+	shared, token := remote.New(cfg), cfg.APIToken
+	if shared != nil && transport == "stdio" {
+		routes = api.Forward(shared)
+		if api.IsLoopback(host) {
+			token = "" // it is the shared server's, and local callers need none
+		}
+	} else {
+		m, shared = memory.Open(cfg, memory.Server, progress), nil
+		defer closeMemory(m)
+		routes = api.Routes(m)
+	}
+	defer running.Wait()
+	defer stop()
+	if port := c.Int("hook-port"); port != 0 && (transport == "stdio" || port != c.Int("port")) {
+		running.Go(func() {
+			// Every open conversation starts a server, and only the first gets the port.
+			if err := listen(ctx, host, port, api.Guard(token, routes), nil); err != nil {
+				slog.Warn("the hook port is not served", "error", err)
+			}
+		})
+	}
+	if transport == "stdio" {
+		return mcp.ServeStdio(ctx, m, shared, os.Stdin, os.Stdout)
+	}
+	mux := api.Routes(m)
+	mux.Handle("/mcp", mcp.Handler(m))
+	return listen(ctx, host, c.Int("port"), api.Guard(token, mux), func(address string) { warn("serving MCP at " + address + "/mcp") })
+}
+
+func listen(ctx context.Context, host string, port int, handler http.Handler, ready func(address string)) error {
+	listener, err := net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
+	if err != nil {
+		return fmt.Errorf("%w; choose another port", err)
+	}
+	if ready != nil {
+		ready("http://" + listener.Addr().String())
+	}
+	return api.Serve(ctx, listener, handler)
+}
+
+func serveUI(c *cli.Context) error {
+	cfg, err := settings(c)
+	if err != nil {
+		return err
+	}
+	sayIfShared(cfg)
+	ctx, stop := untilSignal(c)
+	defer stop()
+	m := memory.Open(cfg, memory.Server, progress)
+	defer closeMemory(m)
+	handler, path := ui.Handler(m)
+	return listen(ctx, "127.0.0.1", c.Int("port"), handler, func(address string) {
+		say(address + path)
+		if warn("the page works until Ctrl-C"); !c.Bool("no-open") {
+			go openBrowser(address + path)
+		}
+	})
+}
+
+func openBrowser(url string) {
+	opener := map[string][]string{"darwin": {"open"}, "windows": {"rundll32", "url.dll,FileProtocolHandler"}}[runtime.GOOS]
+	if opener == nil {
+		opener = []string{"xdg-open"}
+	}
+	if exec.Command(opener[0], append(opener[1:], url)...).Run() != nil {
+		warn("open that address in a browser")
+	}
+}

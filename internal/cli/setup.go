@@ -1,0 +1,187 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"memorize/embed"
+	"memorize/hooks"
+	"memorize/internal/client"
+	"memorize/internal/config"
+	"memorize/internal/doctor"
+	"memorize/internal/install"
+	"memorize/internal/project"
+	"memorize/internal/shell"
+)
+
+func installFlags(more ...cli.Flag) []cli.Flag {
+	return append([]cli.Flag{
+		&cli.StringSliceFlag{Name: "platform", Usage: "a `CLIENT`: claude, gemini, qoder, opencode, codex or all", DefaultText: "those found"},
+		&cli.BoolFlag{Name: "global", Usage: "for all your projects, not only this one"},
+		&cli.StringFlag{Name: "type", Value: "all", Usage: "`read` (recall), write (capture and guard) or all"},
+		&cli.BoolFlag{Name: "dry-run", Usage: "only say what would change"},
+	}, more...)
+}
+
+func setupCommands() []*cli.Command {
+	const category = "Setting up"
+	return []*cli.Command{
+		{Name: "install", Category: category, Usage: "register the server and the hooks with your agents", Flags: installFlags(), Action: installClients},
+		{Name: "uninstall", Category: category, Usage: "take them out again; memories stay", Action: uninstallClients,
+			Flags: installFlags(&cli.BoolFlag{Name: "remove-sessions", Usage: "also clear the markers of what each conversation was shown"})},
+		{Name: "setup", Category: category, Usage: "fetch the model and its runtime now", Action: setup},
+		{Name: "doctor", Category: category, Usage: "check everything, and name the fixes", Action: runDoctor},
+		{Name: "completion", Category: category, Usage: "print a completion script", ArgsUsage: "bash|zsh|fish", Action: completion},
+		{Name: "hook", Category: category, Usage: "answer one event on stdin; agents call this", ArgsUsage: "CLIENT"},
+	}
+}
+
+func setup(c *cli.Context) error {
+	cfg, err := settings(c)
+	if err == nil {
+		err = fetch(c, cfg)
+	}
+	if err != nil {
+		return err
+	}
+	library, _ := embed.CheckRuntime() // both have just loaded
+	model, _ := embed.ModelPath(cfg.ModelDir)
+	return show(c, map[string]string{"runtime": library, "model": model}, func() { say("ready\n", dim("runtime  "), library, dim("\nmodel    "), model) })
+}
+
+func fetch(c *cli.Context, cfg *config.Config) error {
+	err := embed.Fetch(c.Context, cfg.ModelDir, progress.Download)
+	if err == nil {
+		_, err = embed.Load(cfg.ModelDir)
+	}
+	return err
+}
+
+func request(c *cli.Context) (req install.Request, cfg *config.Config, err error) {
+	if err := countArgs(c, 0, 0); err != nil {
+		return req, nil, err
+	}
+	if cfg, err = settings(c); err != nil {
+		return req, nil, err
+	}
+	req = install.Request{Project: cfg.Project, Global: c.Bool("global"), DryRun: c.Bool("dry-run"),
+		Flags: config.Flags{DBPath: config.Absolute(".", c.String("db-path")), ModelDir: config.Absolute(".", c.String("model-dir"))}}
+	req.Jobs = map[string][]client.Job{"read": {client.Recall}, "write": {client.Capture, client.Guard},
+		"all": {client.Recall, client.Capture, client.Guard}}[c.String("type")]
+	if req.Jobs == nil {
+		return req, nil, fmt.Errorf("--type is %.40q; use read, write or all", c.String("type"))
+	}
+	// In the home folder a project's settings are the user's.
+	if home, _ := os.UserHomeDir(); project.Resolve(home) == cfg.Project.Root {
+		req.Global = true
+	}
+	for _, name := range strings.FieldsFunc(strings.Join(c.StringSlice("platform"), ","), func(r rune) bool { return r == ',' }) {
+		named, err := client.Named(strings.TrimSpace(name))
+		switch {
+		case name == "all":
+			req.Clients = slices.Clone(client.All)
+		case err != nil:
+			return req, nil, fmt.Errorf("--platform: %w", err)
+		case !slices.Contains(req.Clients, named):
+			req.Clients = append(req.Clients, named)
+		}
+	}
+	return req, cfg, nil
+}
+
+func installClients(c *cli.Context) error {
+	req, cfg, err := request(c)
+	if err != nil {
+		return err
+	}
+	if req.Clients == nil {
+		req.Clients = slices.DeleteFunc(slices.Clone(client.All), func(k *client.Client) bool { return !k.Found() })
+	}
+	if len(req.Clients) == 0 {
+		return errors.New("no coding agent was found; name one with --platform claude, gemini, qoder, opencode or codex")
+	}
+	report, err := install.Install(req)
+	if len(report.Clients) == 0 {
+		return err
+	}
+	// Hooks never download.
+	if _, missing := embed.ModelPath(cfg.ModelDir); missing != nil && !req.DryRun && cfg.APIURL == "" {
+		if failure := fetch(c, cfg); failure != nil {
+			warn("recall will go by keywords alone: " + failure.Error())
+		}
+	}
+	return errors.Join(err, show(c, report, func() {
+		sayChanges(report, req.DryRun)
+		say(bold("\nStill to do"))
+		for _, name := range report.Clients {
+			k, _ := client.Named(name) // it came from the table
+			say("  ", k.Title, ": ", k.Approval)
+		}
+		say(bold("\nBring what you have"), "\n  memorize import --history", dim("   makes earlier conversations recallable"))
+		if paths := install.MemoryFiles(cfg.Project); len(paths) > 0 {
+			say(dim("  Agents are to write no more to these. Import each from the project that it belongs to:"))
+			for _, path := range paths {
+				say("  memorize import ", shell.Quote(path))
+			}
+		}
+	}))
+}
+
+func sayChanges(report install.Report, dryRun bool) {
+	for _, change := range report.Changes {
+		if dryRun {
+			say(dim("would have "), change.Action, " ", change.Path)
+		} else {
+			say(change.Action, " ", change.Path)
+		}
+	}
+	if len(report.Changes) == 0 {
+		say("nothing to change")
+	}
+}
+
+func uninstallClients(c *cli.Context) error {
+	req, _, err := request(c)
+	if err != nil {
+		return err
+	}
+	if req.Clients == nil {
+		req.Clients = client.All
+	}
+	report, err := install.Uninstall(req)
+	if c.Bool("remove-sessions") && !req.DryRun {
+		err = errors.Join(err, hooks.RemoveMarkers())
+	}
+	return errors.Join(err, show(c, report, func() {
+		if sayChanges(report, req.DryRun); len(report.Changes) == 0 && !req.Global {
+			say(dim("this was for the project; --global is for your own settings"))
+		}
+		if c.Bool("remove-sessions") && !req.DryRun {
+			say("cleared the conversations' markers")
+		}
+	}))
+}
+
+func runDoctor(c *cli.Context) error {
+	cfg, err := settings(c)
+	if err != nil {
+		return err
+	}
+	checks := doctor.Run(cfg)
+	failed := slices.DeleteFunc(slices.Clone(checks), func(k doctor.Check) bool { return k.State != doctor.Failed })
+	err = show(c, map[string]any{"ok": len(failed) == 0, "checks": checks}, func() {
+		for _, k := range checks {
+			style := map[string]func(string) styled{doctor.OK: dim, doctor.Note: accent, doctor.Failed: alert}[k.State]
+			say(style(fmt.Sprintf("%-5s", k.State)), bold(fmt.Sprintf("%-17s", k.Name)), k.Detail)
+		}
+	})
+	if len(failed) > 0 {
+		return errors.New(count(len(failed), "check") + " failed")
+	}
+	return err
+}

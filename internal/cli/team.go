@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"memorize/internal/files"
+	"memorize/internal/memory"
+	"memorize/internal/snapshot"
+)
+
+func teamCommands() []*cli.Command {
+	const category = "Team"
+	return []*cli.Command{
+		{Name: "init", Category: category, Usage: "give this project a store to commit, and register the merge driver", Action: withMemory(0, 0, initStore)},
+		{Name: "move", Category: category, Usage: "share records with the project, or take them back", ArgsUsage: "ID... --to project|personal",
+			Flags: []cli.Flag{&cli.StringFlag{Name: "to", Usage: "`project` or personal"}}, Action: withMemory(1, -1, move)},
+		{Name: "sync", Category: category, Usage: "bring database and snapshot into step, and repair both", Action: withMemory(0, 0, syncStores)},
+		{Name: "check", Category: category, Usage: "fail on a snapshot with invalid JSON, conflict markers or a secret", ArgsUsage: "[FILE...]", Action: check},
+		{Name: "merge-driver", Hidden: true, ArgsUsage: "BASE OURS THEIRS", Action: mergeDriver},
+	}
+}
+
+func initStore(c call) error {
+	binary, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	path, inGit, err := c.Init(binary)
+	if err != nil {
+		return err
+	}
+	return show(c.Context, map[string]any{"snapshot": path, "merge_driver": inGit}, func() {
+		say("this project's memory is in ", bold(path))
+		if inGit {
+			say("the merge driver is registered; commit that file, and the .gitattributes beside it")
+		} else {
+			say("it is in no git repository; after `git init`, run this again for the merge driver")
+		}
+	})
+}
+
+func move(c call) error {
+	to := c.String("to")
+	if to != "project" && to != "personal" {
+		return errors.New("say where to, with --to project or --to personal")
+	}
+	ids, err := c.Move(to == "project", c.Args().Slice()...)
+	if err != nil {
+		return err
+	}
+	return show(c.Context, map[string]any{"status": "moved", "to": to, "id": ids[0], "ids": ids}, func() {
+		say("moved to the ", to, " store as ", accent(strings.Join(ids, " ")))
+	})
+}
+
+func syncStores(c call) error {
+	all, err := c.Sync()
+	if err != nil {
+		return err
+	}
+	return show(c.Context, map[string]any{"stores": all}, func() {
+		for _, s := range all {
+			waiting := ""
+			if s.Unembedded > 0 {
+				waiting = fmt.Sprintf(", %d without vectors", s.Unembedded)
+			}
+			say(s.Snapshot, ": in step, ", count(s.Records, "record"), waiting)
+		}
+	})
+}
+
+func check(c *cli.Context) error {
+	paths := c.Args().Slice()
+	if len(paths) == 0 {
+		cfg, err := settings(c)
+		if err != nil {
+			return err
+		}
+		paths = []string{memory.Locations(cfg)[0].Snapshot}
+	}
+	var problems []error
+	var lines []string
+	for _, path := range paths {
+		_, found := snapshot.Check(path)
+		if c.NArg() == 0 && len(found) > 0 && errors.Is(found[0], fs.ErrNotExist) {
+			lines = append(lines, "there is no snapshot to check")
+		} else if problems = append(problems, found...); len(found) == 0 {
+			lines = append(lines, path+": ok")
+		}
+	}
+	messages := []string{}
+	for _, problem := range problems {
+		messages = append(messages, problem.Error())
+	}
+	err := show(c, map[string]any{"ok": len(problems) == 0, "problems": messages}, func() {
+		for _, line := range lines {
+			say(line)
+		}
+	})
+	return errors.Join(append(problems, err)...)
+}
+
+// mergeDriver leaves the result in OURS, as git expects.
+func mergeDriver(c *cli.Context) error {
+	if err := countArgs(c, 3, 3); err != nil {
+		return err
+	}
+	var sides [3]*snapshot.File
+	for i, path := range c.Args().Slice() {
+		var err error
+		if sides[i], err = snapshot.Load(path); err != nil && i == 0 {
+			sides[i] = snapshot.New() // both branches added the file
+		} else if err != nil {
+			return err
+		}
+	}
+	sides[1].Merge(sides[0], sides[2], "merge")
+	content := sides[1].Reader()
+	defer content.Close()
+	return files.Replace(c.Args().Get(1), 0o644, content)
+}

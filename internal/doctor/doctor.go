@@ -1,0 +1,121 @@
+// Package doctor checks an installation, and names the fix for each failure.
+package doctor
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"memorize/embed"
+	"memorize/hooks"
+	"memorize/internal/config"
+	"memorize/internal/files"
+	"memorize/internal/memory"
+	"memorize/internal/recall"
+	"memorize/internal/remote"
+	"memorize/internal/snapshot"
+	"memorize/store"
+)
+
+// The states of a check. A note is no failure.
+const (
+	OK     = "ok"
+	Note   = "note"
+	Failed = "FAIL"
+)
+
+// Check is one finding. The Detail of a failure has the fix.
+type Check struct {
+	State  string `json:"state"`
+	Name   string `json:"name"`
+	Detail string `json:"detail"`
+}
+
+func check(name, detail string, err error) Check {
+	if err != nil {
+		return Check{Failed, name, err.Error()}
+	}
+	return Check{OK, name, detail}
+}
+
+// Run changes none of the user's stores, and downloads nothing.
+func Run(cfg *config.Config) []Check {
+	var all []Check
+	for _, ignored := range cfg.Ignored {
+		all = append(all, Check{Note, "settings", ignored})
+	}
+	library, err := embed.CheckRuntime()
+	all = append(all, check("runtime", library, err))
+	path, err := embed.ModelPath(cfg.ModelDir)
+	if err == nil && all[len(all)-1].State == OK {
+		_, err = embed.Load(cfg.ModelDir)
+	}
+	all = append(all, check("model", path, err), check("store and recall", "a scratch store found a record by its meaning", roundTrip(*cfg)))
+	for _, loc := range memory.Locations(cfg) {
+		all = append(all, database(loc.DB), snapshotFile(loc.Snapshot))
+	}
+	if shared := remote.New(cfg); shared != nil {
+		_, err := shared.Recall(memory.Prompt{Text: "memorize doctor"})
+		all = append(all, check("shared server", shared.URL, err))
+	}
+	all = append(all, clients(cfg)...)
+	failing := hooks.Failures()
+	for _, f := range failing {
+		all = append(all, Check{Failed, "hooks", fmt.Sprintf("%s has failed %d times in a row: %s; fix that, and its next success clears this (the log is %s)",
+			f.Task, f.Count, f.Cause, hooks.LogPath())})
+	}
+	if len(failing) == 0 {
+		all = append(all, Check{OK, "hooks", "none keeps failing"})
+	}
+	return all
+}
+
+func roundTrip(cfg config.Config) (err error) {
+	if cfg.DBPath, err = os.MkdirTemp("", "memorize"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(cfg.DBPath)
+	m := memory.Open(&cfg, memory.Hook, memory.Progress{})
+	defer m.Close()
+	saved, err := m.Add(memory.Draft{Question: "How do I start the car?", Text: "Turn the key."})
+	if err != nil {
+		return err
+	}
+	found, err := m.Recall(memory.Prompt{Text: "What gets the automobile's engine running?", Explain: true})
+	switch {
+	case err != nil:
+		return err
+	case found.Notice != "":
+		return errors.New(found.Notice)
+	case !slices.ContainsFunc(found.Hits, func(h *recall.Hit) bool { return h.ID == saved.ID && h.Cosine > 0.2 }):
+		return errors.New("a stored record was not found by its meaning; run `memorize setup`, or check --model-dir")
+	}
+	return nil
+}
+
+func database(path string) Check {
+	if !files.Exists(path) {
+		return Check{OK, "store", path + " is made on first use"}
+	}
+	err := store.Verify(path)
+	if errors.Is(err, store.ErrDamaged) {
+		err = fmt.Errorf("%s: %w; run `memorize sync` to rebuild it", path, err)
+	} else if err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return check("store", path, err)
+}
+
+func snapshotFile(path string) Check {
+	_, problems := snapshot.Check(path)
+	switch {
+	case len(problems) == 0:
+		return Check{OK, "snapshot", path}
+	case errors.Is(problems[0], fs.ErrNotExist):
+		return Check{OK, "snapshot", filepath.Base(path) + " is written with the first record"}
+	}
+	return Check{Failed, "snapshot", problems[0].Error() + "; `memorize check` lists all that is to correct"}
+}

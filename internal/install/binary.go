@@ -1,0 +1,93 @@
+package install
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"memorize/embed"
+	"memorize/internal/config"
+	"memorize/internal/files"
+	"memorize/internal/project"
+	"memorize/internal/shell"
+)
+
+// CopyPath is the fixed place of the binary's copy.
+func CopyPath() string {
+	home, _ := config.Home() // config.Load has checked it
+	if runtime.GOOS == "windows" {
+		return filepath.Join(home, "bin", "memorize.exe")
+	}
+	return filepath.Join(home, "bin", "memorize")
+}
+
+// placeBinary returns a lasting path to this program, and whether that takes a new copy.
+func placeBinary(dryRun bool) (path string, copied bool, err error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", false, err
+	}
+	self, path = project.Resolve(self), CopyPath()
+	if found, err := exec.LookPath(serverName); err == nil && project.Resolve(found) == self {
+		// A copy that exists is kept fresh, since projects' hooks prefer it.
+		if path = found; !files.Exists(CopyPath()) {
+			return path, false, nil
+		}
+	}
+	pairs := [][2]string{{self, CopyPath()}}
+	for _, name := range embed.Bundled() {
+		pairs = append(pairs, [2]string{filepath.Join(filepath.Dir(self), name), filepath.Join(filepath.Dir(CopyPath()), name)})
+	}
+	for _, pair := range pairs {
+		content, err := os.ReadFile(pair[0])
+		if old, _ := os.ReadFile(pair[1]); err == nil && !bytes.Equal(old, content) {
+			if copied = true; !dryRun {
+				err = files.Replace(pair[1], 0o755, bytes.NewReader(content))
+			}
+		}
+		if err != nil {
+			return "", false, err
+		}
+	}
+	return path, copied, nil
+}
+
+// A launcher words the commands that clients run. Without a binary it names
+// no path of this machine, and lets the shell look in the copy's folder and on PATH.
+type launcher struct{ binary string }
+
+const lookUp = `PATH="$HOME/.memorize-mcp/bin:$PATH"; `
+
+func (l launcher) words(flags config.Flags, args ...string) []string {
+	words := append([]string{serverName}, args...)
+	if l.binary != "" {
+		words[0] = filepath.ToSlash(l.binary)
+	}
+	if flags.DBPath != "" {
+		words = append(words, "--db-path", flags.DBPath)
+	}
+	if flags.ModelDir != "" {
+		words = append(words, "--model-dir", flags.ModelDir)
+	}
+	return words
+}
+
+// hookCommand succeeds even without the binary: Gemini blocks the prompt on any other exit status.
+func (l launcher) hookCommand(words []string) string {
+	switch {
+	case runtime.GOOS == "windows": // its clients use three different shells
+		return shell.Quote(words...)
+	case l.binary == "":
+		return lookUp + shell.Quote(words...) + " 2>/dev/null || true"
+	}
+	return shell.Quote(words...) + " 2>/dev/null || true"
+}
+
+func (l launcher) serverCommand(words []string) []string {
+	if l.binary != "" || runtime.GOOS == "windows" {
+		return words
+	}
+	return []string{"sh", "-c", lookUp + "exec " + shell.Quote(words...)}
+}

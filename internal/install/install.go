@@ -1,0 +1,209 @@
+// Package install registers the server and the hooks in clients' settings, and takes them out again.
+package install
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"memorize/internal/client"
+	"memorize/internal/config"
+	"memorize/internal/files"
+	"memorize/internal/project"
+)
+
+const agentsText = `## Memory
+This project has a long-term memory, in the memorize tools. Call ` + "`query_qa`" + ` before you work on a problem, ` + "`store_qa`" + `
+once you have solved one, and ` + "`add_memory`" + ` for a lasting fact or decision. Keep no MEMORY.md.
+`
+
+// Request says what to install or uninstall.
+type Request struct {
+	Project        project.Project
+	Clients        []*client.Client
+	Jobs           []client.Job
+	Flags          config.Flags // absolute paths
+	Global, DryRun bool
+}
+
+// Change is what happened to one file.
+type Change struct {
+	Action string `json:"action"` // created, changed, removed or copied
+	Path   string `json:"path"`
+}
+
+// Report is the outcome. With an error it still has what was done for the other clients.
+type Report struct {
+	Changes []Change `json:"changes"`
+	Clients []string `json:"clients"` // the names of those that were set up
+}
+
+// Install replaces any earlier entries of ours.
+func Install(req Request) (report Report, err error) {
+	p := &plan{project: req.Project, global: req.Global}
+	all, failures := p.inspectAll(req.Clients)
+	if len(all) == 0 {
+		return report, errors.Join(failures...)
+	}
+	committed := !req.Global && req.Project.InGit()
+	if committed {
+		if err := p.shareFlags(req.Flags, all); err != nil {
+			return report, err
+		}
+	}
+	binary, copied, err := placeBinary(req.DryRun)
+	if err != nil {
+		return report, err
+	} else if copied {
+		report.Changes = append(report.Changes, Change{"copied", CopyPath()})
+	}
+	l := launcher{}
+	if req.Global {
+		l.binary = binary
+	}
+	for _, r := range all {
+		flags := r.flags(req.Flags)
+		if committed {
+			flags = config.Flags{}
+		}
+		if err := r.set(l, flags, req.Jobs, true); err != nil {
+			failures = append(failures, err)
+		} else {
+			report.Clients = append(report.Clients, r.client.Name)
+		}
+	}
+	if !req.Global && len(report.Clients) > 0 {
+		failures = append(failures, markdownSection.set(p, filepath.Join(req.Project.Root, "AGENTS.md"), agentsText))
+	}
+	err = p.apply(&report, req.DryRun)
+	return report, errors.Join(append(failures, err)...)
+}
+
+// Uninstall removes the hooks of req.Jobs. The server goes with the last of them.
+func Uninstall(req Request) (report Report, err error) {
+	p := &plan{project: req.Project, global: req.Global}
+	chosen, failures := p.inspectAll(req.Clients)
+	left := func(r *Registration) []client.Job {
+		return slices.DeleteFunc(slices.Clone(r.Jobs), func(job client.Job) bool {
+			return slices.Contains(req.Clients, r.client) && slices.Contains(req.Jobs, job)
+		})
+	}
+	everyone, _ := p.inspectAll(client.All) // another client's broken file is not this command's failure
+	staying := slices.DeleteFunc(everyone, func(r *Registration) bool { return len(left(r)) == 0 })
+	for _, r := range chosen {
+		r, err := p.inspect(r.client) // two clients can share a file
+		if err == nil {
+			var l launcher
+			if req.Global && r.Hook != nil {
+				l.binary = r.Hook[0]
+			}
+			needed := slices.ContainsFunc(staying, func(other *Registration) bool { return other.serverFile == r.serverFile })
+			err = r.set(l, r.flags(config.Flags{}), left(r), needed && r.entry != nil)
+		}
+		failures = append(failures, err)
+	}
+	if !req.Global && len(staying) == 0 {
+		dir := filepath.Join(req.Project.Root, project.StoreDir)
+		failures = append(failures, markdownSection.set(p, filepath.Join(req.Project.Root, "AGENTS.md"), ""),
+			commentSection.set(p, filepath.Join(dir, config.FileName), ""), commentSection.set(p, filepath.Join(dir, ".gitignore"), ""))
+	}
+	err = p.apply(&report, req.DryRun)
+	return report, errors.Join(append(failures, err)...)
+}
+
+func (p *plan) inspectAll(clients []*client.Client) (all []*Registration, failures []error) {
+	for _, c := range clients {
+		if r, err := p.inspect(c); err != nil {
+			failures = append(failures, err)
+		} else {
+			all = append(all, r)
+		}
+	}
+	return all, failures
+}
+
+// flags fills what is not given from the entries that are being replaced.
+func (r *Registration) flags(given config.Flags) config.Flags {
+	server, hook := r.ServerFlags(), r.HookFlags()
+	return config.Flags{DBPath: cmp.Or(given.DBPath, server.DBPath, hook.DBPath), ModelDir: cmp.Or(given.ModelDir, server.ModelDir, hook.ModelDir)}
+}
+
+// shareFlags puts --db-path where hooks and server both read it, and where no machine's path gets committed.
+func (p *plan) shareFlags(given config.Flags, all []*Registration) error {
+	store := ""
+	for _, r := range all {
+		flags := r.flags(given)
+		if flags.ModelDir != "" {
+			return errors.New("--model-dir cannot go into a project's files; set MEMORIZE_MODEL_DIR in ~/.memorize-mcp/memorize.conf, or use --global")
+		}
+		if store != "" && flags.DBPath != "" && flags.DBPath != store {
+			return fmt.Errorf("the clients' entries name two stores, %s and %s; choose one with --db-path", store, flags.DBPath)
+		}
+		store = cmp.Or(store, flags.DBPath)
+	}
+	if store == "" {
+		return nil
+	}
+	store = config.Absolute(p.project.Root, store)
+	dir := filepath.Join(p.project.Root, project.StoreDir)
+	conf := filepath.Join(dir, config.FileName)
+	if strings.ContainsAny(store, "\"\n") {
+		return errors.New("--db-path has a quote or a line break, which a settings file cannot hold; use --global")
+	}
+	if rel, inside := p.project.Rel(project.Resolve(store)); inside {
+		store = rel
+	} else if tracked, _ := p.project.Git("ls-files", "--", conf); tracked != "" {
+		return fmt.Errorf("%s is committed, so it cannot name a store outside the project; use --global", conf)
+	} else {
+		ignore, lines := filepath.Join(dir, ".gitignore"), config.FileName+"\n"
+		if tracked, _ := p.project.Git("ls-files", "--", ignore); tracked == "" {
+			lines += ".gitignore\n"
+		}
+		if err := commentSection.set(p, ignore, lines); err != nil {
+			return err
+		}
+	}
+	return commentSection.set(p, conf, `MEMORIZE_DB_PATH="`+store+"\"\n")
+}
+
+func (p *plan) apply(report *Report, dryRun bool) error {
+	for _, f := range p.files {
+		action, err := f.apply(dryRun)
+		if err != nil {
+			return err
+		}
+		if action != "" {
+			report.Changes = append(report.Changes, Change{action, f.path})
+		}
+		// Folders that only we used go too. Remove fails on one that holds anything.
+		for dir := filepath.Dir(f.path); action == "removed" && !p.global && dir != p.project.Root && os.Remove(dir) == nil; {
+			dir = filepath.Dir(dir)
+		}
+	}
+	return nil
+}
+
+// MemoryFiles lists the files and folders that the guard closes to agents.
+func MemoryFiles(in project.Project) (paths []string) {
+	entries, _ := os.ReadDir(in.Root) // an unreadable folder has none to import
+	for _, entry := range entries {
+		if strings.EqualFold(entry.Name(), "memory.md") {
+			paths = append(paths, filepath.Join(in.Root, entry.Name()))
+		}
+	}
+	for _, c := range client.All {
+		for _, pattern := range c.Memory {
+			for _, note := range c.Glob(pattern + "/*.md") {
+				paths = append(paths, filepath.Dir(note))
+			}
+			if own := filepath.Join(in.Root, c.Folder, pattern); files.Exists(own) {
+				paths = append(paths, own)
+			}
+		}
+	}
+	return slices.Compact(paths)
+}

@@ -1,0 +1,92 @@
+// Written by `memorize install`. It turns OpenCode's events into calls of `memorize hook opencode`.
+import { execFile } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+
+/** @type {{command: string[], jobs: string[]}} */
+const installed = {"command":["memorize","hook","opencode"],"jobs":["recall","capture","guard"]};
+
+const writeTools = ["write", "edit", "multiedit", "patch", "apply_patch"];
+
+/**
+ * @typedef {{id?: string, type: string, text?: string, synthetic?: boolean, sessionID?: string, messageID?: string}} Part
+ * @typedef {{info: {role: string, summary?: unknown}, parts: Part[]}} Message
+ * @typedef {{path: {id: string}}} Session
+ * @typedef {{decision?: string, reason?: string, systemMessage?: string, hookSpecificOutput?: {additionalContext?: string}}} Reply
+ * @typedef {{
+ *   session: {get(s: Session): Promise<{data?: {parentID?: string}}>, messages(s: Session): Promise<{data?: Message[]}>},
+ *   tui?: {showToast(toast: {body: {message: string, variant: string}}): Promise<unknown>},
+ * }} Client
+ */
+
+/** @param {Part[]} parts */
+const spoken = (parts) => parts.filter((p) => p.type === "text" && !p.synthetic).map((p) => p.text).join("\n");
+
+/** @param {{client: Client, directory: string}} context */
+export const Memorize = async ({ client, directory }) => {
+  const [binary, ...args] = installed.command;
+  const copy = join(homedir(), ".memorize-mcp", "bin", binary + (process.platform === "win32" ? ".exe" : ""));
+
+  /**
+   * Whatever goes wrong, a missing binary included, is an empty reply.
+   * @type {(job: string, event: string, session: string, more?: object) => Promise<Reply>}
+   */
+  const hook = (job, event, session, more) => new Promise((resolve) => {
+    if (!installed.jobs.includes(job)) return resolve({});
+    const child = execFile(existsSync(copy) ? copy : binary, args, { timeout: 10_000 }, (_, stdout) => {
+      try {
+        resolve(JSON.parse(stdout));
+      } catch {
+        resolve({});
+      }
+    });
+    child.stdin?.on("error", () => {}).end(JSON.stringify({ hook_event_name: event, session_id: session, cwd: directory, ...more }));
+  });
+
+  /** @param {string} id */
+  const isSubagent = (id) => client.session.get({ path: { id } }).then((s) => Boolean(s.data?.parentID), () => false);
+
+  /** @param {string} id */
+  const capture = async (id) => {
+    if (await isSubagent(id)) return;
+    const { data = [] } = await client.session.messages({ path: { id } });
+    const messages = data.filter((m) => m.info.summary !== true).map((m) => ({ role: m.info.role, text: spoken(m.parts) }));
+    await hook("capture", "Stop", id, { messages });
+  };
+
+  // OpenCode does not wait for an event's handler, but it waits for dispose.
+  /** @type {Promise<unknown>} */
+  let pending = Promise.resolve();
+
+  return {
+    /** @type {(input: {sessionID: string}, output: {message: {id: string}, parts: Part[]}) => Promise<void>} */
+    "chat.message": async ({ sessionID }, { message, parts }) => {
+      if (await isSubagent(sessionID)) return;
+      const reply = await hook("recall", "UserPromptSubmit", sessionID, { prompt: spoken(parts), prompt_id: message.id });
+      if (reply.systemMessage) client.tui?.showToast({ body: { message: reply.systemMessage, variant: "warning" } }).catch(() => {});
+      const text = reply.hookSpecificOutput?.additionalContext;
+      // Parts are ordered by id.
+      const id = (parts.at(-1)?.id ?? "prt_") + randomBytes(4).toString("hex");
+      if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
+    },
+
+    /** @type {(input: {tool: string, sessionID: string}, output: {args: object}) => Promise<void>} */
+    "tool.execute.before": async ({ tool, sessionID }, output) => {
+      if (!writeTools.includes(tool)) return;
+      const reply = await hook("guard", "PreToolUse", sessionID, { tool_name: tool, tool_input: output.args });
+      if (reply.decision === "deny") throw new Error(reply.reason);
+    },
+
+    /** @type {(input: {event: {type: string, properties: {sessionID: string}}}) => Promise<unknown>} */
+    event: async ({ event: { type, properties } }) => {
+      if (type === "session.idle") pending = pending.then(() => capture(properties.sessionID)).catch(() => {});
+      else if (type === "session.compacted") pending = pending.then(() => hook("recall", "PostCompact", properties.sessionID));
+      else return;
+      return pending;
+    },
+
+    dispose: () => pending,
+  };
+};

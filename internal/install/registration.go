@@ -1,0 +1,165 @@
+package install
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"memorize/internal/client"
+	"memorize/internal/config"
+	"memorize/internal/files"
+	"memorize/internal/project"
+)
+
+// Registration is what one client's settings have of ours, for the user or for a project.
+type Registration struct {
+	Jobs []client.Job
+	// Server and Hook are the command lines, from the binary on, or nil.
+	Server, Hook []string
+	ServerEnv    map[string]string
+
+	client               *client.Client
+	format               serverFormat
+	entry                entry
+	serverFile, hookFile *file
+}
+
+// Inspect reads a client's registration.
+func Inspect(c *client.Client, in project.Project, global bool) (*Registration, error) {
+	return (&plan{project: in, global: global}).inspect(c)
+}
+
+func (p *plan) inspect(c *client.Client) (*Registration, error) {
+	server, hooks := filepath.Join(p.project.Root, c.Project.Server), filepath.Join(p.project.Root, c.Project.Hooks)
+	if p.global {
+		server, hooks = c.Path(c.User.Server), c.Path(c.User.Hooks)
+	}
+	r := &Registration{client: c, format: formatOf(server), ServerEnv: map[string]string{}}
+	candidates := []string{server}
+	if c.Events == nil && files.Exists(server+"c") { // OpenCode loads a .jsonc too
+		candidates = []string{server + "c", server}
+	}
+	for _, path := range candidates {
+		f, err := p.open(path, r.format.strip)
+		if err != nil {
+			return nil, err
+		}
+		e, err := r.format.read(f.text)
+		if err != nil {
+			return nil, unparsed(path, err)
+		}
+		if r.serverFile == nil || r.entry == nil && e != nil {
+			r.serverFile, r.entry = f, e
+		}
+	}
+	r.Server = r.entry.words()
+	if i := slices.Index(r.Server, "exec"); i >= 0 {
+		r.Server = r.Server[i+1:]
+	}
+	env, _ := r.entry[r.format.env].(map[string]any)
+	for key, value := range env {
+		r.ServerEnv[key] = fmt.Sprint(value)
+	}
+	return r, r.readHooks(p, hooks)
+}
+
+func unparsed(path string, err error) error {
+	return fmt.Errorf("%s is left alone: %w; correct it, and try again", path, err)
+}
+
+func (r *Registration) readHooks(p *plan, path string) (err error) {
+	if r.client.Events == nil {
+		if r.hookFile, err = p.open(path, stripPlugin); err == nil {
+			settings, _ := readPlugin(r.hookFile.text)
+			r.Hook, r.Jobs = settings.Command, settings.Jobs
+		}
+		return err
+	}
+	if r.hookFile, err = p.open(path, stripJSON); err != nil {
+		return err
+	}
+	d, err := parseJSON(r.hookFile.text)
+	if err != nil {
+		return unparsed(path, err)
+	}
+	found := findHooks(d)
+	for _, e := range r.client.Events {
+		if i := slices.IndexFunc(found, func(h registered) bool { return h.event == e.Name }); i >= 0 {
+			if r.Hook = ourWords(found[i].Command); !slices.Contains(r.Jobs, e.Job) {
+				r.Jobs = append(r.Jobs, e.Job)
+			}
+		}
+	}
+	return nil
+}
+
+// ServerFlags are the store and model that the server's entry names.
+func (r *Registration) ServerFlags() config.Flags {
+	flags := flagsOf(r.Server)
+	return config.Flags{DBPath: cmp.Or(flags.DBPath, r.ServerEnv["MEMORIZE_DB_PATH"]), ModelDir: cmp.Or(flags.ModelDir, r.ServerEnv["MEMORIZE_MODEL_DIR"])}
+}
+
+// HookFlags are the store and model that the hooks name.
+func (r *Registration) HookFlags() config.Flags { return flagsOf(r.Hook) }
+
+func flagsOf(words []string) config.Flags {
+	return config.Flags{DBPath: valueOf(words, "db-path"), ModelDir: valueOf(words, "model-dir")}
+}
+
+func valueOf(words []string, flag string) string {
+	for i, word := range words {
+		if name, value, joined := strings.Cut(word, "="); name != "--"+flag && name != "-"+flag {
+			continue
+		} else if joined {
+			return value
+		} else if i+1 < len(words) {
+			return words[i+1]
+		}
+	}
+	return ""
+}
+
+// set makes the hooks do exactly jobs, and registers the server or removes it.
+func (r *Registration) set(l launcher, flags config.Flags, jobs []client.Job, server bool) (err error) {
+	words := l.words(flags, "hook", r.client.Name)
+	hooks := r.hookFile.text
+	if r.client.Events != nil {
+		hooks, err = setHooks(hooks, r.client, jobs, l.hookCommand(words))
+	} else if stripPlugin(hooks) == "" {
+		hooks = writePlugin(pluginSettings{words, jobs})
+	} else if len(jobs) > 0 {
+		return fmt.Errorf("%s is not ours, so it is left alone; rename it", r.hookFile.path)
+	}
+	if err != nil {
+		return unparsed(r.hookFile.path, err)
+	}
+	before := r.hookFile.text
+	r.hookFile.text = hooks
+	var want entry
+	if server {
+		words = l.words(flags)
+		if port := valueOf(r.Server, "hook-port"); port != "" {
+			words = append(words, "--hook-port", port)
+		}
+		want = r.format.renew(r.entry, l.serverCommand(words))
+	}
+	if sameJSON(want, r.entry) {
+		return nil
+	}
+	text, err := r.format.write(r.serverFile.text, want)
+	if err != nil {
+		r.hookFile.text = before
+		return unparsed(r.serverFile.path, err)
+	}
+	r.serverFile.text = text
+	return nil
+}
+
+func sameJSON(a, b any) bool {
+	x, _ := json.Marshal(a) // both came from JSON or TOML
+	y, _ := json.Marshal(b)
+	return string(x) == string(y)
+}

@@ -1,0 +1,116 @@
+// Package ui serves the page of `memorize ui`.
+package ui
+
+import (
+	"cmp"
+	"crypto/rand"
+	"embed"
+	"io/fs"
+	"net/http"
+	"strings"
+
+	"memorize/internal/api"
+	"memorize/internal/memory"
+	"memorize/internal/recall"
+	"memorize/internal/text"
+)
+
+//go:embed page
+var page embed.FS
+
+const (
+	pageSize = 50
+	policy   = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+
+// Handler returns the path to open too. That carries a token, without which
+// neither another page nor another user of this machine can reach the records.
+func Handler(m *memory.Memory) (handler http.Handler, path string) {
+	token := rand.Text()
+	static, _ := fs.Sub(page, "page") // it is embedded
+	mux := http.NewServeMux()
+	mux.Handle("GET /", http.FileServerFS(static))
+	mux.Handle("POST /api/", api.Guard(token, routes(m)))
+	return api.Guard("", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", policy)
+		w.Header().Set("Referrer-Policy", "no-referrer")
+		mux.ServeHTTP(w, r)
+	})), "/#" + token
+}
+
+type request struct {
+	ID, Query, Topic, Kind, Project, Cursor string
+	First                                   bool
+	Draft                                   memory.Draft
+	Edit                                    memory.Edit
+}
+
+func routes(m *memory.Memory) http.Handler {
+	mux := http.NewServeMux()
+	for name, fn := range map[string]func(request) (any, error){
+		"overview": func(request) (any, error) { return m.Overview() },
+		"list":     func(r request) (any, error) { return list(m, r) },
+		"get":      func(r request) (any, error) { return get(m, r.ID) },
+		"explain":  func(r request) (any, error) { return m.Explain(r.Query, r.First) },
+		"add":      func(r request) (any, error) { return m.Add(r.Draft) },
+		"update":   func(r request) (any, error) { return m.Update(r.ID, r.Edit) },
+		"confirm":  func(r request) (any, error) { return m.Confirm(r.ID) },
+		"delete":   func(r request) (any, error) { return m.Delete(r.ID) },
+		"undo":     func(r request) (any, error) { return m.Undo(r.ID) },
+	} {
+		mux.Handle("/api/"+name, api.Post(func(_ *http.Request, r request) (any, error) { return fn(r) }))
+	}
+	return mux
+}
+
+type row struct {
+	ID      string `json:"id"`
+	Kind    string `json:"kind"`
+	Topic   string `json:"topic"`
+	Date    string `json:"date"`
+	Title   string `json:"title"`
+	Excerpt string `json:"excerpt"`
+	memory.Marks
+}
+
+func rowOf(h *recall.Hit) row {
+	return row{h.ID, string(h.Kind), h.Topic, h.Date(), text.Clip(text.OneLine(h.Question), 200), text.OneLine(h.Excerpt(260)), memory.MarksOf(h)}
+}
+
+func list(m *memory.Memory, r request) (any, error) {
+	kinds, err := memory.ParseKind(r.Kind)
+	if err != nil {
+		return nil, err
+	}
+	var found memory.Found
+	next := ""
+	if strings.TrimSpace(r.Query) == "" {
+		found.Hits, next, err = m.List(memory.Listing{Kinds: kinds, Topic: r.Topic, Project: r.Project, Limit: pageSize, Cursor: r.Cursor})
+	} else {
+		found, err = m.Search(memory.Search{Text: r.Query, Kinds: kinds, Topic: r.Topic, Project: r.Project, Limit: pageSize / 2})
+	}
+	rows := []row{}
+	for _, h := range found.Hits {
+		rows = append(rows, rowOf(h))
+	}
+	return map[string]any{"rows": rows, "next": next, "notice": m.Notice(found.Notice)}, err
+}
+
+func get(m *memory.Memory, id string) (any, error) {
+	h, err := m.Get(id)
+	if err != nil {
+		return nil, err
+	}
+	sources := []row{}
+	for _, id := range h.Sources {
+		if source, err := m.Get(id); err == nil { // one may have been deleted
+			sources = append(sources, rowOf(source))
+		}
+	}
+	where := cmp.Or(h.Project, "all projects")
+	if m.Shared(h) {
+		where = "this project, shared through git"
+	}
+	history, err := m.History(h.ID, 20)
+	return map[string]any{"record": memory.WholeOf(h), "html": render(h.Text), "where": where, "sources": sources, "history": history}, err
+}

@@ -1,0 +1,10 @@
+// Memorize is long-term memory for coding agents.
+package main
+
+import (
+	"os"
+
+	"memorize/internal/cli"
+)
+
+func main() { os.Exit(cli.Run(os.Args[1:])) }

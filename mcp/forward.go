@@ -1,0 +1,74 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"memorize/internal/config"
+	"memorize/internal/remote"
+)
+
+// forwarder sends each call to a shared server. Lists are answered here, so a client starts even while that is down.
+type forwarder struct {
+	to      *remote.Server
+	mu      sync.Mutex
+	session *sdk.ClientSession
+}
+
+func (f *forwarder) middleware(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+		switch p := req.GetParams().(type) {
+		case *sdk.CallToolParamsRaw:
+			params := &sdk.CallToolParams{Name: p.Name}
+			if len(p.Arguments) > 0 {
+				params.Arguments = p.Arguments
+			}
+			result, err := send(ctx, f, (*sdk.ClientSession).CallTool, params)
+			if err != nil {
+				return toolResult(nil, err), nil
+			}
+			return &sdk.CallToolResult{Content: result.Content, IsError: result.IsError}, nil
+		case *sdk.ReadResourceParams:
+			return send(ctx, f, (*sdk.ClientSession).ReadResource, &sdk.ReadResourceParams{URI: p.URI})
+		case *sdk.GetPromptParams:
+			return send(ctx, f, (*sdk.ClientSession).GetPrompt, &sdk.GetPromptParams{Name: p.Name, Arguments: p.Arguments})
+		}
+		return next(ctx, method, req)
+	}
+}
+
+func send[P, R any](ctx context.Context, f *forwarder, method func(*sdk.ClientSession, context.Context, P) (R, error), params P) (result R, err error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	session, err := f.connect(ctx)
+	if err == nil {
+		result, err = method(session, ctx, params)
+	}
+	var answered *jsonrpc.Error
+	if err == nil || errors.As(err, &answered) && answered.Code == jsonrpc.CodeInvalidParams {
+		return result, err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if session != nil && f.session == session {
+		f.session = nil // the next call connects anew
+		go session.Close()
+	}
+	return result, fmt.Errorf("the shared server failed: %w; check MEMORIZE_API_URL and MEMORIZE_API_TOKEN", err)
+}
+
+func (f *forwarder) connect(ctx context.Context) (session *sdk.ClientSession, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.session == nil {
+		client := sdk.NewClient(&sdk.Implementation{Name: "memorize", Version: config.Version}, nil)
+		f.session, err = client.Connect(ctx, &sdk.StreamableClientTransport{Endpoint: f.to.URL + "/mcp", HTTPClient: f.to.Client(), MaxRetries: -1, DisableStandaloneSSE: true}, nil)
+	}
+	return f.session, err
+}

@@ -1,0 +1,172 @@
+package mcp
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"memorize/internal/memory"
+	"memorize/internal/recall"
+	"memorize/internal/record"
+)
+
+func (s service) addTools() {
+	upFront := sdk.Meta{"anthropic/alwaysLoad": true} // Claude otherwise shows only the name
+	addTool(s, &sdk.Tool{Name: "store_qa", Annotations: adds, Meta: upFront,
+		Description: "Remember a solved problem. The result lists similar records."}, storeQA)
+	addTool(s, &sdk.Tool{Name: "query_qa", Annotations: reads, Meta: upFront,
+		Description: "Find up to 5 stored answers by meaning. score is a distance: above about 1.1, a match is doubtful."}, queryQA)
+	addTool(s, &sdk.Tool{Name: "add_memory", Annotations: adds, Meta: upFront,
+		Description: "Remember a lasting fact, decision or preference. Use this, not a MEMORY.md file."}, addMemory)
+	addTool(s, &sdk.Tool{Name: "search_memories", Annotations: reads, Meta: upFront,
+		Description: "Search answers, notes and earlier conversations by meaning and keywords."}, searchMemories)
+	addTool(s, &sdk.Tool{Name: "list_memories", Annotations: reads,
+		Description: "List records, newest first. With memory_id, get one whole, as when a result is truncated."}, listMemories)
+	addTool(s, &sdk.Tool{Name: "update_memory", Annotations: changes,
+		Description: "Correct or pin a record. New text gets a new id."}, updateMemory)
+	addTool(s, &sdk.Tool{Name: "delete_memory", Annotations: changes,
+		Description: "Delete a record that is wrong or obsolete. The user can undo it."}, deleteMemory)
+	addTool(s, &sdk.Tool{Name: mergeTool, Annotations: changes,
+		Description: "Distil similar pairs into knowledge. Call without merges; if the status is pending, write a text for each cluster and call again with merges."}, mergeKnowledge)
+}
+
+type placement struct {
+	Scope string   `json:"scope,omitempty" jsonschema:"project (default), or global for all the user's projects"`
+	Files []string `json:"files,omitempty" jsonschema:"Code that it depends on: path or path:10-30, from the project root"`
+}
+
+type storeArgs struct {
+	Question string `json:"question" jsonschema:"As someone would ask it again, with any error message"`
+	Answer   string `json:"answer"`
+	Topic    string `json:"topic" jsonschema:"A short subject, such as Postgres"`
+	placement
+}
+
+func storeQA(m *memory.Memory, a storeArgs) (any, error) {
+	if err := memory.Required("question", a.Question, "answer", a.Answer, "topic", a.Topic); err != nil {
+		return nil, err
+	}
+	saved, err := m.Add(memory.Draft{Question: a.Question, Text: a.Answer, Topic: a.Topic, Scope: a.Scope, Files: a.Files})
+	saved.Notice = m.Notice(saved.Notice)
+	return saved, err
+}
+
+type addArgs struct {
+	Text     string          `json:"text"`
+	Topic    string          `json:"topic,omitempty"`
+	Pinned   bool            `json:"pinned,omitempty" jsonschema:"Show it at the start of every conversation"`
+	Metadata json.RawMessage `json:"metadata,omitempty"`
+	placement
+}
+
+func addMemory(m *memory.Memory, a addArgs) (any, error) {
+	if len(a.Metadata) > 0 && a.Metadata[0] != '{' && string(a.Metadata) != "null" {
+		return nil, errors.New("metadata must be a JSON object")
+	}
+	saved, err := m.Add(memory.Draft{Text: a.Text, Topic: a.Topic, Pinned: a.Pinned, Metadata: a.Metadata, Scope: a.Scope, Files: a.Files})
+	saved.Notice = m.Notice(saved.Notice)
+	return saved, err
+}
+
+type queryArgs struct {
+	Question string `json:"question"`
+	Context  string `json:"context,omitempty" jsonschema:"A topic to favour"`
+}
+
+func queryQA(m *memory.Memory, a queryArgs) (any, error) {
+	if err := memory.Required("question", a.Question); err != nil {
+		return nil, err
+	}
+	if len(a.Question)+len(a.Context) > record.MaxBytes {
+		return nil, errors.New("question and context are longer than the limit of 64 KB; ask in a sentence or two")
+	}
+	found, err := m.Search(memory.Search{Text: a.Question, Favour: a.Context, Limit: memory.DefaultLimit, Kinds: []record.Kind{record.QA, record.Knowledge}})
+	if err != nil {
+		return nil, err
+	}
+	if len(found.Hits) == 0 {
+		return results{Message: "No stored answer matches.", Results: []result{}, Notice: m.Notice(found.Notice)}, nil
+	}
+	all := answers(found.Hits)
+	all[0].Notice = m.Notice(found.Notice)
+	return all, nil
+}
+
+type narrowing struct {
+	Topic string `json:"topic,omitempty"`
+	Kind  string `json:"kind,omitempty" jsonschema:"qa, knowledge, note or session"`
+	Limit int    `json:"limit,omitempty"`
+}
+
+func (n narrowing) read(defaultLimit int) (kinds []record.Kind, limit int, err error) {
+	if n.Limit < 0 {
+		return nil, 0, fmt.Errorf("limit is %d; use 1 to %d", n.Limit, memory.MaxLimit)
+	}
+	kinds, err = memory.ParseKind(n.Kind)
+	return kinds, min(cmp.Or(n.Limit, defaultLimit), memory.MaxLimit), err
+}
+
+type searchArgs struct {
+	Query string `json:"query"`
+	narrowing
+}
+
+func searchMemories(m *memory.Memory, a searchArgs) (any, error) {
+	kinds, limit, err := a.read(memory.DefaultLimit)
+	if err != nil {
+		return nil, err
+	}
+	found, err := m.Search(memory.Search{Text: a.Query, Limit: limit, Kinds: kinds, Topic: a.Topic})
+	return results{Results: excerpts(found.Hits), Notice: m.Notice(found.Notice)}, err
+}
+
+type listArgs struct {
+	narrowing
+	Cursor string `json:"cursor,omitempty"`
+	ID     string `json:"memory_id,omitempty"`
+}
+
+func listMemories(m *memory.Memory, a listArgs) (any, error) {
+	if a.ID != "" {
+		hit, err := m.Get(a.ID)
+		if err != nil {
+			return nil, err
+		}
+		return map[string][]memory.Whole{"results": {memory.WholeOf(hit)}}, nil
+	}
+	kinds, limit, err := a.read(20)
+	if err != nil {
+		return nil, err
+	}
+	var hits []*recall.Hit
+	page := results{}
+	hits, page.Next, err = m.List(memory.Listing{Kinds: kinds, Topic: a.Topic, Limit: limit, Cursor: a.Cursor})
+	page.Results, page.Notice = excerpts(hits), m.Notice("")
+	return page, err
+}
+
+type updateArgs struct {
+	ID string `json:"memory_id"`
+	memory.Edit
+}
+
+func updateMemory(m *memory.Memory, a updateArgs) (any, error) {
+	saved, err := m.Update(a.ID, a.Edit)
+	saved.Notice = m.Notice(saved.Notice)
+	return saved, err
+}
+
+type deleteArgs struct {
+	ID string `json:"memory_id"`
+}
+
+func deleteMemory(m *memory.Memory, a deleteArgs) (any, error) {
+	ids, err := m.Delete(a.ID)
+	if err != nil {
+		return nil, err
+	}
+	return map[string]string{"status": "deleted", "id": ids[0]}, nil
+}
