@@ -35,14 +35,23 @@ var modelFiles = []struct{ path, sha256 string }{
 // unknown. The bytes are written to the result as they arrive.
 type Progress func(name string, size int64) io.WriteCloser
 
+func silent(string, int64) io.WriteCloser { return discard{io.Discard} }
+
+type discard struct{ io.Writer }
+
+func (discard) Close() error { return nil }
+
 // Fetch downloads into the user's cache whatever Load(dir) would look for
 // there, unless a sound copy is there already. Processes take turns, and a
-// file appears only once it is whole and its checksum is right.
+// file appears only once it is whole and its checksum is right. progress may be nil.
 func Fetch(ctx context.Context, dir string, progress Progress) error {
 	wantModel := dir == "" && !files.Exists(besideBinary(bundledModel))
 	wantRuntime := os.Getenv(runtimeVariable) == "" && !files.Exists(besideBinary(libraryName()))
 	if !wantModel && !wantRuntime {
 		return nil
+	}
+	if progress == nil {
+		progress = silent
 	}
 	if cached() == "" {
 		return errors.New("there is no cache folder for the model; set HOME")

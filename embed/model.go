@@ -64,7 +64,7 @@ func Load(dir string) (*Model, error) {
 		if err != nil {
 			return fmt.Errorf("cannot use %s: %w; %s", tokenizer, err, modelFix(dir))
 		}
-		vocabID = fmt.Sprint(len(e.tokenizer.vocab), e.tokenizer.lower)
+		vocabID = record.Hash(text)
 		return nil
 	})
 	err = startRuntime()

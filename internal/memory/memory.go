@@ -68,7 +68,10 @@ type engine struct {
 // A site is an open store, and what this process has left to do on it.
 type site struct {
 	*replica.Replica
-	adopted, filling, dirty bool // guarded by engine.mu
+	filling, dirty bool // guarded by engine.mu
+
+	adopting sync.Mutex
+	adopted  bool // it has had its one chance to switch to our model
 }
 
 // Open returns at once. Stores and model are opened when they are needed, or, by a Server, in the background.

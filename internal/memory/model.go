@@ -132,14 +132,14 @@ func (m *Memory) modelFor(s *site) (*embed.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.adopting.Lock()
+	defer s.adopting.Unlock()
 	current, err := db.Model()
 	if err != nil {
 		return nil, err
 	}
-	m.mu.Lock()
 	maySwitch := !s.adopted && m.role != Hook
 	s.adopted = true
-	m.mu.Unlock()
 	switch {
 	case current == model.ID:
 		return model, nil

@@ -34,9 +34,13 @@ func (m *Memory) Purge(ids ...string) (purged []string, err error) {
 			c.Erase(append(quoting, row.ID))
 			return err
 		})
+		var topics []string
+		for _, row := range rows {
+			topics = append(topics, row.Topic)
+		}
 		for _, s := range sites {
 			if db, _ := s.Current(); db != nil && err == nil && slices.ContainsFunc(rows, func(h held) bool { return h.site == s }) {
-				err = errors.Join(db.Scrub(), s.Flush())
+				err = errors.Join(db.Scrub(), s.Flush(topics...))
 			}
 		}
 		m.afterChange(sites)

@@ -18,10 +18,12 @@ const (
 	keywordWeight  = 0.35 // of holding all of the query's terms, against a cosine
 	topicBonus     = 0.05
 	foreignPenalty = 0.05
-	defaultDepth   = 100 // passages that their signs propose
 	maxQueryBytes  = 1200
 	maxTerms       = 200
 )
+
+// DefaultDepth is how many passages the sign index proposes.
+const DefaultDepth = 100
 
 // Source is one store.
 type Source struct {
@@ -178,7 +180,7 @@ func (s *search) rank() ([]*Hit, error) {
 		}
 		for i, l := range s.lanes {
 			if s.vector.Read > 0 && err == nil {
-				near[i], err = s.sources[l.source].DB.Nearest(s.Model, s.vector, cmp.Or(s.Depth, defaultDepth), l.filter)
+				near[i], err = s.sources[l.source].DB.Nearest(s.Model, s.vector, cmp.Or(s.Depth, DefaultDepth), l.filter)
 			}
 		}
 		return err
@@ -202,7 +204,7 @@ func (s *search) rank() ([]*Hit, error) {
 	for _, l := range s.lanes {
 		var best []int64
 		if err == nil {
-			best, err = s.keys.best(s.sources[l.source].DB, l, cmp.Or(s.Depth, defaultDepth)/2)
+			best, err = s.keys.best(s.sources[l.source].DB, l, cmp.Or(s.Depth, DefaultDepth)/2)
 		}
 		if err == nil {
 			err = load(l, best)

@@ -59,7 +59,8 @@ func (r *Replica) Current() (*store.Store, error) {
 }
 
 // Flush writes the snapshot, if its content would change.
-func (r *Replica) Flush() error { return r.sync(flush) }
+// Of dropTopics, it removes those that no record has.
+func (r *Replica) Flush(dropTopics ...string) error { return r.sync(flush, dropTopics...) }
 
 // Sync is Flush without trust in any stamp. With create, it writes a snapshot even where Flush would make none.
 func (r *Replica) Sync(create bool) error {
@@ -81,13 +82,13 @@ const (
 	createFile
 )
 
-func (r *Replica) sync(mode syncMode) error {
+func (r *Replica) sync(mode syncMode, dropTopics ...string) error {
 	if r.ReadOnly() {
 		mode = takeInOnly
 	}
 	return r.lock(func() error {
 		for attempt := 0; ; attempt++ {
-			s := syncing{Replica: r, db: r.current.Load().Store, stamp: r.stamp()}
+			s := syncing{Replica: r, db: r.current.Load().Store, stamp: r.stamp(), dropTopics: dropTopics}
 			err := s.run(mode)
 			if errors.Is(err, errMoved) && attempt < 20 {
 				continue
@@ -111,6 +112,8 @@ type syncing struct {
 	text  string
 	work  *snapshot.File // nil if there is no file
 	head  *head          // nil until git has been asked
+
+	dropTopics []string
 }
 
 func (s *syncing) run(mode syncMode) error {
@@ -245,11 +248,17 @@ func (s *syncing) write(create bool) error {
 		entries, err = s.onlyPending(entries)
 	}
 	restore := s.work == nil && (create || s.head.file != nil)
-	if err != nil || len(entries) == 0 && !file.Untidy && !restore {
+	if err != nil {
 		return err
 	}
 	host, _ := os.Hostname() // only to tell writers apart
 	file.Apply(entries, host+s.Snapshot+s.git.Branch())
+	for _, name := range s.dropTopics {
+		file.DropTopic(name)
+	}
+	if len(entries) == 0 && !file.Untidy && !restore {
+		return nil
+	}
 	s.removeLeftovers()
 	content := file.Reader()
 	defer content.Close()

@@ -66,6 +66,18 @@ func (f *File) Apply(entries []*Entry, writer string) {
 	}
 }
 
+// DropTopic removes a topic that no record has.
+func (f *File) DropTopic(name string) {
+	for e := range f.Entries() {
+		if topic := gjson.Get(e.Line, "topic"); topic.Exists() && topic.Str == name {
+			return
+		}
+	}
+	f.Untidy = f.Untidy || f.topics[name]
+	delete(f.topics, name)
+	f.sections[topics] = slices.DeleteFunc(f.sections[topics], func(e *Entry) bool { return gjson.Get(e.Line, "topic_name").Value() == name })
+}
+
 // anchor picks the entry with the least hash, which stays the same as others come and go.
 func anchor(entries []*Entry, writer string) int {
 	seed := []byte(record.Hash(writer))

@@ -48,6 +48,9 @@ func Excerpt(s string, best Span, terms []Term, limit int) string {
 	if best.Stop-best.Start > limit {
 		start += densest(s[best.Start:best.Stop], terms, limit)
 	}
+	if earliest := len(s) - limit + len("…"); start > earliest { // near the end, there is room for what leads up to it
+		start = min(start, earliest+nextSentence(s[earliest:], limit/8))
+	}
 	if start == 0 {
 		return Clip(s, limit)
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	markup "github.com/yuin/goldmark/renderer/html"
@@ -21,16 +20,26 @@ func render(markdown string) string {
 	md := goldmark.New(
 		goldmark.WithParser(parser.NewParser(parser.WithBlockParsers(blocks...), parser.WithInlineParsers(inlines...),
 			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))),
-		goldmark.WithExtensions(extension.Table, extension.Strikethrough),
-		goldmark.WithRendererOptions(markup.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(pictureAsText{}, 0))))
+		goldmark.WithRendererOptions(markup.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(ownNodes{}, 0))))
 	var out strings.Builder
 	_ = md.Convert([]byte(markdown), &out) // a Builder never fails
 	return out.String()
 }
 
-type pictureAsText struct{}
+type ownNodes struct{}
 
-func (pictureAsText) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+func (ownNodes) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+	r.Register(ast.KindParagraph, func(w util.BufWriter, source []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {
+		lines := strings.Split(strings.TrimSpace(string(n.Lines().Value(source))), "\n")
+		text, status := map[bool]string{true: "<p>", false: "</p>\n"}[entering], ast.WalkContinue
+		if len(lines) > 1 && strings.Contains(lines[1], "|") && strings.Contains(lines[1], "-") && strings.Trim(lines[1], "|-: ") == "" {
+			if text, status = "", ast.WalkSkipChildren; entering {
+				text = table(slices.Delete(lines, 1, 2))
+			}
+		}
+		_, err := w.WriteString(text)
+		return status, err
+	})
 	r.Register(ast.KindImage, func(w util.BufWriter, _ []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {
 		text := "!["
 		if !entering {
@@ -39,4 +48,19 @@ func (pictureAsText) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 		_, err := w.WriteString(text)
 		return ast.WalkContinue, err
 	})
+}
+
+// table stands in for goldmark's extension, whose mere import adds 2 ms to the start of every hook.
+func table(rows []string) string {
+	var out strings.Builder
+	tag := "th"
+	for _, row := range rows {
+		out.WriteString("<tr>")
+		for cell := range strings.SplitSeq(strings.ReplaceAll(strings.Trim(strings.TrimSpace(row), "|"), `\|`, "\x00"), "|") {
+			out.WriteString("<" + tag + ">" + render(strings.ReplaceAll(strings.TrimSpace(cell), "\x00", "|")) + "</" + tag + ">")
+		}
+		out.WriteString("</tr>\n")
+		tag = "td"
+	}
+	return "<table>" + out.String() + "</table>\n"
 }

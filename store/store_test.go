@@ -1,0 +1,104 @@
+package store_test
+
+import (
+	"database/sql"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"memorize/internal/record"
+	"memorize/store"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T) (*store.Store, string) {
+	path := filepath.Join(t.TempDir(), "a #1 100%.db")
+	check(t, store.Create(path))
+	s, err := store.Open(path)
+	check(t, err)
+	t.Cleanup(func() { s.Close() })
+	check(t, s.Write(func(tx *store.Tx) error { tx.UseModel("m"); return nil }))
+	return s, path
+}
+
+func vector(seed uint64) record.Vector {
+	random, v := rand.New(rand.NewPCG(seed, 0)), record.Vector{Read: 1}
+	for range 384 {
+		v.Values = append(v.Values, float32(random.NormFloat64()/20))
+	}
+	return v
+}
+
+func put(tx *store.Tx, project, text string, v record.Vector) string {
+	r := &record.Record{Kind: record.Note, Project: project, Topic: project, Text: text}
+	r.Version = record.Version{ID: r.TrueID(), Rev: 1}
+	tx.Put(r, 0)
+	tx.SetPassages("m", r, []store.Passage{{Vector: v}})
+	return r.ID
+}
+
+func remove(tx *store.Tx, id string) {
+	tx.Put(&record.Record{Version: record.Version{ID: id, Rev: 2}}, 0)
+}
+
+func TestAFilterFindsTheOneEligibleRowBehindThousands(t *testing.T) {
+	s, _ := open(t)
+	var wanted string
+	check(t, s.Write(func(tx *store.Tx) error {
+		wanted = put(tx, "ours", "far", vector(2))
+		for i := range 4100 {
+			put(tx, "theirs", fmt.Sprint(i), vector(1))
+			remove(tx, put(tx, "ours", fmt.Sprint(i), vector(1)))
+		}
+		return nil
+	}))
+	row, err := s.Get(wanted)
+	check(t, err)
+	scopes, err := s.Scopes()
+	check(t, err)
+	ours := scopes[slices.IndexFunc(scopes, func(s store.Scope) bool { return s.Project == "ours" })].N
+	for _, filter := range []store.Filter{{Scopes: []int64{ours, 99}}, {Topic: "ours"}} {
+		if got, err := s.Nearest("m", vector(1), 5, filter); err != nil || !slices.Equal(got, []int64{row.N}) {
+			t.Errorf("%+v finds %v, %v", filter, got, err)
+		}
+	}
+	if got, err := s.Nearest("another model", vector(1), 5, store.Filter{}); len(got) > 0 || err != nil {
+		t.Errorf("another model's query finds %v, %v", got, err)
+	}
+}
+
+func TestReplacingEverythingDoesNotGrowTheVectors(t *testing.T) {
+	s, path := open(t)
+	raw, err := sql.Open("sqlite3", path)
+	check(t, err)
+	defer raw.Close()
+	var ids []string
+	var fresh, size float64
+	for round := range 21 {
+		check(t, s.Write(func(tx *store.Tx) error {
+			for _, id := range ids {
+				remove(tx, id)
+			}
+			ids = nil
+			for i := range 400 {
+				ids = append(ids, put(tx, "", fmt.Sprint(round, i), vector(uint64(round*400+i))))
+			}
+			return nil
+		}))
+		check(t, raw.QueryRow("SELECT (SELECT sum(length(vector)) FROM passages) + (SELECT sum(length(vectors)) FROM knn_vector_chunks00)").Scan(&size))
+		if round == 0 {
+			fresh = size
+		}
+	}
+	if size > 1.5*fresh {
+		t.Errorf("the vectors took %v bytes, and now take %v", fresh, size)
+	}
+}

@@ -1,0 +1,130 @@
+package tests
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"memorize/embed"
+)
+
+func modelFiles(u *user) (model, tokenizer, library string) {
+	model, err := embed.ModelPath("")
+	u.Check(err)
+	return model, filepath.Join(filepath.Dir(model), "tokenizer.json"), u.JSON("setup").Get("runtime").Str
+}
+
+func TestWithoutAWorkingModelKeywordsWorkAndVectorsComeLater(t *testing.T) {
+	u := newUser(t)
+	model, tokenizer, library := modelFiles(u)
+	u.Write("../cut/model.onnx", u.Read(model)[:1<<20])
+	u.Write("../cut/tokenizer.json", u.Read(tokenizer))
+	u.Write("../cut.so", u.Read(library)[:1<<20])
+	for setting, fix := range map[string]string{
+		"MEMORIZE_MODEL_DIR=../cut": "--model-dir", "MEMORIZE_MODEL_DIR=../none": "--model-dir",
+		"ORT_DYLIB_PATH=../cut.so": "ORT_DYLIB_PATH", "ORT_DYLIB_PATH=../none.so": "ORT_DYLIB_PATH",
+	} {
+		broken := u.With(setting)
+		has(t, broken.JSON("add", "The automobile will not start").Get("notice").Str, fix)
+		found := broken.JSON("search", "automobile")
+		has(t, found.Get("notice").Str, "keywords alone", fix)
+		equal(t, found.Get("results.#").Int(), int64(1))
+		equal(t, broken.Try("doctor").Status, 1)
+	}
+	equal(t, u.JSON("search", "my car is broken").Get("[results.#,notice]").Raw, "[1]")
+}
+
+func TestVectorsOfTwoModelsNeverMix(t *testing.T) {
+	u := newUser(t)
+	model, tokenizer, _ := modelFiles(u)
+	// The same weights with shifted token ids are another model of the same width.
+	var parsed map[string]any
+	u.Check(json.Unmarshal([]byte(u.Read(tokenizer)), &parsed))
+	vocab := parsed["model"].(map[string]any)["vocab"].(map[string]any)
+	for piece, id := range vocab {
+		if id.(float64) > 2000 {
+			vocab[piece] = id.(float64) - 1
+		}
+	}
+	u.Write("../other/tokenizer.json", object(parsed).String())
+	u.Write("../other/model_ort.onnx", u.Read(model))
+	const text = "The automobile will not start"
+	cosine := func(at *user) float64 {
+		return at.JSON("recall", "--explain", text).Get(`candidates.#(title=="` + text + `").cosine`).Num
+	}
+
+	old := u.Serve()
+	old.Call("add_memory", object{"text": text})
+	u.Import(notes("some other note", 400))
+	other := u.With("MEMORIZE_MODEL_DIR=../other")
+	interrupted := other.Serve()
+	interrupted.Call("search_memories", object{"query": text})
+	u.Check(interrupted.Cmd.Process.Kill())
+	has(t, old.Call("add_memory", object{"text": "written by the old process"}).Get("notice").Str, "another model")
+	has(t, old.Call("search_memories", object{"query": text}).Get("notice").Str, "keywords alone")
+	equal(t, cosine(other) > 0.999, true)
+	equal(t, other.JSON("recall", "--explain", "written by the old process").Get("candidates.0.cosine").Num > 0.999, true)
+	equal(t, cosine(u) > 0.999, true)
+}
+
+func TestFetching(t *testing.T) {
+	if runtime.GOOS == "darwin" {
+		t.Skip("no variable moves the cache folder")
+	}
+	u := newUser(t)
+	model, _, library := modelFiles(u)
+	var mode atomic.Value
+	var downloads atomic.Int32
+	release := make(chan struct{})
+	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		content, _ := os.ReadFile(filepath.Join(filepath.Dir(model), path.Base(r.URL.Path)))
+		switch mode.Load() {
+		case "tampered":
+			content[100]++
+		case "cut":
+			w.Header().Set("Content-Length", "99999999")
+		case "slow":
+			<-release
+		default:
+			downloads.Add(1)
+		}
+		_, _ = w.Write(content)
+	}))
+	defer hub.Close()
+	cache := u.Path("../cache")
+	fresh := u.With("XDG_CACHE_HOME="+cache, "LOCALAPPDATA="+cache, "ORT_DYLIB_PATH="+library, "HF_ENDPOINT="+hub.URL)
+	fails(t, fresh.Try("setup"), "HF_HUB_OFFLINE")
+	fresh = fresh.With("HF_HUB_OFFLINE=")
+	for failure, want := range map[string]string{"tampered": "checksum", "cut": "unexpected EOF"} {
+		mode.Store(failure)
+		fails(t, fresh.Try("setup"), want)
+		equal(t, everyFile(u, cache), "")
+	}
+
+	// The server answers while its download hangs, and a kill leaves nothing in the way.
+	mode.Store("slow")
+	s := fresh.Serve()
+	s.Call("list_memories", nil)
+	u.Check(s.Cmd.Process.Kill())
+	close(release)
+	_ = s.Wait()
+
+	mode.Store("sound")
+	add(u, "something to recall")
+	fresh.Prompt("s", "something to recall")
+	equal(t, downloads.Load(), int32(0))
+	var both sync.WaitGroup
+	for range 2 {
+		both.Go(func() { equal(t, strings.HasPrefix(fresh.Try("setup").Out, "ready"), true) })
+	}
+	both.Wait()
+	equal(t, downloads.Load(), int32(2)) // the model and its tokenizer
+}

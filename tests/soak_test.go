@@ -1,0 +1,146 @@
+package tests
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"memorize/internal/sandbox"
+	"memorize/internal/snapshot"
+)
+
+var soak = flag.Duration("soak", 8*time.Second, "how long TestSoak runs")
+
+// A worker runs one process after another, and kills some of them.
+type worker struct {
+	*user
+	t            *testing.T
+	random       *rand.Rand
+	name         string
+	count        int
+	acknowledged []string
+}
+
+func (w *worker) text() string {
+	w.count++
+	return fmt.Sprint("write ", w.count, " of ", w.name, ", with enough words for a hook to keep it")
+}
+
+// run reports whether the process succeeded. One that was not killed must.
+func (w *worker) run(stdin string, args ...string) bool {
+	cmd := w.Program(w.Binary, args...)
+	var stderr bytes.Buffer
+	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
+	if err := cmd.Start(); err != nil {
+		w.t.Error(err)
+		return false
+	}
+	doomed := w.random.IntN(3) == 0
+	if doomed {
+		defer time.AfterFunc(time.Duration(w.random.IntN(600))*time.Millisecond, func() { _ = cmd.Process.Kill() }).Stop()
+	}
+	err := cmd.Wait()
+	if err != nil && !doomed || strings.Contains(stderr.String(), "lock") || strings.Contains(stderr.String(), "damaged") {
+		w.t.Errorf("%q: %v: %s", args, err, &stderr)
+	}
+	return err == nil
+}
+
+func (w *worker) command() {
+	if text := w.text(); w.run("", "add", text) {
+		w.acknowledged = append(w.acknowledged, text)
+	}
+	w.run("", [][]string{{"search", "write"}, {"list"}}[w.random.IntN(2)]...)
+}
+
+func (w *worker) hook() {
+	w.run(object{"hook_event_name": "UserPromptSubmit", "session_id": w.name, "prompt": w.text()}.String(), "hook", "claude", "--db-path", ".memorize")
+	w.run(object{"hook_event_name": "Stop", "session_id": w.name, "conversation_summary": w.text()}.String(), "hook", "claude", "--db-path", ".memorize")
+}
+
+func (w *worker) server() {
+	cmd := w.Program(w.Binary)
+	s, err := sdk.NewClient(&sdk.Implementation{Name: "soak"}, nil).Connect(context.Background(), &sdk.CommandTransport{Command: cmd}, nil)
+	if err != nil {
+		w.t.Error(err)
+		return
+	}
+	defer s.Close()
+	defer time.AfterFunc(time.Duration(w.random.IntN(4000))*time.Millisecond, func() { _ = cmd.Process.Kill() }).Stop()
+	for {
+		text := w.text()
+		_, err := (&sandbox.Session{ClientSession: s}).Try("add_memory", object{"text": text})
+		if errors.As(err, new(sandbox.ToolError)) {
+			w.t.Error(err)
+		}
+		if err != nil {
+			return
+		}
+		w.acknowledged = append(w.acknowledged, text)
+		time.Sleep(time.Duration(w.random.IntN(100)) * time.Millisecond)
+	}
+}
+
+// Sixteen processes start on a store with no database, while git switches between two branches.
+func TestSoak(t *testing.T) {
+	u := another(t) // it runs alone, so that other tests' hooks keep their deadlines
+	u.Git("init", "-q", "-b", "main")
+	u.Run("init")
+	u.Commit()
+	u.Git("checkout", "-q", "-b", "other")
+	add(u, "only on the other branch")
+	u.Commit()
+	u.Git("clean", "-qfdx")
+	u.Git("checkout", "-q", "main")
+
+	ctx, cancel := context.WithTimeout(context.Background(), *soak)
+	defer cancel()
+	var running sync.WaitGroup
+	workers := make([]*worker, 16)
+	for i := range workers {
+		w := &worker{user: u, t: t, random: rand.New(rand.NewPCG(1, uint64(i))), name: fmt.Sprint("worker ", i)}
+		if workers[i] = w; i%2 == 1 {
+			w.user = u.WithoutModel() // these write much more often
+		}
+		running.Go(func() {
+			for work := []func(){w.server, w.command, w.hook}[i%3]; ctx.Err() == nil; {
+				work()
+			}
+		})
+	}
+	for random := rand.New(rand.NewPCG(2, 0)); ctx.Err() == nil; time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond) {
+		if text, err := os.ReadFile(u.Path(snapshotPath)); err == nil {
+			equal(t, snapshot.SyntaxError("", string(text)), nil)
+		}
+		u.Finish(u.Program("git", "checkout", "-qf", []string{"main", "other"}[random.IntN(2)]), "") // it can lose a race for the file
+	}
+	running.Wait()
+
+	u.Git("checkout", "-qf", "main")
+	u.Run("sync")
+	live, file, total := texts(u), u.Read(snapshotPath), 0
+	for _, w := range workers {
+		for _, text := range w.acknowledged {
+			if total++; !slices.Contains(live, text) || !strings.Contains(file, text) {
+				t.Errorf("%q is lost", text)
+			}
+		}
+	}
+	t.Log(total, "acknowledged writes")
+	equal(t, total > 0, true)
+	lacks(t, file, "only on the other branch")
+	equal(t, query(u, ".memorize/memorize.db", "PRAGMA integrity_check"), "ok")
+	log, _ := os.ReadFile(u.Path("~/.memorize-mcp/state/hooks.log"))
+	lacks(t, string(log), "lock")
+}

@@ -1,0 +1,69 @@
+//go:build unix
+
+package tests
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"memorize/internal/files"
+	"memorize/internal/sandbox"
+)
+
+func TestAFullDiskLeavesBothFilesValid(t *testing.T) {
+	u := newUser(t).WithoutModel()
+	u.Import(notes(strings.Repeat("long ", 200), 300))
+	limited := func(blocks int, args ...string) sandbox.Result {
+		return u.Finish(u.Program("sh", append([]string{"-c", fmt.Sprint("ulimit -f ", blocks, `; exec "$0" "$@"`), u.Binary}, args...)...), "")
+	}
+	file := u.Read(personalFile)
+	fails(t, limited(70, "add", strings.Repeat("refused ", 8000)), "file too large")
+	has(t, limited(500, "add", "acknowledged").Err, "cannot write", "kept in the database")
+	equal(t, u.Read(personalFile), file)
+	u.Run("sync")
+	has(t, u.Read(personalFile), "acknowledged")
+	lacks(t, u.Read(personalFile), "refused")
+	equal(t, query(u, personalDB, "PRAGMA integrity_check"), "ok")
+}
+
+func TestAReadOnlyStoreCanBeSearched(t *testing.T) {
+	u := newUser(t).WithoutModel()
+	add(u, "We deploy on Tuesdays", "--db-path", "store")
+	u.Check(files.Copy(u.Binary, u.Path("memorize"), 0o755))
+	for path, mode := range map[string]os.FileMode{"store/memorize.db": 0o444, "store": 0o555, "..": 0o755, "../..": 0o755} {
+		u.Check(os.Chmod(u.Path(path), mode))
+	}
+	t.Cleanup(func() { _ = os.Chmod(u.Path("store"), 0o755) })
+	run := func(args ...string) sandbox.Result {
+		cmd := u.Program(filepath.Join(u.Dir, "memorize"), append(args, "--db-path", "store")...)
+		if os.Getuid() == 0 { // permissions do not bind root
+			cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
+		}
+		return u.Finish(cmd, "")
+	}
+	before := everyFile(u, "store")
+	has(t, run("search", "deploy").Out, "Tuesdays")
+	fails(t, run("add", "more"), "read-only")
+	equal(t, everyFile(u, "store") == before, true)
+}
+
+func TestTheServerWritesTheSnapshotAsItExits(t *testing.T) {
+	u := newUser(t)
+	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, nil} {
+		s, text := u.Serve(), fmt.Sprint("before ", signal)
+		s.Call("add_memory", object{"text": text})
+		if signal != nil {
+			u.Check(s.Cmd.Process.Signal(signal))
+			_ = s.Wait() // its stdout has closed
+		}
+		s.Close()
+		equal(t, s.Cmd.ProcessState.ExitCode(), 0)
+		has(t, u.Read(personalFile), text)
+	}
+	sockets, _ := os.ReadDir(u.Path("~/.memorize-mcp/state/run"))
+	equal(t, len(sockets), 0)
+}
