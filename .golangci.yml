@@ -5,13 +5,11 @@ linters:
   exclusions:
     # Closing, removing and printing fail in ways that nothing can act on. Writes that matter are checked.
     presets: [std-error-handling]
-  settings:
-    errcheck:
-      exclude-functions:
-        - (*database/sql.Tx).Rollback
-        - (*github.com/yalue/onnxruntime_go.SessionOptions).Destroy
-        - (*github.com/yalue/onnxruntime_go.Tensor[T]).Destroy
-        - (github.com/yalue/onnxruntime_go.Value).Destroy
+    rules:
+      - linters: [errcheck]
+        text: '\.(Destroy|Rollback)` is not checked'
+      - linters: [staticcheck]
+        text: the sampling feature is deprecated # merge_knowledge uses it where a client still offers it
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -20,15 +20,16 @@ import (
 )
 
 const (
-	modelRepository   = "Xenova/all-MiniLM-L6-v2"
-	modelRevision     = "751bff37182d3f1213fa05d7196b954e230abad9"
-	defaultModelBytes = 22972370
-	stallLimit        = time.Minute
+	modelRepository    = "Xenova/all-MiniLM-L6-v2"
+	modelRevision      = "751bff37182d3f1213fa05d7196b954e230abad9"
+	defaultModelBytes  = 22972370
+	defaultModelSHA256 = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
+	stallLimit         = time.Minute
 )
 
 var modelFiles = []struct{ path, sha256 string }{
 	{tokenizerFile, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"},
-	{"onnx/" + modelFile, "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"},
+	{"onnx/" + modelFile, defaultModelSHA256},
 }
 
 // Progress starts a report on one download of size bytes, or -1 if that is

@@ -3,13 +3,13 @@
 package embed
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"debug/elf"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -45,41 +45,37 @@ func Load(dir string) (*Model, error) {
 		return nil, err
 	}
 	var (
-		e                encoder
-		weights, vocabID string
-		group            errgroup.Group
+		e              encoder
+		weights, vocab string
+		hashing, rest  errgroup.Group
 	)
-	group.Go(func() (err error) {
-		if weights, err = checksum(path); err != nil {
-			return err
-		}
-		tokenizer := filepath.Join(filepath.Dir(path), tokenizerFile)
-		if !files.Exists(tokenizer) && dir != "" {
-			tokenizer = filepath.Join(dir, tokenizerFile)
-		}
-		text, err := files.ReadText(tokenizer, 64<<20)
-		if err == nil {
-			e.tokenizer, err = parseTokenizer(text)
-		}
-		if err != nil {
-			return fmt.Errorf("cannot use %s: %w; %s", tokenizer, err, modelFix(dir))
-		}
-		vocabID = record.Hash(text)
-		return nil
-	})
-	err = startRuntime()
-	if err == nil {
-		if err = e.open(path); err != nil {
+	hashing.Go(func() (err error) { weights, err = checksum(path); return err })
+	rest.Go(func() (err error) { vocab, err = e.readTokenizer(path, dir); return err })
+	if err = cmp.Or(startRuntime(), hashing.Wait()); err == nil {
+		if err = e.open(path, weights == defaultModelSHA256); err != nil {
 			err = fmt.Errorf("cannot load the model %s: %w; %s", path, err, modelFix(dir))
 		}
 	}
-	if other := group.Wait(); err == nil {
-		err = other
-	}
-	if err != nil {
+	if err := cmp.Or(err, rest.Wait()); err != nil {
 		return nil, err
 	}
-	return &Model{ID: record.Hash(weights, vocabID), embed: e.embed}, nil
+	return &Model{ID: record.Hash(weights, vocab), embed: e.embed}, nil
+}
+
+// readTokenizer returns a hash of the file.
+func (e *encoder) readTokenizer(model, dir string) (string, error) {
+	path := filepath.Join(filepath.Dir(model), tokenizerFile)
+	if !files.Exists(path) && dir != "" {
+		path = filepath.Join(dir, tokenizerFile)
+	}
+	text, err := files.ReadText(path, 64<<20)
+	if err == nil {
+		e.tokenizer, err = parseTokenizer(text)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot use %s: %w; %s", path, err, modelFix(dir))
+	}
+	return record.Hash(text), nil
 }
 
 func modelFix(dir string) string {
@@ -146,9 +142,36 @@ type encoder struct {
 	tokenizer *wordPiece
 	session   *ort.DynamicAdvancedSession
 	inputs    []string
+	output    string
 }
 
-func (e *encoder) open(path string) error {
+func (e *encoder) open(path string, isDefault bool) error {
+	if isDefault {
+		e.inputs, e.output = []string{"input_ids", "attention_mask", "token_type_ids"}, "last_hidden_state"
+		if e.openPrepared(path) == nil {
+			return nil
+		}
+	}
+	return e.openSession(path, func(options *ort.SessionOptions) error {
+		if isDefault {
+			return nil // asking for the names would load it twice
+		}
+		inputs, outputs, err := ort.GetInputOutputInfoWithOptions(path, options)
+		if err != nil {
+			return err
+		}
+		for _, input := range inputs {
+			e.inputs = append(e.inputs, input.Name)
+		}
+		if !slices.Contains(e.inputs, "input_ids") || len(outputs) == 0 {
+			return errors.New("it takes no input_ids")
+		}
+		e.output = outputs[0].Name
+		return nil
+	})
+}
+
+func (e *encoder) openSession(path string, before func(*ort.SessionOptions) error) error {
 	options, err := ort.NewSessionOptions()
 	if err != nil {
 		return err
@@ -157,27 +180,10 @@ func (e *encoder) open(path string) error {
 	// Texts run in parallel, on one thread each. An arena or a memory pattern
 	// for every text length would only grow.
 	if err := errors.Join(options.SetIntraOpNumThreads(1), options.SetInterOpNumThreads(1),
-		options.SetCpuMemArena(false), options.SetMemPattern(false)); err != nil {
+		options.SetCpuMemArena(false), options.SetMemPattern(false), before(options)); err != nil {
 		return err
 	}
-	// Asking a model for its names loads it a second time, so try the usual ones first.
-	e.inputs = []string{"input_ids", "attention_mask", "token_type_ids"}
-	output := "last_hidden_state"
-	if info, err := os.Stat(path); err != nil || info.Size() != defaultModelBytes {
-		inputs, outputs, err := ort.GetInputOutputInfoWithOptions(path, options)
-		if err != nil {
-			return err
-		}
-		e.inputs = nil
-		for _, input := range inputs {
-			e.inputs = append(e.inputs, input.Name)
-		}
-		if !slices.Contains(e.inputs, "input_ids") || len(outputs) == 0 {
-			return errors.New("it takes no input_ids")
-		}
-		output = outputs[0].Name
-	}
-	e.session, err = ort.NewDynamicAdvancedSession(path, e.inputs, []string{output}, options)
+	e.session, err = ort.NewDynamicAdvancedSession(path, e.inputs, []string{e.output}, options)
 	return err
 }
 
@@ -220,12 +226,5 @@ func meanDirection(states []float32, dimensions int) []float32 {
 			mean[i] += x
 		}
 	}
-	squares := math.SmallestNonzeroFloat32
-	for _, x := range mean {
-		squares += float64(x * x)
-	}
-	for i := range mean {
-		mean[i] /= float32(math.Sqrt(squares))
-	}
-	return mean
+	return record.Unit(mean)
 }

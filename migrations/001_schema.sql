@@ -64,7 +64,7 @@ CREATE TABLE passages (
     start    INTEGER NOT NULL,
     stop     INTEGER NOT NULL,
     read     REAL NOT NULL,
-    vector   BLOB NOT NULL     -- little-endian int16, scaled by 32767
+    vector   BLOB NOT NULL     -- int8, scaled so that the largest is 127
 );
 CREATE INDEX passages_record ON passages (record);
 CREATE INDEX passages_hash ON passages (hash);

@@ -15,8 +15,8 @@ if ! cmp -s "$sqlite/sqlite3-binding.h" "$include/sqlite3.h"; then
   cat "$sqlite/sqlite3-binding.h" >"$include/sqlite3.h.$$"
   mv "$include/sqlite3.h.$$" "$include/sqlite3.h"
 fi
-CGO_CFLAGS="$(go env CGO_CFLAGS) \"-I$include\""
-export CGO_CFLAGS
+flags=$(go env CGO_CFLAGS)
+export CGO_CFLAGS="$flags \"-I$include\""
 binary=$root/build/memorize$(go env GOEXE)
 
 build() {

@@ -36,7 +36,7 @@ func (r Reader) Nearest(model string, v record.Vector, k int, f Filter) ([]int64
 	if err := r.one("SELECT "+modelIs+" FROM meta WHERE key = 'knn_bits'", []any{model}, &ready); err != nil || !ready {
 		return nil, err
 	}
-	within, args := "", []any{v.Signs(), k}
+	within, args := "", []any{v.Signs(), min(k, 4096)} // the most that vec0 takes
 	switch {
 	case f.Topic != "":
 		where, more := f.where()

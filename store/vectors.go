@@ -2,9 +2,9 @@ package store
 
 import (
 	"database/sql"
-	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"memorize/internal/record"
@@ -19,21 +19,22 @@ type Passage struct {
 	Vector   record.Vector
 }
 
-// Sixteen bits move a cosine by about 0.00001, and fit five vectors on a page where float32 fits two.
+// packVector keeps a byte for each value, which moves a cosine by about 0.0004.
 func packVector(values []float32) []byte {
-	packed := make([]byte, 0, 2*len(values))
-	for _, x := range values {
-		packed = binary.LittleEndian.AppendUint16(packed, uint16(int16(math.Round(float64(x)*math.MaxInt16))))
+	largest := max(slices.Max(values), -slices.Min(values), math.SmallestNonzeroFloat32)
+	packed := make([]byte, len(values))
+	for i, x := range values {
+		packed[i] = byte(int8(math.Round(float64(x / largest * math.MaxInt8))))
 	}
 	return packed
 }
 
 func unpackVector(packed []byte, read float64) record.Vector {
-	values := make([]float32, len(packed)/2)
-	for i := range values {
-		values[i] = float32(int16(binary.LittleEndian.Uint16(packed[2*i:]))) * (1.0 / math.MaxInt16)
+	values := make([]float32, len(packed))
+	for i, b := range packed {
+		values[i] = float32(int8(b))
 	}
-	return record.Vector{Values: values, Read: float32(read)}
+	return record.Vector{Values: record.Unit(values), Read: float32(read)}
 }
 
 // Every query for vectors has this condition, so that none can return another model's.

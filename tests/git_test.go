@@ -28,9 +28,9 @@ func clone(t *testing.T, of *user) *user {
 }
 
 // pull merges, and repairs a conflict as the docs say.
-func pull(u, from *user, branch string) (conflict bool) {
+func pull(u, from *user) (conflict bool) {
 	u.Helper()
-	if conflict = u.Finish(u.Program("git", "pull", "-q", "--no-rebase", "--no-edit", from.Dir, branch), "").Status != 0; conflict {
+	if conflict = u.Finish(u.Program("git", "pull", "-q", "--no-rebase", "--no-edit", from.Dir, "main"), "").Status != 0; conflict {
 		u.Run("sync")
 		u.Commit()
 	}
@@ -99,7 +99,7 @@ func TestBranchesMerge(t *testing.T) {
 			theirs.Run("forget", ids[2])
 			theirs.Run("edit", ids[3], "the one edit")
 			theirs.Commit()
-			equal(t, pull(ours, theirs, "main"), style != "driver")
+			equal(t, pull(ours, theirs), style != "driver")
 			ours.Run("check")
 			want := []string{"kept", "our new", "their new", "our edit", "their edit", "the one edit"}
 			holds(t, ours, want...)
@@ -114,7 +114,7 @@ func TestAPullUnderARunningServerLosesNothing(t *testing.T) {
 	s.Call("list_memories", nil)
 	add(mate, "theirs 1")
 	mate.Commit()
-	pull(u, mate, "main")
+	pull(u, mate)
 	s.Call("add_memory", object{"text": "ours"})
 	eventually(t, "the server wrote the file", func() bool { return strings.Contains(u.Read(snapshotPath), `"ours"`) })
 	has(t, u.Read(snapshotPath), "theirs 1")
@@ -149,12 +149,12 @@ func TestDeletedStaysDeletedUntilItIsStoredAgain(t *testing.T) {
 	u.Write(snapshotPath, strings.Replace(u.Read(snapshotPath), kept[0]+"\n", "", 1))
 	u.Commit()
 	holds(t, u, "by moving")
-	pull(u, stale, "main")
+	pull(u, stale)
 	fresh := clone(t, u)
 	holds(t, fresh, "from a stale branch")
 	add(u, "by forget")
 	u.Commit()
-	pull(fresh, u, "main")
+	pull(fresh, u)
 	holds(t, fresh, "from a stale branch", "by forget")
 }
 

@@ -56,7 +56,7 @@ func TestRandomHistoriesConverge(t *testing.T) {
 					u.Commit()
 				default:
 					u.Commit()
-					pull(u, clones[(at+1+random.IntN(2))%3], "main")
+					pull(u, clones[(at+1+random.IntN(2))%3])
 				}
 			}
 			for _, u := range clones {
@@ -64,7 +64,7 @@ func TestRandomHistoriesConverge(t *testing.T) {
 				u.Commit()
 			}
 			for _, pair := range [][2]int{{0, 1}, {0, 2}, {1, 0}, {2, 0}} {
-				pull(clones[pair[0]], clones[pair[1]], "main")
+				pull(clones[pair[0]], clones[pair[1]])
 			}
 			for _, u := range append(clones, clone(t, first)) {
 				holds(t, u, slices.Collect(maps.Keys(live))...)

@@ -25,7 +25,7 @@ func serveHTTP(u *user) string {
 	u.Cleanup(func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
 	line, err := bufio.NewReader(stderr).ReadString('\n')
 	u.Check(err)
-	return strings.TrimSuffix(line[strings.Index(line, "http://"):], "/mcp\n")
+	return strings.TrimSuffix(strings.TrimPrefix(line, "memorize: serving MCP at "), "/mcp\n")
 }
 
 // send takes headers as names and values.

@@ -183,11 +183,12 @@ func recallPrompt(c call) error {
 		out.Candidates = nil
 	}
 	return show(c.Context, out, func() {
-		if out.Block != "" {
+		switch {
+		case out.Block != "":
 			say(out.Block)
-		} else if c.Bool("explain") {
+		case c.Bool("explain"):
 			say("nothing would be injected")
-		} else if isTerminal(os.Stderr) {
+		case isTerminal(os.Stderr):
 			warn("nothing would be injected; --explain says why")
 		}
 		for _, k := range out.Candidates {

@@ -126,11 +126,12 @@ func valueOf(words []string, flag string) string {
 func (r *Registration) set(l launcher, flags config.Flags, jobs []client.Job, server bool) (err error) {
 	words := l.words(flags, "hook", r.client.Name)
 	hooks := r.hookFile.text
-	if r.client.Events != nil {
+	switch {
+	case r.client.Events != nil:
 		hooks, err = setHooks(hooks, r.client, jobs, l.hookCommand(words))
-	} else if stripPlugin(hooks) == "" {
+	case stripPlugin(hooks) == "":
 		hooks = writePlugin(pluginSettings{words, jobs})
-	} else if len(jobs) > 0 {
+	case len(jobs) > 0:
 		return fmt.Errorf("%s is not ours, so it is left alone; rename it", r.hookFile.path)
 	}
 	if err != nil {

@@ -165,6 +165,9 @@ func (m *Memory) findSimilar(sources []recall.Source, source int, model *embed.M
 	q := recall.Query{Asker: m.asker(), Text: r.Body(), Depth: 16, Kinds: []record.Kind{record.QA, record.Knowledge, record.Note}}
 	if passages != nil {
 		q.Model, q.Embed = model.ID, func(string) record.Vector { return passages[0].Vector }
+		if passages[0].Vector.Read == 1 {
+			q.Text = "" // closeness will not depend on words, so they need not be looked up
+		}
 	}
 	hits, err := recall.Search(sources, q, 6)
 	questions, mergeable := recall.Questions(r, passages), 0

@@ -81,12 +81,8 @@ func Open(cfg *config.Config, role Role, progress Progress) *Memory {
 	e.ctx, e.stop = context.WithCancel(context.Background())
 	e.model = &loader{engine: e}
 	m := &Memory{e, func() recall.Asker { return recall.Asker{User: cfg.User, Projects: e.project()} }}
-	switch role {
-	case Server:
-		e.model.start()
+	if role == Server {
 		e.background(m.startUp)
-	case Hook:
-		go e.project() // git runs while the stores open
 	}
 	return m
 }
@@ -102,6 +98,12 @@ func (m *Memory) As(user, project string) *Memory {
 }
 
 func (m *Memory) startUp() {
+	// A client's handshake gets the processor first. A call does not wait for this.
+	select {
+	case <-time.After(20 * time.Millisecond):
+		m.model.start()
+	case <-m.ctx.Done():
+	}
 	err := m.with(func(sites []*site) error {
 		for _, s := range sites {
 			if err := s.Flush(); err != nil {

@@ -221,6 +221,7 @@ func (m *Memory) fillBehind(s *site) {
 		select {
 		case <-m.model.start().done:
 		case <-m.ctx.Done():
+			return
 		}
 		model, err := m.modelFor(s)
 		if err == nil {

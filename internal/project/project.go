@@ -101,13 +101,29 @@ func (p Project) Main() string {
 
 // Names lists what the project answers to. New records take the first.
 func (p Project) Names() []string {
-	if p.InGit() {
-		origin, _ := p.Git("config", "--file", filepath.Join(p.commonDir, "config"), "--includes", "remote.origin.url")
-		if origin = strings.TrimSpace(origin); origin != "" {
-			return []string{originName(origin, p.Main()), p.Main()}
-		}
+	if origin := p.origin(); origin != "" {
+		return []string{originName(origin, p.Main()), p.Main()}
 	}
 	return []string{p.Main()}
+}
+
+// origin reads the two lines that git writes, since starting git would take a
+// fifth of a prompt hook's time. Anything else that may name an origin is left to git.
+func (p Project) origin() string {
+	if !p.InGit() {
+		return ""
+	}
+	path := filepath.Join(p.commonDir, "config")
+	config, _ := os.ReadFile(path) // no file, no origin
+	_, rest, _ := strings.Cut(string(config), "[remote \"origin\"]\n\turl = ")
+	if origin, _, _ := strings.Cut(rest, "\n"); origin != "" && !strings.ContainsAny(origin, "\"\\#;") {
+		return origin
+	}
+	if lower := strings.ToLower(string(config)); !strings.Contains(lower, "[remote") && !strings.Contains(lower, "[include") {
+		return ""
+	}
+	origin, _ := p.Git("config", "--file", path, "--includes", "remote.origin.url")
+	return strings.TrimSpace(origin)
 }
 
 // originName spells a remote as host/owner/name, whatever its protocol.

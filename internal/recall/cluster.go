@@ -24,7 +24,8 @@ type Phrase struct {
 // NewPhrase takes the vector of s, which may be missing.
 func NewPhrase(s string, v record.Vector) Phrase {
 	p := Phrase{vector: v}
-	for chunk := range slices.Chunk(v.Signs(), 8) {
+	signs := v.Signs()
+	for chunk := range slices.Chunk(signs[:len(signs)/3], 8) {
 		p.signs = append(p.signs, binary.LittleEndian.Uint64(chunk))
 	}
 	for _, term := range text.Terms(s) {

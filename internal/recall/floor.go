@@ -48,6 +48,7 @@ func Unasked(sources []Source, q Query, shown []string, limit int, explain bool)
 	if IsFiller(q.Text) {
 		return nil, nil
 	}
+	q.Depth = max(DefaultDepth, 2*limit)
 	s, err := newSearch(sources, q, q.unaskedLane)
 	if err != nil {
 		return nil, err

@@ -24,10 +24,13 @@ type keywords struct {
 	known, all float64
 }
 
-func (k *keywords) lookUp(sources []Source) (err error) {
+func (k *keywords) lookUp(sources []Source, scopes []map[int64]store.Scope) (err error) {
 	k.holders, k.counts = make([][][]int64, len(sources)), make([]int, len(k.terms))
 	for i, src := range sources {
 		k.holders[i] = make([][]int64, len(k.terms))
+		if len(scopes[i]) == 0 {
+			continue
+		}
 		for j, term := range k.terms {
 			if k.holders[i][j], err = src.DB.Holders(term.Key); err != nil {
 				return err

@@ -168,7 +168,7 @@ func TestOnlyThePageReachesTheRecords(t *testing.T) {
 		token, origin, host string
 		want                int
 	}{{token, "", "", 200}, {"", "", "", 401}, {"guess", "", "", 401}, {token, "https://evil.example", "", 403}, {token, "", "evil.example", 403}} {
-		req, err := http.NewRequest("POST", base+"api/list", strings.NewReader("{}"))
+		req, err := http.NewRequest(http.MethodPost, base+"api/list", strings.NewReader("{}"))
 		check(t, err)
 		req.Header, req.Host = http.Header{"Authorization": {"Bearer " + c.token}, "Origin": {c.origin}}, c.host
 		resp, err := http.DefaultClient.Do(req)

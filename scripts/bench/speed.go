@@ -105,9 +105,12 @@ func (b *bench) measure(t *table, model *embed.Model, n int) {
 	info, err := os.Stat(u.Path(".memorize/memorize.db"))
 	u.Check(err)
 	kept := b.approximation(u, model, queries)
-	e := b.unit(model)
-	t.add("E", fmt.Sprintf("%.1f ms", e.Seconds()*1000))
-	inE := func(name string, d time.Duration) { t.add(name, fmt.Sprintf("%.1f E", float64(d)/float64(e))) }
+	// The machine's speed drifts, so each figure is set against E just before and after it.
+	units := []time.Duration{b.unit(model)}
+	inE := func(name string, d time.Duration) {
+		units = append(units, b.unit(model))
+		t.add(name, fmt.Sprintf("%.1f E", 2*float64(d)/float64(units[len(units)-1]+units[len(units)-2])))
+	}
 
 	guard := sandbox.Object{"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": sandbox.Object{"file_path": "MEMORY.md"}}
 	inE("guard hook", median(101, func(int) { u.Hook("claude", guard) }))
@@ -141,6 +144,7 @@ func (b *bench) measure(t *table, model *embed.Model, n int) {
 	t.add("its CPU time in 5 idle seconds", fmt.Sprint(10*(cpuTicks(s.Cmd.Process.Pid)-before), " ms"))
 	t.add("database size per record", fmt.Sprintf("%.1f KB", float64(info.Size())/1024/float64(n)))
 	t.add("exact top 5 kept", kept)
+	t.add("E", fmt.Sprintf("%.1f ms", slices.Sorted(slices.Values(units))[len(units)/2].Seconds()*1000))
 }
 
 // pulls times the first search after each pull.

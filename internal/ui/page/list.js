@@ -55,7 +55,7 @@ async function loadRows(more = false) {
   $("notice").textContent = page.notice;
 }
 
-/** @param {keyof filter} key @param {Count[]} counts @param {(name: string) => string} label */
+/** @param {keyof typeof filter} key @param {Count[]} counts @param {(name: string) => string} label */
 function drawChoices(key, counts, label) {
   const list = $(`${key}s`);
   list.replaceChildren(...counts.slice(0, maxChoices).map(({ name, records }) => el("li", {}, el("button", {
