@@ -41,7 +41,8 @@ func (h *hook) capture() error {
 			return err
 		}
 	}
-	return local.EmbedFor(embedShare)
+	_ = local.EmbedFor(embedShare) // a server that lends its model may be exiting; the next turn goes on
+	return nil
 }
 
 // summary takes the best source that has anything to say.

@@ -23,7 +23,7 @@ func TestASnapshotAsPeopleSaveIt(t *testing.T) {
 	sorted, _ := json.MarshalIndent(parsed, "", "\t")
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for name, text := range map[string]string{"BOM": "\uFEFF" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "UTF-16": utf16,
-		"reformatted and reordered": string(sorted), "offsets": strings.ReplaceAll(clean, `Z"`, `+00:00"`), "no zone": strings.ReplaceAll(clean, `Z"`, `"`)} {
+		"reformatted and reordered": string(sorted), "offsets": strings.ReplaceAll(clean, `Z"`, `+00:00"`), "quoted numbers": strings.ReplaceAll(clean, `"rev": 1`, `"rev": "1"`), "no zone": strings.ReplaceAll(clean, `Z"`, `"`)} {
 		u := another(t).WithoutModel()
 		u.Write(personalFile, text)
 		equal(t, name+u.Run("export"), name+want)

@@ -93,7 +93,7 @@ func TestChineseGoesByItsWords(t *testing.T) {
 		equal(t, s.Call("store_qa", pair(q, "见内部手册", "运维")).Get("similar").Raw, "[]")
 	}
 	equal(t, s.Call("merge_knowledge", nil).Get("status").Str, "no_merges")
-	for prompt, want := range map[string][]string{"数据库连接池应该配多大": {chinese[0]}, "发布失败了，我想回滚": {chinese[2]}, "今天午饭吃什么比较好": {}, "把这个函数的名字改一下": {}} {
+	for prompt, want := range map[string][]string{"数据库连接池应该配多大": {chinese[0]}, "发布失败了，我想回滚": {chinese[2]}, "今天午饭吃什么比较好": {}, "把这个函数的名字改一下": {}, "给订单表加一个索引": {}, "更新一下文档": {}} {
 		equal(t, stringsAt(u.JSON("recall", "--explain", prompt), "candidates.#(injected==true)#.title"), want)
 	}
 }

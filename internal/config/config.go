@@ -161,7 +161,7 @@ func ReadFile(path string) (map[string]string, error) {
 		return nil, err
 	}
 	values := map[string]string{}
-	for i, line := range strings.Split(text, "\n") {
+	for i, line := range strings.Split(files.Unix(text), "\n") {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"memorize/internal/files"
 	"memorize/internal/record"
 	"memorize/internal/snapshot"
 	"memorize/internal/text"
@@ -30,6 +31,7 @@ func Parse(name, text string) (items []Item, problems []string, err error) {
 	if !utf8.ValidString(text) {
 		return nil, nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", name)
 	}
+	text = files.Unix(text)
 	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	switch ext := strings.ToLower(filepath.Ext(name)); {
 	case IsMarkdown(name):

@@ -23,7 +23,6 @@ func IsMarkdown(name string) bool {
 // fromMarkdown makes a note of each top-level bullet, and one of the rest of
 // each section. Numbered steps, and bullets that finish a sentence, stay with their section.
 func fromMarkdown(name, doc string) (items []Item) {
-	doc = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(doc)
 	topic := strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
 	if rest, ok := strings.CutPrefix(doc, "---\n"); ok {
 		// Front matter is blanked, so that line numbers hold.

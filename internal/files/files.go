@@ -45,6 +45,9 @@ func ReadText(path string, limit int64) (string, error) {
 	return text.String(), err
 }
 
+// Unix gives a text Unix line endings.
+func Unix(text string) string { return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) }
+
 // EachLine calls fn for each line of r. Of a line over limit bytes, fn gets only the start. The bytes are reused.
 func EachLine(r io.Reader, limit int, fn func(line []byte, whole bool)) error {
 	var line []byte

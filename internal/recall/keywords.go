@@ -38,8 +38,8 @@ func (k *keywords) lookUp(sources []Source, scopes []map[int64]store.Scope) (err
 			k.counts[j] += len(k.holders[i][j])
 		}
 	}
-	for _, count := range k.counts {
-		weight := k.weight(count)
+	for j, count := range k.counts {
+		weight := k.weight(count) * k.terms[j].Worth()
 		k.weights, k.all = append(k.weights, weight), k.all+weight
 		if count > 0 {
 			k.known += weight
@@ -106,8 +106,8 @@ func (k *keywords) match(h *Hit) (share, overlap float64) {
 		return 0, 0
 	}
 	shorter := k.all * min(1, float64(h.candidate.Terms)/float64(len(k.terms)))
-	// The added weight of one rare term keeps a few common words from being a match.
-	return sum / k.known, sum / (shorter + k.weight(1))
+	// The added weight of a rare word or so keeps a few common ones from being a match.
+	return sum / k.known, sum / (shorter + 1.25*k.weight(1))
 }
 
 // shared is the part of the two sets of terms that both have.

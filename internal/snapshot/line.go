@@ -224,6 +224,9 @@ func asString(v gjson.Result) (string, bool) {
 }
 
 func asCount(v gjson.Result) (int, bool) {
+	if n, err := strconv.Atoi(v.Str); err == nil { // a tool has quoted it
+		return n, n >= 0 && n < maxRev
+	}
 	return int(v.Num), v.Type == gjson.Null || v.Type == gjson.Number && v.Num >= 0 && v.Num < maxRev
 }
 

@@ -35,6 +35,17 @@ type Term struct {
 	Exact bool
 }
 
+// Worth is the part of a word that t stands for. A Chinese word is a pair and two characters, and must not count three times.
+func (t Term) Worth() float64 {
+	switch r, size := utf8.DecodeRuneInString(t.Key); {
+	case !isUnspaced(r):
+		return 1
+	case size == len(t.Key):
+		return 0.2
+	}
+	return 0.6
+}
+
 // Terms returns the distinct terms of s in order. An identifier gives its
 // parts and its whole; scripts without spaces give characters and pairs.
 func Terms(s string) []Term {
