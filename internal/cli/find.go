@@ -138,7 +138,7 @@ func showRecord(c call) error {
 		if c.Shared(h) {
 			fact("project", "this one, shared through git")
 		} else {
-			fact("project", cmp.Or(h.Project, recall.NoProject))
+			fact("project", cmp.Or(h.Project, "all"))
 		}
 		fact("author", h.Author)
 		for _, file := range h.Files {

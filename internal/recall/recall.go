@@ -20,7 +20,7 @@ type Source struct {
 }
 
 // NoProject stands for the records that belong to every project.
-const NoProject = "(all projects)"
+const NoProject = "(global)"
 
 // ProjectOf names the project of a scope in s.
 func (s Source) ProjectOf(scope store.Scope) string { return cmp.Or(scope.Project, s.Owner, NoProject) }

@@ -73,8 +73,10 @@ type row struct {
 	memory.Marks
 }
 
+var unmarked = strings.NewReplacer("`", "", "**", "")
+
 func rowOf(h *recall.Hit) row {
-	return row{h.ID, string(h.Kind), h.Topic, h.Date(), text.Clip(text.OneLine(h.Question), 200), text.OneLine(h.Excerpt(260)), memory.MarksOf(h)}
+	return row{h.ID, string(h.Kind), h.Topic, h.Date(), text.Clip(text.OneLine(h.Question), 200), unmarked.Replace(text.OneLine(h.Excerpt(260))), memory.MarksOf(h)}
 }
 
 func list(m *memory.Memory, r request) (any, error) {

@@ -81,6 +81,7 @@ function edit(record) {
   field("pinned").checked = record?.pinned ?? false;
   field("global").checked = false;
   $("asks").hidden = record?.kind === "knowledge";
+  $("optional").hidden = record?.kind === "qa";
   $("scope").hidden = record !== undefined;
   showPane("editor");
   $(record ? "text" : "question").focus();
