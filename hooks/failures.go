@@ -22,9 +22,11 @@ const (
 // LogPath is where hooks note their failures. It holds no prompt text.
 func LogPath() string { return config.StateDir("hooks.log") }
 
+func failingDir() string { return config.StateDir("failing") }
+
 // recordOutcome keeps a file for each task that is failing, with a line for each failure in a row.
 func recordOutcome(task string, err error) {
-	streak := filepath.Join(config.StateDir("failing"), task)
+	streak := filepath.Join(failingDir(), task)
 	if err == nil {
 		os.Remove(streak)
 		return
@@ -57,7 +59,7 @@ type Failure struct {
 
 // Failures lists the hooks whose latest runs have all failed.
 func Failures() (all []Failure) {
-	dir := config.StateDir("failing")
+	dir := failingDir()
 	entries, _ := os.ReadDir(dir) // no folder, no failures
 	for _, entry := range entries {
 		content, _ := os.ReadFile(filepath.Join(dir, entry.Name())) // it has just succeeded

@@ -47,9 +47,10 @@ type event struct {
 
 type hook struct {
 	event
-	client *client.Client
-	flags  config.Flags
-	timer  *time.Timer
+	client   *client.Client
+	flags    config.Flags
+	settings func() (*config.Config, error)
+	timer    *time.Timer
 
 	mu    sync.Mutex // the deadline may come while the work goes on
 	task  string     // what a failure counts against
@@ -100,6 +101,10 @@ func (h *hook) run(args []string, in io.Reader) error {
 	if h.client, err = client.Named(h.sender(name)); err != nil {
 		return err
 	}
+	// The launch folder, as for the server. Claude's cwd follows the model's cd.
+	h.settings = sync.OnceValues(func() (*config.Config, error) {
+		return config.Load(cmp.Or(os.Getenv(h.client.ProjectVariable), h.Dir, "."), h.flags)
+	})
 	recordOutcome(h.task, nil)
 	switch h.Name {
 	case "UserPromptSubmit", "BeforeAgent":
@@ -156,9 +161,4 @@ func (h *hook) say(key string, value any) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.reply[key] = value
-}
-
-// settings starts from the launch folder, as the server does. Claude's cwd follows the model's cd.
-func (h *hook) settings() (*config.Config, error) {
-	return config.Load(cmp.Or(os.Getenv(h.client.ProjectVariable), h.Dir, "."), h.flags)
 }

@@ -49,7 +49,11 @@ func (h *hook) withMarker(fn func(*marker) error) error {
 	if conversation == "" {
 		return fn(&marker{})
 	}
-	path := filepath.Join(markerDir(), record.Hash(h.client.Name, conversation, h.flags.DBPath))
+	store := ""
+	if cfg, err := h.settings(); err == nil {
+		store = cfg.DBPath
+	}
+	path := filepath.Join(markerDir(), record.Hash(h.client.Name, conversation, store))
 	lock := flock.New(path + ".lock")
 	if err := errors.Join(os.MkdirAll(markerDir(), 0o700), lock.Lock()); err != nil {
 		return err
@@ -71,5 +75,5 @@ func removeOldMarkers() {
 	}
 }
 
-// RemoveMarkers makes every conversation count as new. It touches no memory.
-func RemoveMarkers() error { return os.RemoveAll(markerDir()) }
+// RemoveMarkers makes every conversation count as new, and forgets which hooks were failing. It touches no memory.
+func RemoveMarkers() error { return errors.Join(os.RemoveAll(markerDir()), os.RemoveAll(failingDir())) }

@@ -18,6 +18,8 @@ const (
 	minSummary = 50
 	minReply   = 100
 	maxReplies = 5
+	minOpening = 200
+	labelSize  = len("Assistant: \n\n")
 )
 
 const (
@@ -79,9 +81,17 @@ func (c *conversation) dropLast() {
 
 // summary is "" if there is too little to keep.
 func (c *conversation) summary() string {
-	parts := append([]message{c.opening}, c.replies...)
-	if c.last.Text != c.opening.Text {
-		parts = append(parts, c.last)
+	parts := append([]message{c.last}, c.replies...)
+	if c.opening.Text != c.last.Text {
+		// The opening gets the room that is left, and enough to say what the conversation was about.
+		room := maxSummary - labelSize
+		for _, m := range parts {
+			room -= m.size + labelSize
+		}
+		opening := c.opening
+		opening.Text, _ = secret.Redact(opening.Text)
+		opening.Text = clip(opening.Text, max(room, minOpening))
+		parts = append(parts, opening)
 	}
 	slices.SortStableFunc(parts, func(a, b message) int { return cmp.Compare(a.order, b.order) })
 	return join(parts)
@@ -100,14 +110,18 @@ func join(parts []message) string {
 	if total < minSummary {
 		return ""
 	}
-	share := text.FairShare(sizes, maxSummary-len(texts)*len("Assistant: \n\n"))
+	share := text.FairShare(sizes, maxSummary-len(texts)*labelSize)
 	for i, said := range texts {
-		if sizes[i] > share {
-			said = string([]rune(said)[:share-1]) + "…"
-		}
-		texts[i] = labels[i] + said
+		texts[i] = labels[i] + clip(said, share)
 	}
 	return strings.Join(texts, "\n\n")
+}
+
+func clip(s string, characters int) string {
+	if runes := []rune(s); len(runes) > characters {
+		return string(runes[:characters-1]) + "…"
+	}
+	return s
 }
 
 // clientTags wrap what a client adds to a message.
@@ -117,6 +131,10 @@ var clientTags = []string{"system-reminder", "hook_context", "session_context", 
 
 // spoken leaves of a message what its speaker said.
 func spoken(s string) string {
+	// Claude starts so for a command that goes to the model, whose arguments are the request.
+	if _, rest, _ := strings.Cut(s, "<command-args>"); strings.HasPrefix(s, "<command-message>") {
+		s, _, _ = strings.Cut(rest, "</command-args>")
+	}
 	for _, tag := range clientTags {
 		var kept strings.Builder
 		for open, end := "<"+tag+">", "</"+tag+">"; ; {

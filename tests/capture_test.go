@@ -180,6 +180,15 @@ func TestALongConversationIsCutFairlyAndNotEmbeddedTwice(t *testing.T) {
 	equal(t, query(u, personalDB, "SELECT count(*) FROM passages WHERE read != 0.75"), "1")
 }
 
+func TestCaptureKeepsWhatMatters(t *testing.T) {
+	u, f := newUser(t).WithoutModel(), formats["claude"]
+	const mention = "Why does [Memory Recall] show this?\n1. first\n2. second"
+	f.write(u, "<command-message>fix</command-message>\n<command-name>/fix</command-name>\n<command-args>Login fails: "+strings.Repeat("log ", 5000)+"</command-args>",
+		reply(1, 2500), "and?", reply(2, 2500), mention)
+	f.stop(u, "claude")
+	has(t, texts(u)[0], "User: Login fails: log", reply(1, 2500), reply(2, 2500), "show this?\n1. first\n2. second")
+}
+
 func TestRecalledTextIsNeverStoredAgain(t *testing.T) {
 	u, f := withStack(t), formats["claude"]
 	for round := range 50 {

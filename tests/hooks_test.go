@@ -109,6 +109,9 @@ func TestTheBlockKeepsItsBudgetAndItsShape(t *testing.T) {
 		equal(t, strings.Count(block, "Memory Recall]")-strings.Count(block, "(End of Memory Recall]")-strings.Count(block, "(Memory Recall]"), 2)
 		lacks(t, block, "<", ">", "\n9. (0123")
 	}
+	const command = "Build with make all > build.log 2>&1 < /dev/null, on python>=3.11"
+	add(u, command)
+	has(t, u.Run("recall", command), command)
 }
 
 func TestAPluginAndAnInstallInjectOnce(t *testing.T) {

@@ -171,6 +171,48 @@ func TestInstallLeavesAloneWhatItCannotEdit(t *testing.T) {
 	has(t, u.Read(".qoder/settings.json"), "hook qoder")
 }
 
+func TestUninstallLeavesNoTrailingCommaAndNoForeignLoss(t *testing.T) {
+	u := newInstaller(t)
+	const mixed = `{"hooks": {"Stop": [{"hooks": [{"command": "./lint.sh && memorize hook claude"}, {"command": "memorize hook claude; say done"}]}]}}`
+	const atURL = `{"mcpServers": {"memorize": {"url": "https://memory.example.com/mcp"}}}`
+	u.Write(".gemini/settings.json", `{"mcpServers": {"other": {} /* work */, "memorize": {"command": "memorize"}}}`)
+	u.Write(".claude/settings.json", mixed)
+	u.Write(".mcp.json", atURL)
+	fails(t, u.Try("install", "--platform", "claude"), "at a URL")
+	u.Run("uninstall")
+	equal(t, u.Read(".gemini/settings.json")+u.Read(".claude/settings.json")+u.Read(".mcp.json"), `{"mcpServers": {"other": {} /* work */}}`+mixed+atURL)
+}
+
+func TestInstallKeepsToTheStoreInUse(t *testing.T) {
+	u := newInstaller(t)
+	entry := func(more string) {
+		u.Write("~/.claude.json", `{"mcpServers": {"memorize": {"command": "memorize", `+more+`}}}`)
+	}
+	entry(`"args": ["--db-path", "${UNSET}/team"]`)
+	fails(t, u.Try("install", "--global", "--platform", "claude"), "variable")
+	entry(`"env": {"MEMORIZE_API_URL": "https://memory.example.com"}`)
+	fails(t, u.Try("install", "--global", "--platform", "claude"), "for the server alone")
+	entry(`"args": ["--db-path", "${HOME}/team"]`)
+	u.Run("install", "--global", "--platform", "claude")
+	u.Run("install", "--platform", "claude")
+	add(u, "in the same store")
+	has(t, u.Read("~/team/memorize_data.json"), "in the same store")
+	u.Run("doctor")
+	u.Run("install", "--platform", "claude", "--db-path", "other")
+	has(t, u.Try("doctor").Out, "not that of the user's own hooks")
+}
+
+func TestDoctorSeesWhatAClientWouldNotRun(t *testing.T) {
+	u := newInstaller(t)
+	u.Write(".claude/settings.json", "{ // mine\n}")
+	u.Write(".qoder/settings.json", `{"disableAllHooks": true}`)
+	u.Write(".codex/config.toml", "[mcp_servers.memorize]\ncommand = 'x'\nenabled = false\n")
+	u = u.With("MEMORIZE_API_TOKEN=sesame")
+	for _, out := range []string{u.Run("install", "--platform", "all"), u.Try("doctor").Out} {
+		has(t, out, "has a comment", "disableAllHooks", "turned off", "no token from the environment")
+	}
+}
+
 func TestDoctorSeesThatHooksAndServerDisagree(t *testing.T) {
 	u := newInstaller(t)
 	u.Run("install", "--global", "--platform", "codex", "--db-path", "one")

@@ -89,7 +89,8 @@ func serve(c *cli.Context) error {
 	if transport == "stdio" {
 		return mcp.ServeStdio(ctx, m, shared, os.Stdin, os.Stdout)
 	}
-	mux := api.Routes(m)
+	mux := http.NewServeMux()
+	mux.Handle("/api/", routes)
 	mux.Handle("/mcp", mcp.Handler(m))
 	return listen(ctx, host, c.Int("port"), api.Guard(token, mux), func(address string) { warn("serving MCP at " + address + "/mcp") })
 }

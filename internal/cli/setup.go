@@ -77,7 +77,8 @@ func request(c *cli.Context) (req install.Request, cfg *config.Config, err error
 		return req, nil, fmt.Errorf("--type is %.40q; use read, write or all", c.String("type"))
 	}
 	// In the home folder a project's settings are the user's.
-	if home, _ := os.UserHomeDir(); project.Resolve(home) == cfg.Project.Root {
+	if home, _ := os.UserHomeDir(); project.Resolve(home) == cfg.Project.Root && !req.Global {
+		warn("the project here is your home folder, so this is for all your projects, as with --global")
 		req.Global = true
 	}
 	for _, name := range strings.FieldsFunc(strings.Join(c.StringSlice("platform"), ","), func(r rune) bool { return r == ',' }) {
@@ -121,6 +122,9 @@ func installClients(c *cli.Context) error {
 		for _, name := range report.Clients {
 			k, _ := client.Named(name) // it came from the table
 			say("  ", k.Title, ": ", k.Approval)
+		}
+		for _, warning := range report.Warnings {
+			say("  ", alert(warning))
 		}
 		say(bold("\nBring what you have"), "\n  memorize import --history", dim("   makes earlier conversations recallable"))
 		if paths := install.MemoryFiles(cfg.Project); len(paths) > 0 {

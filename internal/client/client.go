@@ -43,6 +43,8 @@ type Client struct {
 	Deny                   func(reason string) map[string]any
 	// LogsCompaction marks a client that has no event for it, but a line in its transcript.
 	LogsCompaction bool
+	PlainJSON      bool   // it drops a hooks file that has a comment
+	HidesTokens    bool   // it keeps variables with such names from a server
 	Transcripts    string // a pattern, from its folder
 	Memory         []string
 	Approval       string // what the user must still do after an install
@@ -70,7 +72,7 @@ var All = []*Client{{
 	User: Settings{"../.claude.json", "settings.json"}, Project: Settings{".mcp.json", ".claude/settings.json"},
 	Events: []Event{{Recall, "UserPromptSubmit", ""}, {Recall, "SessionStart", "compact"}, {Capture, "Stop", ""},
 		{Guard, "PreToolUse", "Write|Edit|MultiEdit|NotebookEdit"}},
-	HookTimeout: 10, Deny: permission,
+	HookTimeout: 10, Deny: permission, PlainJSON: true,
 	Transcripts: "projects/*/*.jsonl", Memory: []string{"memory", "projects/*/memory"},
 	Approval: "restart it; in a project, approve the memorize server when asked, and start it in the project's root",
 }, {
@@ -79,7 +81,7 @@ var All = []*Client{{
 	User: Settings{"settings.json", "settings.json"}, Project: Settings{".gemini/settings.json", ".gemini/settings.json"},
 	Events: []Event{{Recall, "BeforeAgent", ""}, {Recall, "PreCompress", "manual"}, {Capture, "AfterAgent", ""},
 		{Guard, "BeforeTool", "write_file|replace"}},
-	HookTimeout: 10000, Deny: decision, LogsCompaction: true,
+	HookTimeout: 10000, Deny: decision, LogsCompaction: true, HidesTokens: true,
 	Transcripts: "tmp/*/chats/*.jsonl", Memory: []string{"tmp/*/memory"},
 	Approval: "restart it and trust the folder; in an untrusted one it runs no hooks and no servers",
 }, {
@@ -103,7 +105,7 @@ var All = []*Client{{
 	User: Settings{"config.toml", "hooks.json"}, Project: Settings{".codex/config.toml", ".codex/hooks.json"},
 	Events: []Event{{Recall, "UserPromptSubmit", ""}, {Recall, "SessionStart", "compact"}, {Capture, "Stop", ""},
 		{Guard, "PreToolUse", "apply_patch|Write|Edit|Bash"}}, // a patch can come as a shell command
-	HookTimeout: 10, Deny: permission,
+	HookTimeout: 10, Deny: permission, PlainJSON: true,
 	Transcripts: "sessions/*/*/*/*.jsonl", Memory: []string{"memories"},
 	Approval: "start it and approve the hooks on its review screen, or it skips them; in a project, trust the folder too",
 }}

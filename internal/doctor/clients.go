@@ -1,10 +1,10 @@
 package doctor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os/exec"
-	"strings"
 
 	"memorize/internal/client"
 	"memorize/internal/config"
@@ -15,24 +15,31 @@ import (
 func clients(cfg *config.Config) (all []Check) {
 	for _, c := range client.All {
 		before := len(all)
+		var stores []string
 		for _, global := range []bool{true, false} {
 			scope, again := "this project", "memorize install --platform "+c.Name
 			if global {
 				scope, again = "the user", again+" --global"
 			}
 			r, err := install.Inspect(c, cfg.Project, global)
-			// Claude and Qoder share a project's list of servers, so a server alone may be the other's.
-			if err == nil && r.Hook == nil && (r.Server == nil || !c.Found()) {
-				continue
+			if err == nil && r.Hook != nil {
+				err = cmp.Or(r.Split(), r.Obstacle())
 			}
-			if err != nil {
+			switch {
+			case err != nil:
 				all = append(all, check(c.Title, "", err))
-			} else if r.Hook == nil {
+			case r.Hook == nil && (r.Server == nil || !c.Found()): // Claude and Qoder share a project's list of servers
+			case r.Hook == nil:
 				all = append(all, Check{Note, c.Title, "for " + scope + ", the server is registered but no hooks; `" + again + "` adds them"})
-			} else if err := registration(cfg, r); err != nil {
-				all = append(all, Check{Failed, c.Title, fmt.Sprintf("for %s, %v; run `%s`", scope, err, again)})
-			} else {
-				all = append(all, Check{OK, c.Title, fmt.Sprintf("for %s: server and hooks %v use one store", scope, r.Jobs)})
+			default:
+				store, err := storeOf(cfg, r)
+				if stores = append(stores, store); err == nil && store != stores[0] && all[len(all)-1].State == OK {
+					err = errors.New("the --db-path is not that of the user's own hooks, which run here too")
+				}
+				if err != nil {
+					err = fmt.Errorf("for %s, %w; run `%s`", scope, err, again)
+				}
+				all = append(all, check(c.Title, fmt.Sprintf("for %s: server and hooks %v use one store", scope, r.Jobs), err))
 			}
 		}
 		if len(all) == before && c.Found() {
@@ -42,32 +49,28 @@ func clients(cfg *config.Config) (all []Check) {
 	return all
 }
 
-func registration(cfg *config.Config, r *install.Registration) error {
+// storeOf returns the --db-path that a registration comes to, if it works.
+func storeOf(cfg *config.Config, r *install.Registration) (string, error) {
 	if len(r.Server) == 0 {
-		return errors.New("the hooks are registered but not the server")
+		return "", errors.New("the hooks are registered but not the server")
 	}
 	for _, binary := range []string{r.Hook[0], r.Server[0]} {
 		if _, err := exec.LookPath(binary); err != nil && (binary != "memorize" || !files.Exists(install.CopyPath())) {
-			return errors.New("the binary " + binary + " is missing")
-		}
-	}
-	for _, key := range []string{"MEMORIZE_API_URL", "MEMORIZE_CONFIG_DIR"} {
-		if value := r.ServerEnv[key]; value != "" && !strings.HasPrefix(value, "$") {
-			return errors.New("only the server's entry sets " + key + ", so the hooks use another store; move the setting to memorize.conf")
+			return "", errors.New("the binary " + binary + " is missing")
 		}
 	}
 	server, err := config.Load(cfg.Project.Root, r.ServerFlags())
 	if err != nil {
-		return err
+		return "", err
 	}
 	hooks, err := config.Load(cfg.Project.Root, r.HookFlags())
 	switch {
 	case err != nil:
-		return err
+		return "", err
 	case server.DBPath != hooks.DBPath:
-		return fmt.Errorf("the server and the hooks use different stores (--db-path %q and %q)", server.DBPath, hooks.DBPath)
+		return "", fmt.Errorf("the server and the hooks use different stores (--db-path %q and %q)", server.DBPath, hooks.DBPath)
 	case server.ModelDir != hooks.ModelDir:
-		return fmt.Errorf("the server and the hooks use different models (--model-dir %q and %q)", server.ModelDir, hooks.ModelDir)
+		return "", fmt.Errorf("the server and the hooks use different models (--model-dir %q and %q)", server.ModelDir, hooks.ModelDir)
 	}
-	return nil
+	return hooks.DBPath, nil
 }

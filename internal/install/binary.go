@@ -58,7 +58,10 @@ func placeBinary(dryRun bool) (path string, copied bool, err error) {
 // no path of this machine, and lets the shell look in the copy's folder and on PATH.
 type launcher struct{ binary string }
 
-const lookUp = `PATH="$HOME/.memorize-mcp/bin:$PATH"; `
+const (
+	lookUp    = `PATH="$HOME/.memorize-mcp/bin:$PATH"; `
+	neverFail = " 2>/dev/null || true"
+)
 
 func (l launcher) words(flags config.Flags, args ...string) []string {
 	words := append([]string{serverName}, args...)
@@ -80,9 +83,9 @@ func (l launcher) hookCommand(words []string) string {
 	case runtime.GOOS == "windows": // its clients use three different shells
 		return shell.Quote(words...)
 	case l.binary == "":
-		return lookUp + shell.Quote(words...) + " 2>/dev/null || true"
+		return lookUp + shell.Quote(words...) + neverFail
 	}
-	return shell.Quote(words...) + " 2>/dev/null || true"
+	return shell.Quote(words...) + neverFail
 }
 
 func (l launcher) serverCommand(words []string) []string {

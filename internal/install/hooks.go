@@ -31,15 +31,14 @@ type registered struct {
 	path []string
 }
 
-// ourWords returns a hook's command from the binary on, or nil if it is not ours.
+// ourWords returns a hook's command from the binary on, or nil if it is not ours. One that also runs something else is the user's.
 func ourWords(command string) []string {
-	words := shell.Split(command)
-	for i := 1; i < len(words); i++ {
-		if words[i] == "hook" && strings.TrimSuffix(filepath.Base(words[i-1]), ".exe") == serverName {
-			return words[i-1:]
-		}
+	words := shell.Split(strings.TrimSuffix(strings.TrimPrefix(command, lookUp), neverFail))
+	if len(words) < 2 || words[1] != "hook" || strings.TrimSuffix(filepath.Base(words[0]), ".exe") != serverName ||
+		slices.ContainsFunc(words, func(w string) bool { return w == "&&" || w == "||" || w == "|" || strings.HasSuffix(w, ";") }) {
+		return nil
 	}
-	return nil
+	return words
 }
 
 func findHooks(d *document) (all []registered) {

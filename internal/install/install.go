@@ -38,16 +38,28 @@ type Change struct {
 
 // Report is the outcome. With an error it still has what was done for the other clients.
 type Report struct {
-	Changes []Change `json:"changes"`
-	Clients []string `json:"clients"` // the names of those that were set up
+	Changes  []Change `json:"changes"`
+	Clients  []string `json:"clients"` // the names of those that were set up
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Install replaces any earlier entries of ours.
 func Install(req Request) (report Report, err error) {
 	p := &plan{project: req.Project, global: req.Global}
 	all, failures := p.inspectAll(req.Clients)
+	all = slices.DeleteFunc(all, func(r *Registration) bool {
+		err := r.Split()
+		if flags := r.flags(req.Flags); strings.Contains(flags.DBPath+flags.ModelDir, "${") {
+			err = fmt.Errorf("%s names a folder by a variable that is not set; give --db-path or --model-dir", r.serverFile.path)
+		}
+		failures = append(failures, err)
+		return err != nil
+	})
 	if len(all) == 0 {
 		return report, errors.Join(failures...)
+	}
+	if !req.Global {
+		inheritStore(all, req.Project)
 	}
 	committed := !req.Global && req.Project.InGit()
 	if committed {
@@ -74,6 +86,9 @@ func Install(req Request) (report Report, err error) {
 			failures = append(failures, err)
 		} else {
 			report.Clients = append(report.Clients, r.client.Name)
+			if err := r.Obstacle(); err != nil {
+				report.Warnings = append(report.Warnings, err.Error())
+			}
 		}
 	}
 	if !req.Global && len(report.Clients) > 0 {
@@ -86,7 +101,6 @@ func Install(req Request) (report Report, err error) {
 // Uninstall removes the hooks of req.Jobs. The server goes with the last of them.
 func Uninstall(req Request) (report Report, err error) {
 	p := &plan{project: req.Project, global: req.Global}
-	chosen, failures := p.inspectAll(req.Clients)
 	left := func(r *Registration) []client.Job {
 		return slices.DeleteFunc(slices.Clone(r.Jobs), func(job client.Job) bool {
 			return slices.Contains(req.Clients, r.client) && slices.Contains(req.Jobs, job)
@@ -94,8 +108,9 @@ func Uninstall(req Request) (report Report, err error) {
 	}
 	everyone, _ := p.inspectAll(client.All) // another client's broken file is not this command's failure
 	staying := slices.DeleteFunc(everyone, func(r *Registration) bool { return len(left(r)) == 0 })
-	for _, r := range chosen {
-		r, err := p.inspect(r.client) // two clients can share a file
+	var failures []error
+	for _, c := range req.Clients {
+		r, err := p.inspect(c) // anew, since two clients can share a file
 		if err == nil {
 			var l launcher
 			if req.Global && r.Hook != nil {
@@ -129,7 +144,16 @@ func (p *plan) inspectAll(clients []*client.Client) (all []*Registration, failur
 // flags fills what is not given from the entries that are being replaced.
 func (r *Registration) flags(given config.Flags) config.Flags {
 	server, hook := r.ServerFlags(), r.HookFlags()
-	return config.Flags{DBPath: cmp.Or(given.DBPath, server.DBPath, hook.DBPath), ModelDir: cmp.Or(given.ModelDir, server.ModelDir, hook.ModelDir)}
+	return config.Flags{DBPath: cmp.Or(given.DBPath, server.DBPath, hook.DBPath, r.inherited), ModelDir: cmp.Or(given.ModelDir, server.ModelDir, hook.ModelDir)}
+}
+
+// inheritStore keeps a project on the store of the user's own hooks, which run there too.
+func inheritStore(all []*Registration, in project.Project) {
+	for _, r := range all {
+		if user, err := Inspect(r.client, in, true); err == nil {
+			r.inherited = user.HookFlags().DBPath
+		}
+	}
 }
 
 // shareFlags puts --db-path where hooks and server both read it, and where no machine's path gets committed.

@@ -121,38 +121,52 @@ func (d *document) remove(path ...string) {
 		return
 	}
 	d.edited = true
-	var starts []*hujson.Extra // before each value, and after the last
-	at := 0
+	var slots []slot
+	var end *hujson.Extra
 	switch parent := d.find(path[:len(path)-1]...).Value.(type) {
 	case *hujson.Array:
 		for i := range parent.Elements {
-			if starts = append(starts, &parent.Elements[i].BeforeExtra); &parent.Elements[i] == target {
-				at = i
-			}
+			slots = append(slots, slot{&parent.Elements[i].BeforeExtra, &parent.Elements[i]})
 		}
-		starts = keepComments(append(starts, &parent.AfterExtra), at)
+		end = &parent.AfterExtra
+		at := vacate(slots, end, target)
 		parent.Elements = slices.Delete(parent.Elements, at, at+1)
 	case *hujson.Object:
 		for i := range parent.Members {
-			if starts = append(starts, &parent.Members[i].Name.BeforeExtra); &parent.Members[i].Value == target {
-				at = i
-			}
+			slots = append(slots, slot{&parent.Members[i].Name.BeforeExtra, &parent.Members[i].Value})
 		}
-		starts = keepComments(append(starts, &parent.AfterExtra), at)
+		end = &parent.AfterExtra
+		at := vacate(slots, end, target)
 		parent.Members = slices.Delete(parent.Members, at, at+1)
 	}
-	if len(starts) == 2 && len(bytes.TrimSpace(*starts[1])) == 0 {
+	if len(slots) == 1 && len(bytes.TrimSpace(*end)) == 0 {
 		d.remove(path[:len(path)-1]...)
 	}
 }
 
-func keepComments(starts []*hujson.Extra, removed int) []*hujson.Extra {
-	comments, space := lastLine(*starts[removed])
-	if next := starts[removed+1]; len(bytes.TrimSpace(comments)) > 0 {
+// A slot is one value of an array or object, and the space before it.
+type slot struct {
+	before *hujson.Extra
+	value  *hujson.Value
+}
+
+// vacate hands the comments before target on to what follows, and returns target's place.
+func vacate(slots []slot, end *hujson.Extra, target *hujson.Value) int {
+	at := slices.IndexFunc(slots, func(s slot) bool { return s.value == target })
+	next := end
+	if at+1 < len(slots) {
+		next = slots[at+1].before
+	}
+	if comments, space := lastLine(*slots[at].before); len(bytes.TrimSpace(comments)) > 0 {
 		if !bytes.HasPrefix(*next, []byte("\n")) {
 			comments = append(comments, space...) // a // comment needs its line break
 		}
 		*next = append(comments, *next...)
 	}
-	return starts
+	if next == end && at > 0 {
+		// hujson writes a comma after a last value that has anything behind it, and Gemini refuses that.
+		last := slots[at-1].value
+		*end, last.AfterExtra = slices.Concat(last.AfterExtra, *end), nil
+	}
+	return at
 }

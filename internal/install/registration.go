@@ -3,10 +3,14 @@ package install
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"memorize/internal/client"
 	"memorize/internal/config"
@@ -25,6 +29,7 @@ type Registration struct {
 	format               serverFormat
 	entry                entry
 	serverFile, hookFile *file
+	inherited            string // the store to use if none is named
 }
 
 // Inspect reads a client's registration.
@@ -99,7 +104,41 @@ func (r *Registration) readHooks(p *plan, path string) (err error) {
 // ServerFlags are the store and model that the server's entry names.
 func (r *Registration) ServerFlags() config.Flags {
 	flags := flagsOf(r.Server)
-	return config.Flags{DBPath: cmp.Or(flags.DBPath, r.ServerEnv["MEMORIZE_DB_PATH"]), ModelDir: cmp.Or(flags.ModelDir, r.ServerEnv["MEMORIZE_MODEL_DIR"])}
+	return config.Flags{DBPath: expand(cmp.Or(flags.DBPath, r.ServerEnv["MEMORIZE_DB_PATH"])), ModelDir: expand(cmp.Or(flags.ModelDir, r.ServerEnv["MEMORIZE_MODEL_DIR"]))}
+}
+
+// expand does what clients do to a server's entry, and no shell does to a hook's quoted words. An unknown variable stays.
+func expand(value string) string {
+	return os.Expand(strings.ReplaceAll(value, "{env:", "${"), func(name string) string { return cmp.Or(os.Getenv(name), "${"+name+"}") })
+}
+
+// Split says why the entry would lead the server to another store than the hooks, whatever an install writes.
+func (r *Registration) Split() error {
+	const move = "; set MEMORIZE_API_URL and its token in ~/.memorize-mcp/memorize.conf, which hooks read too, and remove that"
+	if r.entry != nil && r.entry["command"] == nil {
+		return errors.New(r.serverFile.path + " has a memorize server at a URL" + move)
+	}
+	for _, key := range []string{"MEMORIZE_API_URL", "MEMORIZE_CONFIG_DIR"} {
+		if value := r.ServerEnv[key]; value != "" && !strings.Contains(value, key) {
+			return errors.New(r.serverFile.path + " sets " + key + " for the server alone" + move)
+		}
+	}
+	return nil
+}
+
+// Obstacle says why the client would not run what is registered, if it would not.
+func (r *Registration) Obstacle() error {
+	switch hooks := r.hookFile.text; {
+	case r.client.PlainJSON && hooks != "" && !json.Valid([]byte(hooks)):
+		return fmt.Errorf("%s has a comment or a trailing comma, so %s ignores it; remove that", r.hookFile.path, r.client.Title)
+	case gjson.Get(hooks, "disableAllHooks").Bool():
+		return fmt.Errorf("%s has disableAllHooks; remove that", r.hookFile.path)
+	case r.entry["enabled"] == false || r.entry["disabled"] == true:
+		return fmt.Errorf("%s has the memorize server turned off; turn it on", r.serverFile.path)
+	case r.client.HidesTokens && os.Getenv("MEMORIZE_API_TOKEN") != "" && r.ServerEnv["MEMORIZE_API_TOKEN"] == "":
+		return fmt.Errorf("%s gives a server no token from the environment; move MEMORIZE_API_TOKEN to ~/.memorize-mcp/memorize.conf", r.client.Title)
+	}
+	return nil
 }
 
 // HookFlags are the store and model that the hooks name.
@@ -147,7 +186,7 @@ func (r *Registration) set(l launcher, flags config.Flags, jobs []client.Job, se
 		}
 		want = r.format.renew(r.entry, l.serverCommand(words))
 	}
-	if sameJSON(want, r.entry) {
+	if sameJSON(want, r.entry) || r.entry != nil && r.entry["command"] == nil { // one at a URL is not ours
 		return nil
 	}
 	text, err := r.format.write(r.serverFile.text, want)

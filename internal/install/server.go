@@ -83,9 +83,6 @@ func (f serverFormat) renew(old entry, command []string) entry {
 		delete(env, "MEMORIZE_MODEL_DIR")
 		e[f.env] = env
 	}
-	if old["command"] == nil {
-		clear(e) // it named a URL
-	}
 	f.fill(e, command)
 	return e
 }

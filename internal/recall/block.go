@@ -2,8 +2,10 @@ package recall
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"memorize/internal/record"
@@ -101,9 +103,15 @@ func entry(number int, h *Hit, question, body string) string {
 	return fmt.Sprintf("%d. (%s) %s\n", number, inert(text.OneLine(strings.Join(label, ", "))), inert(strings.TrimSpace(body)))
 }
 
+// tagLike leaves alone the brackets of a redirection or a comparison, which an agent may copy.
+var tagLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<(?:/|[\pL|!?])(?:[^<>\n]*>)?`) })
+
 // inert keeps stored text from ending the block, ending a client's own tags, or starting an entry.
 func inert(s string) string {
-	s = strings.NewReplacer("<", "‹", ">", "›", "\n", "\n"+indent).Replace(text.Printable(s))
+	if strings.Contains(s, "<") {
+		s = tagLike().ReplaceAllStringFunc(s, strings.NewReplacer("<", "‹", ">", "›").Replace)
+	}
+	s = strings.ReplaceAll(text.Printable(s), "\n", "\n"+indent)
 	parts := strings.Split(s, "[")
 	for i, part := range parts[1:] {
 		letters := strings.Map(func(r rune) rune {
@@ -132,7 +140,8 @@ func Strip(s string) string {
 		kept.WriteString(before)
 		// A quoted block may have lost its end, so go by the shape of its lines.
 		_, s, _ = strings.Cut(rest, "\n")
-		if !strings.HasPrefix(rest, header[len(opening):len(opening)+13]) && !isBlockLine(s) {
+		startsLine := strings.Trim(before[strings.LastIndexByte(before, '\n')+1:], "> ") == ""
+		if !strings.HasPrefix(rest, header[len(opening):len(opening)+13]) && (!startsLine || !isBlockLine(s)) {
 			kept.WriteString("(Memory Recall)") // only a mention
 			s = rest
 			continue
