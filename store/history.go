@@ -50,6 +50,12 @@ func (r Reader) Events(change int64) ([]Event, error) {
 	return r.events("change = ? ORDER BY n", change)
 }
 
+// LastUndid reports whether the latest change to a record was an undo.
+func (r Reader) LastUndid(id string) (undid bool, err error) {
+	err = r.one("SELECT action = 'undo' FROM history WHERE id = ? ORDER BY n DESC LIMIT 1", []any{id}, &undid)
+	return undid, err
+}
+
 // MarkUndone keeps a change from being undone twice.
 func (tx *Tx) MarkUndone(change int64) {
 	tx.exec("UPDATE history SET undone = 1 WHERE change = ?", change)

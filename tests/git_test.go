@@ -170,6 +170,8 @@ func TestMoveSharesAndTakesBack(t *testing.T) {
 	u.Run("undo")
 	has(t, u.Read(snapshotPath), "mine")
 	holds(t, u, "mine")
+	u.Run("forget", "--purge", id) // the first id still names the same text
+	holds(t, u)
 }
 
 func TestNothingButAWriteChangesTheWorkTree(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -107,6 +108,20 @@ func TestSampling(t *testing.T) {
 				lacks(t, result.Get("status").Str, "merged")
 				equal(t, u.Run("export"), before)
 			}
+			// A reply that comes after the call has timed out.
+			ctx, timeOut := context.WithCancel(context.Background())
+			ended := make(chan struct{})
+			reply = func() (*sdk.CreateMessageResult, error) {
+				defer close(ended)
+				timeOut()
+				time.Sleep(500 * time.Millisecond)
+				return says("Too late.", "endTurn")()
+			}
+			_, err := s.CallTool(ctx, &sdk.CallToolParams{Name: "merge_knowledge"})
+			<-ended
+			equal(t, err != nil, true)
+			equal(t, u.Run("export"), before)
+
 			reply = says(distilled, "endTurn")
 			equal(t, s.Call("merge_knowledge", nil).Get("[status,details.0.merged_count]").Raw, `["merged",3]`)
 			equal(t, stringsAt(u.JSON("list", "--kind", "knowledge"), "results.#.text"), []string{distilled})

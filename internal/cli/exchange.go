@@ -66,6 +66,9 @@ func importFiles(c call) error {
 			deleted = fmt.Sprintf(", and deleted %d as the snapshot has it", out.Deleted)
 		}
 		say("imported ", count(out.Added, "record"), deleted, "; ", out.Known, " already known")
+		if out.Gone > 0 {
+			say("left out ", count(out.Gone, "record"), " that had been deleted or edited here; `memorize add` stores one again")
+		}
 		sayRedacted(out.Redacted)
 	})
 	if len(out.Problems) > 0 {

@@ -39,7 +39,12 @@ func undo(c call) error {
 	if err != nil {
 		return err
 	}
-	return show(c.Context, map[string]any{"status": "undone", "change": change}, func() { sayChange("undid ", change) })
+	return show(c.Context, map[string]any{"status": "undone", "change": change}, func() {
+		for i, r := range change.Records {
+			change.Records[i].Effect = map[string]string{"added": "removed", "removed": "restored", "changed": "restored"}[r.Effect]
+		}
+		sayChange("undid the ", change)
+	})
 }
 
 func sayChange(prefix string, c memory.Change) {
@@ -53,7 +58,7 @@ func sayChange(prefix string, c memory.Change) {
 		if r.Question != "" {
 			title = r.Question + " → " + r.Text
 		}
-		say(fmt.Sprintf("  %-8s", r.Effect), accent(r.ID), "  ", text.Clip(text.OneLine(title), 100))
+		say(fmt.Sprintf("  %-9s", r.Effect), accent(r.ID), "  ", text.Clip(text.OneLine(title), 100))
 	}
 	if more := c.Total - len(c.Records); more > 0 {
 		say(dim(fmt.Sprint("  and ", more, " more")))

@@ -23,17 +23,11 @@ func IsMarkdown(name string) bool {
 // fromMarkdown makes a note of each top-level bullet, and one of the rest of
 // each section. Numbered steps, and bullets that finish a sentence, stay with their section.
 func fromMarkdown(name, doc string) (items []Item) {
-	topic := strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
-	if rest, ok := strings.CutPrefix(doc, "---\n"); ok {
-		// Front matter is blanked, so that line numbers hold.
-		if matter, body, ok := strings.Cut(rest, "\n---\n"); ok && strings.Contains(matter, ": ") {
-			doc = strings.Repeat("\n", strings.Count(matter, "\n")+3) + body
-			for line := range strings.Lines(matter) {
-				if key, value, _ := strings.Cut(line, ":"); key == "name" || key == "title" {
-					topic = cmp.Or(strings.Trim(value, " \"'\n"), topic)
-				}
-			}
-		}
+	matter, doc := frontMatter(doc)
+	topic := cmp.Or(matter["title"], matter["name"], strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)))
+	title := topic
+	if strings.TrimSpace(doc) == "" {
+		doc = matter["description"]
 	}
 	src := []byte(doc)
 	var prose string
@@ -43,9 +37,13 @@ func fromMarkdown(name, doc string) (items []Item) {
 		return line
 	}
 	add := func(note string, line int) {
-		if strings.TrimSpace(note) != "" {
-			items = append(items, Item{Place: fmt.Sprint(name, ":", line), Record: record.Record{Kind: record.Note, Topic: text.Clip(topic, 200), Text: note}})
+		if strings.TrimSpace(note) == "" {
+			return
 		}
+		if word, _, _ := strings.Cut(strings.ToLower(topic), " "); slices.Contains(decisionParts, word) && topic != title {
+			note = title + "\n\n" + note
+		}
+		items = append(items, Item{Place: fmt.Sprint(name, ":", line), Record: record.Record{Kind: record.Note, Topic: text.Clip(topic, 200), Text: note}})
 	}
 	start := func(n ast.Node) int {
 		if n == nil {
@@ -56,10 +54,17 @@ func fromMarkdown(name, doc string) (items []Item) {
 	for block := goldmark.DefaultParser().Parse(source.NewReader(src)).FirstChild(); block != nil; block = block.NextSibling() {
 		from, to := start(block), start(block.NextSibling())
 		list, _ := block.(*ast.List)
-		switch {
-		case block.Kind() == ast.KindHeading:
+		switch heading, _ := block.(*ast.Heading); {
+		case heading != nil:
 			add(prose, proseAt)
-			prose, topic = "", cmp.Or(plainText(block, src), topic)
+			if prose, topic = "", cmp.Or(plainText(block, src), topic); heading.Level == 1 {
+				title = topic
+			}
+			// A heading with nothing under it may be a rule in itself.
+			next, _ := block.NextSibling().(*ast.Heading)
+			if (block.NextSibling() == nil || next != nil && next.Level <= heading.Level) && len(topic) > 24 {
+				add(topic, lineAt(from))
+			}
 		case block.Kind() == ast.KindThematicBreak || block.Kind() == ast.KindHTMLBlock && strings.HasPrefix(doc[from:], "<!--") && strings.HasSuffix(strings.TrimSpace(doc[from:to]), "-->"):
 		case list != nil && !list.IsOrdered() && !introduces(block.PreviousSibling(), src):
 			for item := list.FirstChild(); item != nil; item = item.NextSibling() {
@@ -74,6 +79,24 @@ func fromMarkdown(name, doc string) (items []Item) {
 	}
 	add(prose, proseAt)
 	return items
+}
+
+// decisionParts start the headings of a decision record, whose sections say little without its title.
+var decisionParts = []string{"status", "context", "decision", "consequences", "rationale", "alternatives", "considered", "options", "pros"}
+
+// frontMatter returns its top-level values, and doc with blank lines in its place, so that line numbers hold.
+func frontMatter(doc string) (values map[string]string, rest string) {
+	matter, body, closed := strings.Cut(doc+"\n", "\n---\n")
+	matter, opened := strings.CutPrefix(matter, "---\n")
+	if key, _, isPair := strings.Cut(matter, ":"); !opened || !closed || !isPair || strings.ContainsAny(key, " \n") {
+		return nil, doc
+	}
+	values = map[string]string{}
+	for line := range strings.Lines(matter) {
+		key, value, _ := strings.Cut(line, ":")
+		values[key] = strings.Trim(value, " \"'\n")
+	}
+	return values, strings.Repeat("\n", strings.Count(matter, "\n")+3) + body
 }
 
 // introduces reports whether a block ends as "Before a release:" does.

@@ -18,10 +18,7 @@ import (
 	"memorize/store"
 )
 
-const (
-	defaultTopic = "general"
-	similarFloor = 0.75
-)
+const similarFloor = 0.75
 
 // Draft is a record to be stored: a pair if it has a Question, else a note.
 type Draft struct {
@@ -70,7 +67,7 @@ func (m *Memory) place(sites []*site, scope string) (*site, string, error) {
 // Add stores a record. Only identical text is a duplicate.
 func (m *Memory) Add(d Draft) (saved Saved, err error) {
 	m.model.start()
-	r := record.Record{Kind: record.Note, Question: tidy(d.Question), Text: tidy(d.Text), Topic: cmp.Or(text.OneLine(d.Topic), defaultTopic),
+	r := record.Record{Kind: record.Note, Question: tidy(d.Question), Text: tidy(d.Text), Topic: cmp.Or(text.OneLine(d.Topic), record.DefaultTopic),
 		Attrs: record.Attrs{Created: record.Stamp(time.Now()), Author: m.asker().User, Pinned: d.Pinned, Metadata: d.Metadata}}
 	err = Required("text", r.Text)
 	if d.Question != "" {

@@ -1,9 +1,11 @@
 package memory
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"memorize/internal/cite"
 	"memorize/internal/record"
@@ -60,7 +62,8 @@ func (m *Memory) Update(id string, e Edit) (Saved, error) {
 // Confirm says that a stale record is still true. It pins the cited lines as
 // they are now, and drops the citations of what is gone.
 func (m *Memory) Confirm(id string) (Saved, error) {
-	return m.revise(id, "confirm", func(r *record.Record) error {
+	var cites []string
+	saved, err := m.revise(id, "confirm", func(r *record.Record) error {
 		if len(r.Files) == 0 {
 			return fmt.Errorf("%s cites no files, so it cannot be stale", r.ID)
 		}
@@ -76,12 +79,14 @@ func (m *Memory) Confirm(id string) (Saved, error) {
 				}
 			}
 			if err == nil {
-				kept = append(kept, c)
+				kept, cites = append(kept, c), append(cites, c.String())
 			}
 		}
 		r.Files = kept
 		return nil
 	})
+	saved.Notice = "it now cites " + cmp.Or(strings.Join(cites, ", "), "nothing") + "; if the code has moved, `memorize edit " + saved.ID + " --file PATH:LINES` cites it anew"
+	return saved, err
 }
 
 func (m *Memory) revise(id, action string, change func(*record.Record) error) (saved Saved, err error) {

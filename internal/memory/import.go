@@ -22,14 +22,14 @@ import (
 type Imported struct {
 	Added    int      `json:"added"`
 	Deleted  int      `json:"deleted"` // by a snapshot's tombstones
-	Known    int      `json:"known"`   // there already, or deleted since
+	Known    int      `json:"known"`
+	Gone     int      `json:"gone"` // deleted here earlier, and left so
 	Redacted []string `json:"redacted,omitempty"`
 	// Problems are the entries that were not taken, each with file and line.
 	Problems []string `json:"problems,omitempty"`
 }
 
-// Import takes in files as one change. A snapshot is joined, so what was
-// deleted here stays deleted. Records without ids are added as if typed.
+// Import takes in files as one change. What was deleted or edited here stays so.
 func (m *Memory) Import(items []exchange.Item, scope string) (out Imported, err error) {
 	err = m.with(func(sites []*site) error {
 		s, project, err := m.place(sites, scope)
@@ -53,7 +53,7 @@ func (m *Memory) take(s *site, items []exchange.Item, project string, write func
 			for _, item := range batch {
 				r := item.Record
 				if !item.Versioned {
-					r.Rev, r.Question, r.Text, r.Topic = 1, tidy(r.Question), tidy(r.Text), cmp.Or(text.OneLine(r.Topic), defaultTopic)
+					r.Rev, r.Question, r.Text, r.Topic = 1, tidy(r.Question), tidy(r.Text), cmp.Or(text.OneLine(r.Topic), record.DefaultTopic)
 					r.Created, r.Author = cmp.Or(r.Created, now), cmp.Or(r.Author, user)
 				}
 				if !item.Placed {
@@ -84,11 +84,19 @@ func (m *Memory) take(s *site, items []exchange.Item, project string, write func
 func (out *Imported) take(c *replica.Change, r *record.Record, versioned bool) error {
 	old, err := c.Get(r.ID)
 	wasLive, changed := old != nil && old.Live, false
+	gone := old != nil && old.Present && !wasLive
+	if gone && err == nil && !r.Deleted() {
+		// An import that was undone can be made again.
+		var undone bool
+		if undone, err = c.LastUndid(r.ID); undone {
+			gone, versioned = false, false
+		}
+	}
 	switch {
 	case err != nil:
 	case versioned:
 		changed, err = c.Join(r)
-	case !wasLive:
+	case !wasLive && !gone:
 		changed, err = c.Save(r)
 	}
 	switch {
@@ -97,6 +105,8 @@ func (out *Imported) take(c *replica.Change, r *record.Record, versioned bool) e
 	case r.Deleted():
 	case changed && !wasLive:
 		out.Added++
+	case gone:
+		out.Gone++
 	default:
 		out.Known++
 	}

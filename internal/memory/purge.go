@@ -9,7 +9,7 @@ import (
 )
 
 // Purge deletes records, live or not, and erases them and their other
-// versions from the files. A live successor of an old id stays.
+// versions from the files. A live successor with another text stays.
 func (m *Memory) Purge(ids ...string) (purged []string, err error) {
 	err = m.with(func(sites []*site) error {
 		var named []held
@@ -25,7 +25,13 @@ func (m *Memory) Purge(ids ...string) (purged []string, err error) {
 		if err != nil {
 			return err
 		}
-		rows = slices.DeleteFunc(rows, func(h held) bool { return h.Live && !slices.Contains(purged, h.ID) })
+		rows = slices.DeleteFunc(rows, func(h held) bool {
+			stays := h.Live && !slices.ContainsFunc(named, func(n held) bool { return n.Body() == h.Body() })
+			if stays {
+				m.tell("the current version, " + h.ID + ", has another text and stays; purge that id to erase it too")
+			}
+			return stays
+		})
 		err = m.writeEach(sites, store.Event{}, rows, func(c *replica.Change, row held) error {
 			if err := remove(c, &row.Record); err != nil {
 				return err

@@ -90,6 +90,8 @@ func entry(number int, h *Hit, question, body string) string {
 	label := []string{h.ID, h.Date()}
 	if h.Kind == record.Session {
 		label = append(label, "earlier conversation")
+	} else if h.Topic != record.DefaultTopic && h.Topic != "" {
+		label = append(label, text.Clip(h.Topic, 60)) // under "Never do", a note means its opposite
 	}
 	if h.Foreign != "" {
 		label = append(label, "from another project: "+text.Clip(h.Foreign, 80))

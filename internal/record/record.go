@@ -21,6 +21,9 @@ const (
 	Session   Kind = "session"
 )
 
+// DefaultTopic is that of a record that was given none.
+const DefaultTopic = "general"
+
 // MaxBytes is the most that a record may hold.
 const MaxBytes = 64 << 10
 

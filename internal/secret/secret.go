@@ -27,8 +27,10 @@ func token(name, hints, expr string) rule {
 }
 
 const (
-	keyName = `(?i)\b([\w.-]*(?:password|passwd|passphrase|[_.-]pass|pwd|secret|token|(?:api|access|secret|private|account|auth)[_-]?key))["']?`
-	assign  = `([ \t]*(?::=|=>|=|:)[ \t]*)`
+	keyWords = `(?:password|passwd|passphrase|[_.-]pass|[_.-]pwd|secret|token|(?:api|access|secret|private|account|auth)[_-]?key(?:_base)?)`
+	keyName  = `(?i)\b([\w.-]*` + keyWords + `|pwd)["'\]*]{0,2}`
+	// An assignment may have a type, or Markdown's bold, in it.
+	assign = `((?:: ?\w+)?[ \t]*(?::=|=>|=)[ \t]*|[ \t]*:(?:\*\*)?[ \t]*)`
 )
 
 var keyHints = []string{"pass", "pwd", "secret", "token", "key"}
@@ -50,11 +52,17 @@ var rules = []rule{
 	{name: "token", hints: []string{"bearer ", "basic "},
 		pattern: lazy(`(?i)(?:\bbearer|authorization["']?: *["']?basic) +([\w.~+/-]{16,}=*)`),
 		accept:  func(g []string, _ string) bool { return hasDigit(g[1]) || strings.HasSuffix(g[1], "=") }},
-	{name: "password", hints: []string{"://"}, pattern: lazy(`://[^\s:/@]*:([^\s/"'<>]+)@[\w\[]`),
-		accept: func(g []string, _ string) bool { return !placeholder(g[1]) }},
+	{name: "password", hints: []string{"://"}, pattern: lazy(`://[^\s:/@]*:([^\s"'<>@]+(?:@[^\s"'<>/@,]+)*)@[\w\[]`), accept: urlSecret},
+	{name: "password", hints: []string{"@tcp(", "@unix("}, pattern: lazy(`\w:([^\s"']+)@(?:tcp|unix)\(`), accept: urlSecret},
+	{name: "password", hints: []string{"curl "}, pattern: lazy(`\bcurl .*?(?:-u|--user) ["']?[^\s:]+:([^\s"']+)`), accept: urlSecret},
+	{name: "password", hints: []string{"--pass"}, pattern: lazy(`--passw(?:or)?d ["']?([^\s"'-][^\s"']*)`),
+		accept: func(g []string, _ string) bool { return hasDigit(g[1]) && !placeholder(g[1]) }},
 	{name: "password", hints: keyHints, pattern: lazy(keyName + assign + `"((?:[^"\\\n]|\\.)+)"`), accept: quotedSecret},
 	{name: "password", hints: keyHints, pattern: lazy(keyName + assign + `'([^'\n]+)'`), accept: quotedSecret},
-	{name: "password", hints: keyHints, pattern: lazy(keyName + assign + "([^\\s\"'`,;&)=:][^\\s\"'`,;&)]*)"), accept: bareSecret},
+	{name: "password", hints: keyHints, pattern: lazy(keyName + assign + "`([^`\\s]+)`"), accept: bareSecret},
+	// In a variable of the environment, a value may be anything up to a space.
+	{name: "password", hints: keyHints, pattern: lazy(`\b([A-Z0-9_]*(?i:` + keyWords + `))=([^\s"'` + "`" + `]*[^\s"',;)` + "`" + `])`), accept: variableSecret},
+	{name: "password", hints: keyHints, pattern: lazy(keyName + assign + "([^\\s\"'`,;&)=:*][^\\s\"'`,;&)]*)"), accept: bareSecret},
 }
 
 // Redact replaces each secret in text, and names the kinds that it found.
@@ -105,9 +113,13 @@ func (r rule) apply(text string) string {
 }
 
 var (
-	standIn    = lazy(`(?i)^(?:\$[{(]|\$[a-z_]+$|(?-i:\$[A-Z_0-9]+$)|[{<\[]|%[\w(]|\*+$|x+$|\.\.\.|your[_ -]|(?:true|false|null|nil|none|undefined|string|str|password|secret|token)$)`)
+	standIn    = lazy(`(?i)^(?:\$[{(]|\$[a-z_]+$|(?-i:\$[A-Z_0-9]+$)|[{<\[]|%[\w(]|\*+$|x+$|\.\.\.|your[_ -]|@[a-z]+$|["'] ?\+|required\b|https?://|(?:true|false|null|nil|none|undefined|string|str|password|passwd|pwd|secret|token)$)`)
 	expression = lazy(`^[*&!@$]?[A-Za-z_]\w*(?:(?:\.|->|::|\?\.)[A-Za-z_]\w*)+[!?.]?$|^[*&!@$]?[A-Za-z_][\w.:>-]*[(\[<{]|^[/~.]`)
-	identifier = lazy(`^[A-Za-z_]+[.?]?$|(?i)^\w*(?:password|passwd|token)\d?$`)
+	identifier = lazy(`^[A-Za-z_]+[.?]?$|(?i)^\w*(?:password|passwd|token|_pass|_pwd?)\d?$`)
+	// reference is a path, or code that looks a value up.
+	reference = lazy(`^[~.]{0,2}(?:/[a-z0-9_.-]+)+$|^[a-z_][A-Za-z_.]*[(\[]|^[a-z_.]+\.[A-Za-z_]+$`)
+	resource  = lazy(`^[a-z]+(?:-[a-z]+)+$`)
+	port      = lazy(`^\d+/`)
 )
 
 func placeholder(value string) bool { return standIn().MatchString(value) }
@@ -116,14 +128,22 @@ func hasDigit(s string) bool { return strings.ContainsFunc(s, unicode.IsDigit) }
 
 // looksRandom tells a credential from a word or a constant's name.
 func looksRandom(s string) bool {
-	return hasDigit(s) || len(s) >= 16 && !strings.ContainsAny(s, " ") &&
+	return hasDigit(s) && (len(s) >= 16 || strings.Trim(s, "0123456789_") != "") || len(s) >= 16 && !strings.ContainsAny(s, " ") &&
 		(s != strings.ToLower(s) && s != strings.ToUpper(s) || !strings.ContainsAny(s, "_.") && !strings.Contains(s[min(len(s), 8):], "-"))
 }
 
 // isPassword reports whether key names a value that people choose, which may be any word.
 func isPassword(key string) bool {
 	key = strings.ToLower(key)
-	return !strings.HasSuffix(key, "token") && !strings.HasSuffix(key, "key")
+	return !strings.HasSuffix(key, "token") && !strings.HasSuffix(strings.TrimSuffix(key, "_base"), "key")
+}
+
+func urlSecret(g []string, _ string) bool { return !placeholder(g[1]) && !port().MatchString(g[1]) }
+
+func variableSecret(g []string, _ string) bool {
+	key, value := g[1], g[2]
+	return key == strings.ToUpper(key) && len(value) >= 4 && !placeholder(value) && !reference().MatchString(value) &&
+		(isPassword(key) || len(value) >= 8 && looksRandom(value))
 }
 
 func quotedSecret(g []string, _ string) bool {
@@ -141,7 +161,8 @@ func quotedSecret(g []string, _ string) bool {
 // bareSecret judges an unquoted value, which in code is most often a variable.
 func bareSecret(g []string, rest string) bool {
 	key, op, value := g[1], g[2], g[3]
-	if len(value) < 4 || placeholder(value) || expression().MatchString(value) {
+	namesAResource := strings.HasSuffix(strings.ToLower(key), "secret") && resource().MatchString(value) // as in Kubernetes
+	if len(value) < 4 || key == "PWD" || key == "PublicKeyToken" || namesAResource || placeholder(value) || expression().MatchString(value) {
 		return false
 	}
 	isEnv := key == strings.ToUpper(key) && !strings.HasPrefix(op, " ")

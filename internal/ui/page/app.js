@@ -46,11 +46,11 @@ function close() {
 
 /** @param {string} route @param {object} request @param {string} done */
 async function save(route, request, done) {
-  /** @type {{id: string, duplicate?: boolean, redacted?: string[]}} */
+  /** @type {{id: string, duplicate?: boolean, redacted?: string[], notice?: string}} */
   const saved = await call(route, request);
   await Promise.all([refresh(), open(saved.id)]);
   if (saved.duplicate) toast("That was stored already.");
-  else toast(saved.redacted ? `${done} Secrets were replaced: ${saved.redacted.join(", ")}.` : done, () => undo(saved.id));
+  else toast([done, saved.redacted && `Secrets were replaced: ${saved.redacted.join(", ")}.`, saved.notice && `(${saved.notice})`].filter(Boolean).join(" "), () => undo(saved.id));
 }
 
 /** @param {string} id */
