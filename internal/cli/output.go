@@ -79,9 +79,9 @@ var progress = memory.Progress{
 func bar(what string, total int64, inBytes bool) *progressbar.ProgressBar {
 	if !isTerminal(os.Stderr) {
 		warn(what)
-		return progressbar.DefaultSilent(-1)
 	}
-	return progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(what),
-		progressbar.OptionShowBytes(inBytes), progressbar.OptionSetWidth(24), progressbar.OptionThrottle(80*time.Millisecond),
-		progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
+	return progressbar.NewOptions64(total, progressbar.OptionSetVisibility(isTerminal(os.Stderr)), progressbar.OptionSetWriter(os.Stderr),
+		progressbar.OptionSetDescription(what), progressbar.OptionShowBytes(inBytes && total > 0), progressbar.OptionSetWidth(24),
+		progressbar.OptionThrottle(80*time.Millisecond), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish(),
+		progressbar.OptionSetSpinnerChangeInterval(0)) // the library's own spinner races with Add
 }
