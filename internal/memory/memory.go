@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"memorize/embed"
@@ -59,6 +60,7 @@ type engine struct {
 	ctx     context.Context // ends at Close
 	stop    context.CancelFunc
 	workers sync.WaitGroup
+	written atomic.Bool
 
 	mu     sync.Mutex
 	opened map[string]*site // by database path
@@ -133,8 +135,18 @@ func (m *Memory) Close() []string {
 	m.mu.Lock()
 	m.stop()
 	m.mu.Unlock()
-	m.workers.Wait()
+	idle := make(chan struct{})
+	go func() { m.workers.Wait(); close(idle) }()
 	m.model.close()
+	select {
+	case <-idle:
+	case <-time.After(400 * time.Millisecond):
+		// Taking in a huge snapshot cannot be interrupted, but it is safe to abandon.
+		if !m.written.Load() {
+			return nil
+		}
+		<-idle
+	}
 	for _, s := range m.opened {
 		m.flush(s)
 	}
@@ -288,6 +300,7 @@ func (m *Memory) write(s *site, event store.Event, fn func(*replica.Change) erro
 	if err := s.Write(event, fn); err != nil {
 		return err
 	}
+	m.written.Store(true)
 	m.mu.Lock()
 	scheduled := s.dirty
 	s.dirty = true
