@@ -37,27 +37,15 @@ func bulk(b *bench) {
 	u := b.user()
 	whole := median(1, func(int) { u.Import(records) })
 
-	u = b.user()
-	s := u.Serve()
-	done := make(chan struct{})
-	go func() { u.Import(records[:3000]); close(done) }()
-	var searches []time.Duration
-	for importing := true; importing; {
-		select {
-		case <-done:
-			importing = false
-		case <-time.After(100 * time.Millisecond):
-			searches = append(searches, median(1, func(int) { s.Call("search_memories", sandbox.Object{"query": twentyTokens}) }))
-		}
-	}
-	slices.Sort(searches)
+	searches := searchesDuringImport(b.user(), records)
 	printHeader("10,000 pairs", fmt.Sprint(runtime.NumCPU(), " cores"))
 	printRow("embedding alone", alone.Round(100*time.Millisecond))
 	printRow("`memorize import`", fmt.Sprint(whole.Round(100*time.Millisecond), ", ", percent(int(alone.Milliseconds()), int(whole.Milliseconds())), " of that speed"))
-	printRow("search during an import, median and 95th percentile",
-		fmt.Sprintf("%.1f E, %.1f E", float64(searches[len(searches)/2])/float64(e), float64(searches[len(searches)*95/100])/float64(e)))
+	inE := func(percentile int) float64 { return float64(searches[(len(searches)-1)*percentile/100]) / float64(e) }
+	printRow(fmt.Sprint(len(searches), " searches during an import: median, 95th percentile, slowest"),
+		fmt.Sprintf("%.1f E, %.1f E, %.0f E", inE(50), inE(95), inE(100)))
 
-	s = b.project(10_000).Serve()
+	s := b.project(10_000).Serve()
 	s.Call("search_memories", sandbox.Object{"query": twentyTokens})
 	printRow("clustering for `merge_knowledge`", median(1, func(int) { s.Call("merge_knowledge", nil) }).Round(10*time.Millisecond))
 	var resident []any
@@ -71,4 +59,22 @@ func bulk(b *bench) {
 		}
 	}
 	printRow("resident MB, every 1,000 searches of mixed length", resident)
+}
+
+// searchesDuringImport returns sorted times. It goes on until every vector is
+// there, since a running server may take the embedding over from the command.
+func searchesDuringImport(u *sandbox.User, records []sandbox.Object) (times []time.Duration) {
+	s := u.Serve()
+	search := func() (notice string) {
+		return s.Call("search_memories", sandbox.Object{"query": twentyTokens}).Get("notice").Str
+	}
+	search()
+	done := make(chan struct{}, 1)
+	go func() { u.Import(records); done <- struct{}{} }()
+	for busy := true; busy; time.Sleep(100 * time.Millisecond) {
+		importing := len(done) == 0
+		times = append(times, median(1, func(int) { busy = search() != "" || importing }))
+	}
+	slices.Sort(times)
+	return times
 }
