@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gofrs/flock"
 	ort "github.com/yalue/onnxruntime_go"
 
 	"memorize/internal/files"
@@ -43,12 +44,18 @@ func (e *encoder) prepare(path, dir string) error {
 	if err := os.MkdirAll(preparedRoot(), 0o755); err != nil {
 		return err
 	}
-	partial, err := os.MkdirTemp(preparedRoot(), "partial")
-	if err != nil {
+	// A process can end at any point here, so all use one scratch folder, and clear it first.
+	lock := flock.New(cached("prepare.lock"))
+	if locked, err := lock.TryLock(); !locked {
+		return cmp.Or(err, errors.New("another process is preparing the model"))
+	}
+	defer lock.Close()
+	partial := filepath.Join(preparedRoot(), "partial")
+	if err := cmp.Or(os.RemoveAll(partial), os.Mkdir(partial, 0o755)); err != nil {
 		return err
 	}
 	defer os.RemoveAll(partial)
-	err = e.openSession(path, func(o *ort.SessionOptions) error {
+	err := e.openSession(path, func(o *ort.SessionOptions) error {
 		return errors.Join(o.SetGraphOptimizationLevel(ort.GraphOptimizationLevelEnableExtended), // the next level is for one processor
 			o.SetOptimizedModelFilePath(filepath.Join(partial, preparedGraph)),
 			o.AddSessionConfigEntry("session.optimized_model_external_initializers_file_name", preparedWeights))

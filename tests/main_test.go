@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -39,7 +40,13 @@ const (
 
 // Under the name memorize, the test binary is the program, with the race detector if that is on.
 func TestMain(m *testing.M) {
-	testscript.Main(withModel{m}, map[string]func(){"memorize": func() { os.Exit(cli.Run(os.Args[1:])) }})
+	// The race detector makes os.Exit run C++ destructors, which crash a model that is still
+	// loading. syscall.Exit ends as a normal build does, and halt_on_error still reports a race.
+	exit := syscall.Exit
+	if testing.CoverMode() != "" {
+		exit = os.Exit // it writes the counters
+	}
+	testscript.Main(withModel{m}, map[string]func(){"memorize": func() { exit(cli.Run(os.Args[1:])) }})
 }
 
 type withModel struct{ *testing.M }

@@ -2,6 +2,7 @@ package tests
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"testing"
 
 	"memorize/embed"
+	"memorize/internal/sandbox"
 )
 
 func modelFiles(u *user) (model, tokenizer, library string) {
@@ -73,6 +75,44 @@ func TestVectorsOfTwoModelsNeverMix(t *testing.T) {
 	equal(t, cosine(other) > 0.999, true)
 	equal(t, other.JSON("recall", "--explain", "written by the old process").Get("candidates.0.cosine").Num > 0.999, true)
 	equal(t, cosine(u) > 0.999, true)
+}
+
+// With nothing to recall, a hook does not wait for the model that it began to load.
+func TestAProcessMayEndWhileTheModelLoads(t *testing.T) {
+	u := another(t) // it runs alone, so that other tests' hooks keep their deadlines
+	event := object{"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "How do we deploy?"}.String()
+	var running sync.WaitGroup
+	for i := range 6 {
+		running.Go(func() {
+			for j := range 10 {
+				equal(t, u.Finish(u.Program(u.Binary, "hook", "claude", "--db-path", fmt.Sprint(i, "-", j)), event), sandbox.Result{})
+			}
+		})
+	}
+	running.Wait()
+}
+
+func TestAnInterruptedPreparationLeavesNoCopyOfTheModel(t *testing.T) {
+	if runtime.GOOS == "darwin" {
+		t.Skip("no variable moves the cache folder")
+	}
+	u := newUser(t)
+	model, _, library := modelFiles(u)
+	cache := u.Path("../cache")
+	u = u.With("XDG_CACHE_HOME="+cache, "LOCALAPPDATA="+cache, "ORT_DYLIB_PATH="+library, "MEMORIZE_MODEL_DIR="+filepath.Dir(model))
+	copies := func() []string {
+		found, _ := filepath.Glob(filepath.Join(cache, "memorize", "prepared", "*"))
+		return found
+	}
+	s := u.Serve()
+	eventually(t, "the server began to prepare the model", func() bool { return len(copies()) > 0 })
+	u.Check(s.Cmd.Process.Kill())
+	_ = s.Wait()
+
+	add(u, "The automobile will not start")
+	equal(t, u.JSON("search", "my car is broken").Get("[results.#,notice]").Raw, "[1]")
+	equal(t, len(copies()), 1)
+	lacks(t, filepath.Base(copies()[0]), "partial")
 }
 
 func TestFetching(t *testing.T) {

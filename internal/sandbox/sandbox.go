@@ -52,7 +52,7 @@ func Environment(home string) ([]string, error) {
 	env := []string{"HOME=" + home, "USERPROFILE=" + home, "XDG_CACHE_HOME=" + cache, "LOCALAPPDATA=" + cache, "MEMORIZE_USER_ID=ada",
 		"HF_HUB_OFFLINE=1", "ORT_DISABLE_TELEMETRY=1", "GORACE=atexit_sleep_ms=0 halt_on_error=1", "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com"}
-	for _, name := range []string{"PATH", "SYSTEMROOT", "PATHEXT", "TEMP", "TMPDIR", "ORT_DYLIB_PATH"} {
+	for _, name := range []string{"PATH", "SYSTEMROOT", "PATHEXT", "TEMP", "TMPDIR", "ORT_DYLIB_PATH", "GOCOVERDIR"} {
 		env = append(env, name+"="+os.Getenv(name))
 	}
 	if runtime.GOOS == "darwin" { // no variable moves its cache folder
