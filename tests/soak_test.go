@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -37,6 +38,9 @@ func (w *worker) text() string {
 	return fmt.Sprint("write ", w.count, " of ", w.name, ", with enough words for a hook to keep it")
 }
 
+// crashed tells a panic or a data race from a kill, whose status is -1, or 1 on Windows.
+func crashed(cmd *exec.Cmd) bool { return cmd.ProcessState.ExitCode() > 1 }
+
 // run reports whether the process succeeded. One that was not killed must.
 func (w *worker) run(stdin string, args ...string) bool {
 	cmd := w.Program(w.Binary, args...)
@@ -51,7 +55,7 @@ func (w *worker) run(stdin string, args ...string) bool {
 		defer time.AfterFunc(time.Duration(w.random.IntN(600))*time.Millisecond, func() { _ = cmd.Process.Kill() }).Stop()
 	}
 	err := cmd.Wait()
-	if err != nil && !doomed || strings.Contains(stderr.String(), "lock") || strings.Contains(stderr.String(), "damaged") {
+	if err != nil && !doomed || crashed(cmd) || strings.Contains(stderr.String(), "lock") || strings.Contains(stderr.String(), "damaged") {
 		w.t.Errorf("%q: %v: %s", args, err, &stderr)
 	}
 	return err == nil
@@ -71,12 +75,18 @@ func (w *worker) hook() {
 
 func (w *worker) server() {
 	cmd := w.Program(w.Binary)
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
 	s, err := sdk.NewClient(&sdk.Implementation{Name: "soak"}, nil).Connect(context.Background(), &sdk.CommandTransport{Command: cmd}, nil)
 	if err != nil {
 		w.t.Error(err)
 		return
 	}
-	defer s.Close()
+	defer func() {
+		if s.Close(); crashed(cmd) {
+			w.t.Errorf("a server crashed: %s", &stderr)
+		}
+	}()
 	defer time.AfterFunc(time.Duration(w.random.IntN(4000))*time.Millisecond, func() { _ = cmd.Process.Kill() }).Stop()
 	for {
 		text := w.text()
