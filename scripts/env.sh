@@ -16,6 +16,8 @@ if ! cmp -s "$sqlite/sqlite3-binding.h" "$include/sqlite3.h"; then
   mv "$include/sqlite3.h.$$" "$include/sqlite3.h"
 fi
 flags=$(go env CGO_CFLAGS)
+# Without this, sqlite-vec counts bits in software, and its search takes a third longer.
+[ "$(go env GOARCH)" != amd64 ] || flags="$flags -mpopcnt"
 export CGO_CFLAGS="$flags \"-I$include\""
 binary=$root/build/memorize$(go env GOEXE)
 
