@@ -6,6 +6,17 @@ import (
 	"unicode/utf8"
 )
 
+// It calls run, which has no deadline: under the race detector, reading this much can take as long as that.
+func TestAnOversizedEventIsRefused(t *testing.T) {
+	event := strings.NewReader(`{"prompt":"` + strings.Repeat("x", 17<<20) + `"}`)
+	if err := new(hook).run([]string{"claude"}, event); err == nil || !strings.Contains(err.Error(), "16 MB") {
+		t.Errorf("the error is %v", err)
+	}
+	if event.Len() == 0 {
+		t.Error("all of the event was read")
+	}
+}
+
 func FuzzTranscript(f *testing.F) {
 	long := strings.Repeat("A reply that is long enough. ", 5)
 	f.Add(`{"type":"user","message":{"content":"Why? <system-reminder>x</system-reminder>"}}` + "\n" + `{"type":"assistant","message":{"content":[{"type":"text","text":"` + long + `"}]}}`)

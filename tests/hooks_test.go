@@ -167,7 +167,7 @@ func TestAHookNeverFails(t *testing.T) {
 	u.Write(personalDB, strings.Repeat("garbage!", 2000))
 	has(t, u.WithoutModel().Prompt("new", "hello"), stackNote)
 	log := u.Read("~/.memorize-mcp/state/hooks.log")
-	has(t, log, "cannot be read", "MEMORIZE_RECALL", "deadline", "16 MB")
+	has(t, log, "cannot be read", "MEMORIZE_RECALL", "deadline")
 	lacks(t, log, private)
 }
 
