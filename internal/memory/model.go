@@ -254,10 +254,9 @@ func (m *Memory) Embed() error {
 	return m.with(func(sites []*site) error { m.afterChange(sites); return nil })
 }
 
-// EmbedFor fills in vectors for at most the given time.
+// EmbedFor fills in vectors for at most the given time. Loading the model does
+// not count, or a slow machine would never get to any.
 func (m *Memory) EmbedFor(limit time.Duration) error {
-	ctx, cancel := context.WithTimeout(m.ctx, limit)
-	defer cancel()
 	return m.with(func(sites []*site) error {
 		for _, s := range sites {
 			db, err := s.Current()
@@ -267,10 +266,16 @@ func (m *Memory) EmbedFor(limit time.Duration) error {
 			if missing, _ := db.CountUnembedded(); missing == 0 {
 				continue
 			}
-			if model, err := m.modelFor(s); err == nil {
-				if err := s.Fill(ctx, model, nil); err != nil {
-					return err
-				}
+			model, err := m.modelFor(s)
+			if err != nil {
+				continue
+			}
+			end := time.Now().Add(limit)
+			ctx, cancel := context.WithDeadline(m.ctx, end)
+			err = s.Fill(ctx, model, nil)
+			cancel()
+			if limit = time.Until(end); err != nil {
+				return err
 			}
 		}
 		return nil

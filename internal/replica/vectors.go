@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -136,6 +137,10 @@ func (r *Replica) FillBatch(ctx context.Context, model *embed.Model) (done int, 
 	var records []*record.Record
 	for _, row := range rows {
 		records = append(records, &row.Record)
+	}
+	if _, hurried := ctx.Deadline(); hurried {
+		// A record that cannot be finished in the time would hold up the others at every try.
+		slices.SortStableFunc(records, func(a, b *record.Record) int { return a.Size() - b.Size() })
 	}
 	passages, err := r.Embed(ctx, model, records...)
 	if err != nil {
