@@ -1,0 +1,164 @@
+//go:build unix
+
+package tests
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
+
+const release = "175e88c"
+
+// releasedUser lives in the home folder that the release wrote; testdata/released/make.sh says how.
+func releasedUser(t *testing.T) *user {
+	u := newUser(t)
+	archive, err := filepath.Abs("testdata/released/" + release + ".tar.gz")
+	u.Check(err)
+	u.Check(u.Program("tar", "--no-same-owner", "-xzf", archive, "-C", u.Home).Run())
+	for path := range tree(u) {
+		if text := u.Read(path); !strings.Contains(path, ".memorize/") && strings.Contains(text, "/home/user/") {
+			u.Write(path, strings.ReplaceAll(text, "/home/user", u.Home))
+		}
+	}
+	u.Check(os.Mkdir(u.Path("~/.memorize-mcp/bin"), 0o755))
+	u.Check(os.Symlink(u.Binary, u.Path("~/.memorize-mcp/bin/memorize")))
+	return u.In("~/shop")
+}
+
+var buildRelease = sync.OnceValues(func() ([]byte, error) {
+	const script = `[ -x "$1" ] && exit; source=$(mktemp -d) && trap 'rm -rf "$source"' EXIT &&
+		git -C .. archive "$0" | tar -x -C "$source" && go -C "$source" build -o "$1" .`
+	return exec.Command("sh", "-c", script, release, releaseBinary()).CombinedOutput()
+})
+
+func releaseBinary() string {
+	path, _ := filepath.Abs("../build/" + release + "/memorize")
+	return path
+}
+
+// onRelease returns the same user with the released program, which it builds from git.
+func onRelease(t *testing.T, u *user) *user {
+	if exec.Command("git", "cat-file", "-e", release).Run() != nil && os.Getenv("CI") == "" {
+		t.Skip("this copy has no git history to build the release from")
+	}
+	if out, err := buildRelease(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	old := *u
+	old.Binary = releaseBinary()
+	return &old
+}
+
+// keeps checks that got has every key of want, with the same value.
+func keeps(t *testing.T, got, want gjson.Result) {
+	t.Helper()
+	for key, value := range want.ForEach {
+		equal(t, []any{key.Str, got.Get(key.Str).Value()}, []any{key.Str, value.Value()})
+	}
+}
+
+func TestWhatTheReleaseStoredOpensWhole(t *testing.T) {
+	u := releasedUser(t)
+	const marked = "SELECT count(*) FROM passages WHERE read = 0.75" // no model gives this mark
+	const all = "SELECT count(*) FROM passages"
+	databases := []string{personalDB, ".memorize/memorize.db"}
+	for _, db := range databases {
+		query(u, db, "UPDATE passages SET read = 0.75")
+	}
+
+	records := gjson.Get(u.Read("~/list.json"), "results").Array()
+	listed := u.JSON("list", "--limit", "100").Get("results").Array()
+	equal(t, len(listed), len(records))
+	for i, want := range records {
+		keeps(t, listed[i], want)
+		found := u.JSON("search", "--kind", want.Get("kind").Str, want.Get("text").Str)
+		equal(t, found.Get("[results.0.id,notice]").Value(), []any{want.Get("id").Str})
+	}
+	equal(t, u.JSON("search", "which weekday is for shipping?").Get("results.0.text").Str, "We deploy on Tuesdays")
+	for _, db := range databases {
+		equal(t, query(u, db, marked), query(u, db, all))
+	}
+	equal(t, u.Git("status", "--porcelain"), "")
+
+	payroll := "It has the salary of everybody in the company, by month, and is never exported."
+	u.Hook("claude", object{"hook_event_name": "Stop", "session_id": "deleted", "prompt": "And?", "prompt_response": payroll})
+	lacks(t, u.Run("export", "--kind", "session"), "salary")
+	u.Run("sync")
+	has(t, u.Read(snapshotPath), "Releases are tagged by the pipeline")
+}
+
+func TestWhatTheReleaseChangedCanBeUndone(t *testing.T) {
+	u := releasedUser(t).WithoutModel()
+	changes := gjson.Get(u.Read("~/history.json"), "changes").Array()
+	var seen []string
+	for _, want := range changes {
+		keeps(t, u.JSON("undo").Get("change"), want)
+		seen = append(seen, texts(u)...)
+	}
+	has(t, strings.Join(seen, "\n"), "on Mondays", "shared note that was deleted", "personal note that was deleted", "salary")
+	equal(t, stringsAt(u.JSON("list"), "results.#.kind"), []string{"session", "session"})
+}
+
+func TestWhatTheReleaseInstalledWorks(t *testing.T) {
+	u := releasedUser(t)
+	has(t, u.Run("doctor"), "Claude Code", "Gemini CLI", "Qoder", "OpenCode", "Codex")
+	for _, path := range []string{"~/.claude/settings.json", ".claude/settings.json", ".codex/hooks.json"} {
+		command := settingsIn(u, path).Get("hooks.UserPromptSubmit.0.hooks.0.command").Str
+		event := object{"hook_event_name": "UserPromptSubmit", "session_id": path, "prompt": "When do we deploy?"}
+		has(t, u.Finish(u.Program("sh", "-c", command), event.String()).Out, "Tuesdays", "British English")
+	}
+	u.Run("uninstall")
+	u.Run("uninstall", "--global")
+	for path, text := range tree(u) {
+		if !strings.Contains(path, ".memorize/") && filepath.Dir(path) != u.Home {
+			lacks(t, text, "memorize")
+		}
+	}
+}
+
+func TestAServerOfTheReleaseCanKeepRunning(t *testing.T) {
+	u := releasedUser(t)
+	old := onRelease(t, u).Serve()
+	old.Call("search_memories", object{"query": "deploy"})
+	want := texts(u)
+	add(u, "written by the new program")
+	for _, scope := range []string{"project", "global"} {
+		doomed := old.Call("add_memory", object{"text": "doomed", "scope": scope}).Get("id").Str
+		old.Call("update_memory", object{"memory_id": doomed, "text": "The automobile is " + scope})
+		want = append(want, "The automobile is "+scope)
+	}
+	has(t, old.Call("search_memories", object{"query": "new program"}).Raw, "written by the new program")
+	old.Close()
+
+	holds(t, u, append(want, "written by the new program")...)
+	has(t, u.JSON("search", "car", "--limit", "2").Raw, "automobile is project", "automobile is global")
+	equal(t, u.Try("sync").Err, "")
+	for _, db := range []string{personalDB, ".memorize/memorize.db"} {
+		equal(t, query(u, db, "PRAGMA integrity_check"), "ok")
+	}
+}
+
+func TestATeammateOnTheReleaseLosesNothing(t *testing.T) {
+	u := releasedUser(t).WithoutModel()
+	add(u, "-q", "Who is on call?", "See the rota", "--pin", "--file", "limits.conf")
+	u.Run("edit", add(u, "a first draft"), "a second draft")
+	u.Run("forget", add(u, "a mistake"))
+	u.Commit()
+	shared := func(at *user) string { return at.With("MEMORIZE_DB_PATH=.memorize").Run("export") }
+
+	mate := onRelease(t, clone(t, u))
+	mate.Run("check")
+	equal(t, shared(mate), shared(u))
+	add(mate, "from the teammate")
+	mate.Commit()
+	lacks(t, mate.Git("show", "--format=", "--unified=0"), "\n-{")
+	pull(u, mate)
+	equal(t, shared(u), shared(mate))
+	has(t, shared(u), "from the teammate", "See the rota", "a second draft")
+}
