@@ -25,10 +25,16 @@ func split(app *cli.App, words []string) (line commandLine) {
 			line.args = append(line.args, words[i+1:]...)
 			return line
 		case isFlag(word, name):
-			if line.flags = append(line.flags, word); !hasValue && takesValue(app, name) {
-				i++
-				line.flags, line.unfinished = append(line.flags, words[i:min(i+1, len(words))]...), i == len(words)
+			line.flags = append(line.flags, word)
+			if hasValue || !takesValue(app, name) {
+				continue
 			}
+			i++
+			if i == len(words) {
+				line.unfinished = true
+				return line
+			}
+			line.flags = append(line.flags, words[i])
 		case line.command == "":
 			line.command = word
 		default:
@@ -40,7 +46,8 @@ func split(app *cli.App, words []string) (line commandLine) {
 
 // isFlag leaves "- a bullet", "--force is needed" and "-1" as text.
 func isFlag(word, name string) bool {
-	return strings.HasPrefix(word, "-") && name != "" && unicode.IsLetter(rune(name[0])) && !strings.ContainsFunc(name, unicode.IsSpace)
+	return strings.HasPrefix(word, "-") && name != "" && unicode.IsLetter(rune(name[0])) &&
+		!strings.ContainsFunc(name, unicode.IsSpace)
 }
 
 func takesValue(app *cli.App, name string) bool {
@@ -53,6 +60,10 @@ func takesValue(app *cli.App, name string) bool {
 	})
 }
 
+func (l commandLine) wantsHelp() bool {
+	return slices.Contains(l.flags, "--help") || slices.Contains(l.flags, "-h")
+}
+
 func (l commandLine) ordered() []string {
 	words := []string{"memorize"}
 	if slices.Contains(l.flags, "--version") {
@@ -61,7 +72,8 @@ func (l commandLine) ordered() []string {
 	if l.command != "" {
 		words = append(words, l.command)
 	}
-	if words = append(words, l.flags...); len(l.args) == 0 || l.unfinished || slices.Contains(l.flags, "--help") || slices.Contains(l.flags, "-h") {
+	words = append(words, l.flags...)
+	if len(l.args) == 0 || l.unfinished || l.wantsHelp() {
 		return words
 	}
 	return append(append(words, "--"), l.args...)

@@ -24,7 +24,7 @@ import (
 func Run(args []string) int {
 	app := newApp()
 	line := split(app, args)
-	if line.command == "hook" && !slices.Contains(line.flags, "--help") && !slices.Contains(line.flags, "-h") {
+	if line.command == "hook" && !line.wantsHelp() {
 		signal.Ignore(syscall.SIGPIPE)
 		hooks.Run(append(line.flags, line.args...), os.Stdin, os.Stdout)
 		return 0
@@ -49,16 +49,27 @@ func commonFlags() []cli.Flag {
 }
 
 func newApp() *cli.App {
-	commands := slices.Concat(recordCommands(), findCommands(), historyCommands(), teamCommands(), exchangeCommands(), setupCommands())
+	commands := slices.Concat(
+		recordCommands(), findCommands(), historyCommands(), teamCommands(), exchangeCommands(), setupCommands(),
+	)
 	for _, c := range commands {
-		c.Flags, c.OnUsageError, c.HideHelpCommand = append(c.Flags, commonFlags()...), usageError, true
+		c.Flags = append(c.Flags, commonFlags()...)
+		c.OnUsageError = usageError
+		c.HideHelpCommand = true
 	}
 	return &cli.App{
-		Name: "memorize", Usage: "long-term memory for coding agents", Version: config.Version,
-		UsageText:   "memorize COMMAND [flags] [arguments]\nmemorize [flags]    the MCP server, as a client starts it",
-		Description: "Start with `memorize install`, which sets up the agents on this machine.",
-		Flags:       append(serverFlags(), commonFlags()...), Commands: commands, Action: serve,
-		OnUsageError: usageError, ExitErrHandler: func(*cli.Context, error) {}, DisableSliceFlagSeparator: true,
+		Name:    "memorize",
+		Usage:   "long-term memory for coding agents",
+		Version: config.Version,
+		UsageText: "memorize COMMAND [flags] [arguments]\n" +
+			"memorize [flags]    the MCP server, as a client starts it",
+		Description:               "Start with `memorize install`, which sets up the agents on this machine.",
+		Flags:                     append(serverFlags(), commonFlags()...),
+		Commands:                  commands,
+		Action:                    serve,
+		OnUsageError:              usageError,
+		ExitErrHandler:            func(*cli.Context, error) {},
+		DisableSliceFlagSeparator: true,
 	}
 }
 
@@ -82,7 +93,10 @@ type call struct {
 	cfg *config.Config
 }
 
-// withMemory checks the number of arguments; most below zero is any.
+// unlimited is the most arguments of a command that takes any number.
+const unlimited = -1
+
+// withMemory checks the number of arguments before it opens the stores.
 func withMemory(least, most int, run func(call) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		if err := countArgs(c, least, most); err != nil {
@@ -111,19 +125,26 @@ func sayIfShared(cfg *config.Config) {
 }
 
 func countArgs(c *cli.Context, least, most int) error {
-	if c.NArg() < least || most >= 0 && c.NArg() > most {
-		return errors.New("wrong number of arguments; use: " + strings.TrimSpace(c.Command.HelpName+" "+c.Command.ArgsUsage))
+	if c.NArg() < least || most != unlimited && c.NArg() > most {
+		usage := strings.TrimSpace(c.Command.HelpName + " " + c.Command.ArgsUsage)
+		return errors.New("wrong number of arguments; use: " + usage)
 	}
 	return nil
 }
 
 func limitFlag(value int) cli.Flag {
-	return &cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Value: value, Usage: "show at most `N`", Action: func(_ *cli.Context, n int) error {
-		if n < 1 || n > 1_000_000 {
-			return fmt.Errorf("--limit is %d; use 1 to 1000000", n)
-		}
-		return nil
-	}}
+	return &cli.IntFlag{
+		Name:    "limit",
+		Aliases: []string{"n"},
+		Value:   value,
+		Usage:   "show at most `N`",
+		Action: func(_ *cli.Context, n int) error {
+			if n < 1 || n > 1_000_000 {
+				return fmt.Errorf("--limit is %d; use 1 to 1000000", n)
+			}
+			return nil
+		},
+	}
 }
 
 // readInput reads a text from stdin, and stops soon after limit.

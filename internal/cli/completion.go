@@ -28,8 +28,11 @@ func completion(c *cli.Context) error {
 		names = append(names, command.Name)
 		script += fmt.Sprintf("    %s) [[ $word == -* ]] && choices=%q ;;\n", command.Name, flagNames(command.Flags))
 	}
-	script += fmt.Sprintf("    *) [[ $word == -* ]] && choices=%q || choices=%q ;;\n", flagNames(c.App.Flags), strings.Join(names, " "))
-	fmt.Print(script, "  esac\n  COMPREPLY=($(compgen -W \"$choices\" -- \"$word\"))\n}\ncomplete -o default -F _memorize memorize\n")
+	script += fmt.Sprintf("    *) [[ $word == -* ]] && choices=%q || choices=%q ;;\n",
+		flagNames(c.App.Flags), strings.Join(names, " "))
+	script += "  esac\n  COMPREPLY=($(compgen -W \"$choices\" -- \"$word\"))\n}\n"
+	script += "complete -o default -F _memorize memorize\n"
+	fmt.Print(script)
 	return nil
 }
 

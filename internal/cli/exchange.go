@@ -25,19 +25,31 @@ import (
 func exchangeCommands() []*cli.Command {
 	const category = "Team"
 	return []*cli.Command{
-		{Name: "import", Category: category, Usage: "take in snapshots, JSON Lines, Markdown, or your agents' transcripts", ArgsUsage: "FILE|FOLDER|-... or --history",
-			Flags:  append(scopeFlags(), &cli.BoolFlag{Name: "history", Usage: "make a session record of each transcript on this machine"}),
-			Action: withMemory(0, -1, importFiles)},
-		{Name: "export", Category: category, Usage: "print the records as JSON Lines or Markdown; sessions only on request",
-			Flags:  filterFlags(&cli.StringFlag{Name: "format", Value: "jsonl", Usage: "`jsonl` or markdown"}),
-			Action: withMemory(0, 0, export)},
+		{
+			Name:      "import",
+			Category:  category,
+			Usage:     "take in snapshots, JSON Lines, Markdown, or your agents' transcripts",
+			ArgsUsage: "FILE|FOLDER|-... or --history",
+			Flags: append(scopeFlags(),
+				&cli.BoolFlag{Name: "history", Usage: "make a session record of each transcript on this machine"},
+			),
+			Action: withMemory(0, unlimited, importFiles),
+		},
+		{
+			Name:     "export",
+			Category: category,
+			Usage:    "print the records as JSON Lines or Markdown; sessions only on request",
+			Flags:    filterFlags(&cli.StringFlag{Name: "format", Value: "jsonl", Usage: "`jsonl` or markdown"}),
+			Action:   withMemory(0, 0, export),
+		},
 	}
 }
 
 func importFiles(c call) error {
 	if c.Bool("history") && c.NArg() == 0 {
 		return importHistory(c)
-	} else if c.Bool("history") || c.NArg() == 0 {
+	}
+	if c.Bool("history") || c.NArg() == 0 {
 		return errors.New("give either files or --history; see `memorize import --help`")
 	}
 	var items []exchange.Item
@@ -52,7 +64,8 @@ func importFiles(c call) error {
 			if err != nil {
 				return fmt.Errorf("%w (nothing was imported)", err)
 			}
-			items, problems = append(items, more...), append(problems, skipped...)
+			items = append(items, more...)
+			problems = append(problems, skipped...)
 		}
 	}
 	out, err := c.Import(items, c.scope())
@@ -67,7 +80,8 @@ func importFiles(c call) error {
 		}
 		say("imported ", count(out.Added, "record"), deleted, "; ", out.Known, " already known")
 		if out.Gone > 0 {
-			say("left out ", count(out.Gone, "record"), " that had been deleted or edited here; `memorize add` stores one again")
+			say("left out ", count(out.Gone, "record"),
+				" that had been deleted or edited here; `memorize add` stores one again")
 		}
 		sayRedacted(out.Redacted)
 	})
@@ -83,17 +97,24 @@ func filesIn(path string) (paths []string, err error) {
 		return []string{path}, nil //nolint:nilerr // reading it gives the error
 	}
 	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && slices.Contains([]string{".git", "node_modules"}, entry.Name()) {
+		if err != nil {
+			return err
+		}
+		if entry.IsDir() && slices.Contains([]string{".git", "node_modules"}, entry.Name()) {
 			return fs.SkipDir
-		} else if err == nil && !entry.IsDir() && exchange.IsMarkdown(name) {
+		}
+		if !entry.IsDir() && exchange.IsMarkdown(name) {
 			paths = append(paths, filepath.Join(path, name))
 		}
-		return err
+		return nil
 	})
-	if err == nil && len(paths) == 0 {
-		err = fmt.Errorf("%s has no Markdown files; name a snapshot or a JSON Lines file itself", path)
+	if err != nil {
+		return nil, err
 	}
-	return paths, err
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("%s has no Markdown files; name a snapshot or a JSON Lines file itself", path)
+	}
+	return paths, nil
 }
 
 func readItems(path string) (items []exchange.Item, problems []string, err error) {
@@ -117,23 +138,26 @@ func importHistory(c call) error {
 	var failures []error
 	for _, t := range all {
 		changed, err := t.Import(c.Memory)
-		if failures = append(failures, err); changed {
+		failures = append(failures, err)
+		if changed {
 			saved++
 		}
 		_ = done.Add(1) // the bar is only a help
 	}
 	done.Close()
-	failures = append(failures, c.Embed(), show(c.Context, map[string]int{"transcripts": len(all), "added": saved}, func() {
+	failures = append(failures, c.Embed())
+	err := show(c.Context, map[string]int{"transcripts": len(all), "added": saved}, func() {
 		say("imported ", count(saved, "conversation"), " from ", count(len(all), "transcript"))
-	}))
-	return errors.Join(failures...)
+	})
+	return errors.Join(append(failures, err)...)
 }
 
 func export(c call) error {
 	kinds, err := memory.ParseKind(c.String("kind"))
 	if err != nil {
 		return err
-	} else if kinds == nil {
+	}
+	if kinds == nil {
 		kinds = []record.Kind{record.QA, record.Knowledge, record.Note}
 	}
 	markdown := slices.Contains([]string{"markdown", "md"}, c.String("format"))
@@ -151,8 +175,11 @@ func export(c call) error {
 		}
 		return nil
 	})
-	if markdown && err == nil {
+	if err != nil {
+		return errors.Join(err, out.Flush())
+	}
+	if markdown {
 		fmt.Fprint(out, text.Printable(exchange.Markdown(records)))
 	}
-	return errors.Join(err, out.Flush())
+	return out.Flush()
 }

@@ -24,21 +24,66 @@ func filterFlags(more ...cli.Flag) []cli.Flag {
 func findCommands() []*cli.Command {
 	const category = "Finding"
 	return []*cli.Command{
-		{Name: "search", Category: category, Usage: "find records by meaning and keywords", ArgsUsage: "QUERY",
-			Flags: filterFlags(limitFlag(memory.DefaultLimit)), Action: withMemory(1, -1, search)},
-		{Name: "recall", Category: category, Usage: "print what a hook would inject for a prompt", ArgsUsage: "PROMPT",
-			Flags: []cli.Flag{&cli.BoolFlag{Name: "explain", Usage: "say why each candidate is in or out"},
-				&cli.BoolFlag{Name: "first", Usage: "as a conversation's first prompt, with the briefing"}},
-			Action: withMemory(1, -1, recallPrompt)},
-		{Name: "list", Category: category, Usage: "list records, newest first",
-			Flags: filterFlags(limitFlag(20), &cli.StringFlag{Name: "cursor", Usage: "go on from the `CURSOR` of an earlier list"}), Action: withMemory(0, 0, list)},
-		{Name: "show", Category: category, Usage: "print one record whole", ArgsUsage: "ID", Action: withMemory(1, 1, showRecord)},
-		{Name: "topics", Category: category, Usage: "list the topics", Action: withMemory(0, 0, topics)},
-		{Name: "stale", Category: category, Usage: "list the records whose cited code has changed", ArgsUsage: "[--confirm ID...]",
-			Flags: []cli.Flag{&cli.BoolFlag{Name: "confirm", Usage: "say that these records are still true"}}, Action: withMemory(0, -1, stale)},
-		{Name: "ui", Category: category, Usage: "browse and edit in a local web page", Action: serveUI,
-			Flags: []cli.Flag{&cli.IntFlag{Name: "port", Usage: "listen on `PORT`", DefaultText: "any free one"},
-				&cli.BoolFlag{Name: "no-open", Usage: "only print the address"}}},
+		{
+			Name:      "search",
+			Category:  category,
+			Usage:     "find records by meaning and keywords",
+			ArgsUsage: "QUERY",
+			Flags:     filterFlags(limitFlag(memory.DefaultLimit)),
+			Action:    withMemory(1, unlimited, search),
+		},
+		{
+			Name:      "recall",
+			Category:  category,
+			Usage:     "print what a hook would inject for a prompt",
+			ArgsUsage: "PROMPT",
+			Flags: []cli.Flag{
+				&cli.BoolFlag{Name: "explain", Usage: "say why each candidate is in or out"},
+				&cli.BoolFlag{Name: "first", Usage: "as a conversation's first prompt, with the briefing"},
+			},
+			Action: withMemory(1, unlimited, recallPrompt),
+		},
+		{
+			Name:     "list",
+			Category: category,
+			Usage:    "list records, newest first",
+			Flags: filterFlags(
+				limitFlag(20),
+				&cli.StringFlag{Name: "cursor", Usage: "go on from the `CURSOR` of an earlier list"},
+			),
+			Action: withMemory(0, 0, list),
+		},
+		{
+			Name:      "show",
+			Category:  category,
+			Usage:     "print one record whole",
+			ArgsUsage: "ID",
+			Action:    withMemory(1, 1, showRecord),
+		},
+		{
+			Name:     "topics",
+			Category: category,
+			Usage:    "list the topics",
+			Action:   withMemory(0, 0, topics),
+		},
+		{
+			Name:      "stale",
+			Category:  category,
+			Usage:     "list the records whose cited code has changed",
+			ArgsUsage: "[--confirm ID...]",
+			Flags:     []cli.Flag{&cli.BoolFlag{Name: "confirm", Usage: "say that these records are still true"}},
+			Action:    withMemory(0, unlimited, stale),
+		},
+		{
+			Name:     "ui",
+			Category: category,
+			Usage:    "browse and edit in a local web page",
+			Flags: []cli.Flag{
+				&cli.IntFlag{Name: "port", Usage: "listen on `PORT`", DefaultText: "any free one"},
+				&cli.BoolFlag{Name: "no-open", Usage: "only print the address"},
+			},
+			Action: serveUI,
+		},
 	}
 }
 
@@ -114,7 +159,12 @@ func list(c call) error {
 	if err != nil {
 		return err
 	}
-	hits, next, err := c.List(memory.Listing{Kinds: kinds, Topic: c.String("topic"), Limit: c.Int("limit"), Cursor: c.String("cursor")})
+	hits, next, err := c.List(memory.Listing{
+		Kinds:  kinds,
+		Topic:  c.String("topic"),
+		Limit:  c.Int("limit"),
+		Cursor: c.String("cursor"),
+	})
 	if err != nil {
 		return err
 	}
@@ -148,7 +198,8 @@ func showRecord(c call) error {
 		fact("answers", h.SourceQuestions...)
 		fact("replaces", h.Replaces)
 		fact("metadata", string(h.Metadata))
-		if say(); h.Question != "" {
+		say()
+		if h.Question != "" {
 			say(bold(h.Question), "\n")
 		}
 		say(h.Text)
@@ -179,7 +230,8 @@ func recallPrompt(c call) error {
 	if err != nil {
 		return err
 	}
-	if warn(out.Notice); !c.Bool("explain") {
+	warn(out.Notice)
+	if !c.Bool("explain") {
 		out.Candidates = nil
 	}
 	return show(c.Context, out, func() {
@@ -197,7 +249,9 @@ func recallPrompt(c call) error {
 				verdict = bold("in ")
 			}
 			say("\n", verdict, " ", accent(k.ID), "  ", k.Title)
-			say(dim(fmt.Sprintf("    cosine %.2f, closeness %.2f, words: %s; %s", k.Cosine, k.Closeness, cmp.Or(strings.Join(k.Words, " "), "none"), k.Why)))
+			words := cmp.Or(strings.Join(k.Words, " "), "none")
+			say(dim(fmt.Sprintf("    cosine %.2f, closeness %.2f, words: %s; %s",
+				k.Cosine, k.Closeness, words, k.Why)))
 		}
 	})
 }
@@ -208,10 +262,11 @@ func stale(c call) error {
 	}
 	for _, id := range c.Args().Slice() {
 		saved, err := c.Confirm(id)
-		if saved.Status = "confirmed"; err == nil {
-			err = showSaved(c, saved)
-		}
 		if err != nil {
+			return err
+		}
+		saved.Status = "confirmed"
+		if err := showSaved(c, saved); err != nil {
 			return err
 		}
 	}

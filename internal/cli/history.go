@@ -13,9 +13,21 @@ import (
 func historyCommands() []*cli.Command {
 	const category = "Records"
 	return []*cli.Command{
-		{Name: "history", Category: category, Usage: "list this machine's changes, to one record or to all", ArgsUsage: "[ID]",
-			Flags: []cli.Flag{limitFlag(20)}, Action: withMemory(0, 1, history)},
-		{Name: "undo", Category: category, Usage: "reverse the latest change, to one record or to any", ArgsUsage: "[ID]", Action: withMemory(0, 1, undo)},
+		{
+			Name:      "history",
+			Category:  category,
+			Usage:     "list this machine's changes, to one record or to all",
+			ArgsUsage: "[ID]",
+			Flags:     []cli.Flag{limitFlag(20)},
+			Action:    withMemory(0, 1, history),
+		},
+		{
+			Name:      "undo",
+			Category:  category,
+			Usage:     "reverse the latest change, to one record or to any",
+			ArgsUsage: "[ID]",
+			Action:    withMemory(0, 1, undo),
+		},
 	}
 }
 
@@ -40,8 +52,9 @@ func undo(c call) error {
 		return err
 	}
 	return show(c.Context, map[string]any{"status": "undone", "change": change}, func() {
+		reversed := map[string]string{"added": "removed", "removed": "restored", "changed": "restored"}
 		for i, r := range change.Records {
-			change.Records[i].Effect = map[string]string{"added": "removed", "removed": "restored", "changed": "restored"}[r.Effect]
+			change.Records[i].Effect = reversed[r.Effect]
 		}
 		sayChange("undid the ", change)
 	})

@@ -36,7 +36,8 @@ func say(parts ...any) {
 		if !isStyled {
 			s.text = fmt.Sprint(part)
 		}
-		if s.text = text.Printable(s.text); isStyled && colour {
+		s.text = text.Printable(s.text)
+		if isStyled && colour {
 			s.text = "\x1b[" + s.sgr + "m" + s.text + "\x1b[0m"
 		}
 		line.WriteString(s.text)
@@ -80,8 +81,15 @@ func bar(what string, total int64, inBytes bool) *progressbar.ProgressBar {
 	if !isTerminal(os.Stderr) {
 		warn(what)
 	}
-	return progressbar.NewOptions64(total, progressbar.OptionSetVisibility(isTerminal(os.Stderr)), progressbar.OptionSetWriter(os.Stderr),
-		progressbar.OptionSetDescription(what), progressbar.OptionShowBytes(inBytes && total > 0), progressbar.OptionSetWidth(24),
-		progressbar.OptionThrottle(80*time.Millisecond), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish(),
-		progressbar.OptionSetSpinnerChangeInterval(0)) // the library's own spinner races with Add
+	return progressbar.NewOptions64(total,
+		progressbar.OptionSetVisibility(isTerminal(os.Stderr)),
+		progressbar.OptionSetWriter(os.Stderr),
+		progressbar.OptionSetDescription(what),
+		progressbar.OptionShowBytes(inBytes && total > 0),
+		progressbar.OptionSetWidth(24),
+		progressbar.OptionThrottle(80*time.Millisecond),
+		progressbar.OptionSetRenderBlankState(true),
+		progressbar.OptionClearOnFinish(),
+		progressbar.OptionSetSpinnerChangeInterval(0), // the library's own spinner races with Add
+	)
 }

@@ -43,14 +43,33 @@ func (c call) scope() string {
 func recordCommands() []*cli.Command {
 	const category = "Records"
 	return []*cli.Command{
-		{Name: "add", Category: category, Usage: "store a note, or with --question an answer", ArgsUsage: "[TEXT, or stdin]",
-			Flags: recordFlags(scopeFlags()...), Action: withMemory(0, -1, add)},
-		{Name: "edit", Category: category, Usage: "change a record; with nothing to go by, in $EDITOR", ArgsUsage: "ID [TEXT, or stdin]",
-			Flags:  recordFlags(&cli.StringFlag{Name: "text", Usage: "the new `TEXT`"}, &cli.BoolFlag{Name: "unpin", Usage: "take a pin back"}),
-			Action: withMemory(1, -1, edit)},
-		{Name: "forget", Category: category, Usage: "delete records", ArgsUsage: "ID...",
-			Flags:  []cli.Flag{&cli.BoolFlag{Name: "purge", Usage: "erase them and their history for good"}},
-			Action: withMemory(1, -1, forget)},
+		{
+			Name:      "add",
+			Category:  category,
+			Usage:     "store a note, or with --question an answer",
+			ArgsUsage: "[TEXT, or stdin]",
+			Flags:     recordFlags(scopeFlags()...),
+			Action:    withMemory(0, unlimited, add),
+		},
+		{
+			Name:      "edit",
+			Category:  category,
+			Usage:     "change a record; with nothing to go by, in $EDITOR",
+			ArgsUsage: "ID [TEXT, or stdin]",
+			Flags: recordFlags(
+				&cli.StringFlag{Name: "text", Usage: "the new `TEXT`"},
+				&cli.BoolFlag{Name: "unpin", Usage: "take a pin back"},
+			),
+			Action: withMemory(1, unlimited, edit),
+		},
+		{
+			Name:      "forget",
+			Category:  category,
+			Usage:     "delete records",
+			ArgsUsage: "ID...",
+			Flags:     []cli.Flag{&cli.BoolFlag{Name: "purge", Usage: "erase them and their history for good"}},
+			Action:    withMemory(1, unlimited, forget),
+		},
 	}
 }
 
@@ -80,7 +99,14 @@ func add(c call) error {
 	if err != nil {
 		return err
 	}
-	saved, err := c.Add(memory.Draft{Question: c.String("question"), Text: body, Topic: c.String("topic"), Scope: c.scope(), Pinned: c.Bool("pin"), Files: c.cited()})
+	saved, err := c.Add(memory.Draft{
+		Question: c.String("question"),
+		Text:     body,
+		Topic:    c.String("topic"),
+		Scope:    c.scope(),
+		Pinned:   c.Bool("pin"),
+		Files:    c.cited(),
+	})
 	if err != nil {
 		return err
 	}
@@ -120,7 +146,8 @@ func edit(c call) (err error) {
 		e.Pinned = new(c.Bool("pin") && !c.Bool("unpin"))
 	}
 	var body string
-	switch bare := e.IsEmpty() && len(words) == 0; {
+	bare := e.IsEmpty() && len(words) == 0
+	switch {
 	case len(words) > 0 && e.Text != nil:
 		return errors.New("the text is given twice; put all of it in quotes after --text")
 	case bare && isTerminal(os.Stdin):
@@ -164,9 +191,11 @@ func inEditor(c call, id string) (string, error) {
 }
 
 func forget(c call) error {
-	status, remove, next := "deleted", c.Delete, "`memorize undo` takes this back"
+	remove := c.Delete
+	status, next := "deleted", "`memorize undo` takes this back"
 	if c.Bool("purge") {
-		status, remove, next = "purged", c.Purge, "a commit that has the text keeps it"
+		remove = c.Purge
+		status, next = "purged", "a commit that has the text keeps it"
 	}
 	ids, err := remove(c.Args().Slice()...)
 	if err != nil {

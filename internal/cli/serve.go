@@ -29,7 +29,11 @@ func serverFlags() []cli.Flag {
 		&cli.StringFlag{Name: "transport", Value: "stdio", Usage: "serve MCP on `stdio` or http"},
 		&cli.IntFlag{Name: "port", Value: 19532, Usage: "the `PORT` of the http transport"},
 		&cli.IntFlag{Name: "hook-port", Usage: "also serve /api/recall on `PORT`", DefaultText: "off"},
-		&cli.StringFlag{Name: "host", Value: "127.0.0.1", Usage: "listen on `ADDRESS`; any but loopback needs MEMORIZE_API_TOKEN"},
+		&cli.StringFlag{
+			Name:  "host",
+			Value: "127.0.0.1",
+			Usage: "listen on `ADDRESS`; any but loopback needs MEMORIZE_API_TOKEN",
+		},
 	}
 }
 
@@ -59,20 +63,23 @@ func serve(c *cli.Context) error {
 		return err
 	}
 	if !api.IsLoopback(host) && cfg.APIToken == "" {
-		return errors.New("--host opens the memory to the network; set MEMORIZE_API_TOKEN to a long random secret first")
+		return errors.New("--host opens the memory to the network; " +
+			"set MEMORIZE_API_TOKEN to a long random secret first")
 	}
 	var running sync.WaitGroup
 	ctx, stop := untilSignal(c)
 	var m *memory.Memory
 	var routes http.Handler
-	shared, token := remote.New(cfg), cfg.APIToken
+	shared := remote.New(cfg)
+	token := cfg.APIToken
 	if shared != nil && transport == "stdio" {
 		routes = api.Forward(shared)
 		if api.IsLoopback(host) {
 			token = "" // it is the shared server's, and local callers need none
 		}
 	} else {
-		m, shared = memory.Open(cfg, memory.Server, progress), nil
+		shared = nil
+		m = memory.Open(cfg, memory.Server, progress)
 		defer closeMemory(m)
 		routes = api.Routes(m)
 	}
@@ -92,7 +99,9 @@ func serve(c *cli.Context) error {
 	mux := http.NewServeMux()
 	mux.Handle("/api/", routes)
 	mux.Handle("/mcp", mcp.Handler(m))
-	return listen(ctx, host, c.Int("port"), api.Guard(token, mux), func(address string) { warn("serving MCP at " + address + "/mcp") })
+	return listen(ctx, host, c.Int("port"), api.Guard(token, mux), func(address string) {
+		warn("serving MCP at " + address + "/mcp")
+	})
 }
 
 func listen(ctx context.Context, host string, port int, handler http.Handler, ready func(address string)) error {
@@ -119,18 +128,24 @@ func serveUI(c *cli.Context) error {
 	handler, path := ui.Handler(m)
 	return listen(ctx, "127.0.0.1", c.Int("port"), handler, func(address string) {
 		say(address + path)
-		if warn("the page works until Ctrl-C"); !c.Bool("no-open") {
+		warn("the page works until Ctrl-C")
+		if !c.Bool("no-open") {
 			go openBrowser(address + path)
 		}
 	})
 }
 
 func openBrowser(url string) {
-	opener := map[string][]string{"darwin": {"open"}, "windows": {"rundll32", "url.dll,FileProtocolHandler"}}[runtime.GOOS]
-	if opener == nil {
-		opener = []string{"xdg-open"}
+	var opener *exec.Cmd
+	switch runtime.GOOS {
+	case "darwin":
+		opener = exec.Command("open", url)
+	case "windows":
+		opener = exec.Command("rundll32", "url.dll,FileProtocolHandler", url)
+	default:
+		opener = exec.Command("xdg-open", url)
 	}
-	if exec.Command(opener[0], append(opener[1:], url)...).Run() != nil {
+	if opener.Run() != nil {
 		warn("open that address in a browser")
 	}
 }

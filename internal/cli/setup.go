@@ -21,7 +21,11 @@ import (
 
 func installFlags(more ...cli.Flag) []cli.Flag {
 	return append([]cli.Flag{
-		&cli.StringSliceFlag{Name: "platform", Usage: "a `CLIENT`: claude, gemini, qoder, opencode, codex or all", DefaultText: "those found"},
+		&cli.StringSliceFlag{
+			Name:        "platform",
+			Usage:       "a `CLIENT`: claude, gemini, qoder, opencode, codex or all",
+			DefaultText: "those found",
+		},
 		&cli.BoolFlag{Name: "global", Usage: "for all your projects, not only this one"},
 		&cli.StringFlag{Name: "type", Value: "all", Usage: "`read` (recall), write (capture and guard) or all"},
 		&cli.BoolFlag{Name: "dry-run", Usage: "only say what would change"},
@@ -31,34 +35,72 @@ func installFlags(more ...cli.Flag) []cli.Flag {
 func setupCommands() []*cli.Command {
 	const category = "Setting up"
 	return []*cli.Command{
-		{Name: "install", Category: category, Usage: "register the server and the hooks with your agents", Flags: installFlags(), Action: installClients},
-		{Name: "uninstall", Category: category, Usage: "take them out again; memories stay", Action: uninstallClients,
-			Flags: installFlags(&cli.BoolFlag{Name: "remove-sessions", Usage: "also clear the markers of what each conversation was shown"})},
-		{Name: "setup", Category: category, Usage: "fetch the model and its runtime now", Action: setup},
-		{Name: "doctor", Category: category, Usage: "check everything, and name the fixes", Action: runDoctor},
-		{Name: "completion", Category: category, Usage: "print a completion script", ArgsUsage: "bash|zsh|fish", Action: completion},
-		{Name: "hook", Category: category, Usage: "answer one event on stdin; agents call this", ArgsUsage: "CLIENT"},
+		{
+			Name:     "install",
+			Category: category,
+			Usage:    "register the server and the hooks with your agents",
+			Flags:    installFlags(),
+			Action:   installClients,
+		},
+		{
+			Name:     "uninstall",
+			Category: category,
+			Usage:    "take them out again; memories stay",
+			Flags: installFlags(&cli.BoolFlag{
+				Name:  "remove-sessions",
+				Usage: "also clear the markers of what each conversation was shown",
+			}),
+			Action: uninstallClients,
+		},
+		{
+			Name:     "setup",
+			Category: category,
+			Usage:    "fetch the model and its runtime now",
+			Action:   setup,
+		},
+		{
+			Name:     "doctor",
+			Category: category,
+			Usage:    "check everything, and name the fixes",
+			Action:   runDoctor,
+		},
+		{
+			Name:      "completion",
+			Category:  category,
+			Usage:     "print a completion script",
+			ArgsUsage: "bash|zsh|fish",
+			Action:    completion,
+		},
+		{
+			Name:      "hook",
+			Category:  category,
+			Usage:     "answer one event on stdin; agents call this",
+			ArgsUsage: "CLIENT",
+		},
 	}
 }
 
 func setup(c *cli.Context) error {
 	cfg, err := settings(c)
-	if err == nil {
-		err = fetch(c, cfg)
-	}
 	if err != nil {
+		return err
+	}
+	if err := fetch(c, cfg); err != nil {
 		return err
 	}
 	library, _ := embed.CheckRuntime() // both have just loaded
 	model, _ := embed.ModelPath(cfg.ModelDir)
-	return show(c, map[string]string{"runtime": library, "model": model}, func() { say("ready\n", dim("runtime  "), library, dim("\nmodel    "), model) })
+	return show(c, map[string]string{"runtime": library, "model": model}, func() {
+		say("ready")
+		say(dim("runtime  "), library, dim("\nmodel    "), model)
+	})
 }
 
 func fetch(c *cli.Context, cfg *config.Config) error {
-	err := embed.Fetch(c.Context, cfg.ModelDir, progress.Download)
-	if err == nil {
-		_, err = embed.Load(cfg.ModelDir)
+	if err := embed.Fetch(c.Context, cfg.ModelDir, progress.Download); err != nil {
+		return err
 	}
+	_, err := embed.Load(cfg.ModelDir)
 	return err
 }
 
@@ -69,11 +111,23 @@ func request(c *cli.Context) (req install.Request, cfg *config.Config, err error
 	if cfg, err = settings(c); err != nil {
 		return req, nil, err
 	}
-	req = install.Request{Project: cfg.Project, Global: c.Bool("global"), DryRun: c.Bool("dry-run"),
-		Flags: config.Flags{DBPath: config.Absolute(".", c.String("db-path")), ModelDir: config.Absolute(".", c.String("model-dir"))}}
-	req.Jobs = map[string][]client.Job{"read": {client.Recall}, "write": {client.Capture, client.Guard},
-		"all": {client.Recall, client.Capture, client.Guard}}[c.String("type")]
-	if req.Jobs == nil {
+	req = install.Request{
+		Project: cfg.Project,
+		Global:  c.Bool("global"),
+		DryRun:  c.Bool("dry-run"),
+		Flags: config.Flags{
+			DBPath:   config.Absolute(".", c.String("db-path")),
+			ModelDir: config.Absolute(".", c.String("model-dir")),
+		},
+	}
+	switch c.String("type") {
+	case "read":
+		req.Jobs = []client.Job{client.Recall}
+	case "write":
+		req.Jobs = []client.Job{client.Capture, client.Guard}
+	case "all":
+		req.Jobs = []client.Job{client.Recall, client.Capture, client.Guard}
+	default:
 		return req, nil, fmt.Errorf("--type is %.40q; use read, write or all", c.String("type"))
 	}
 	// In the home folder a project's settings are the user's.
@@ -81,7 +135,8 @@ func request(c *cli.Context) (req install.Request, cfg *config.Config, err error
 		warn("the project here is your home folder, so this is for all your projects, as with --global")
 		req.Global = true
 	}
-	for _, name := range strings.FieldsFunc(strings.Join(c.StringSlice("platform"), ","), func(r rune) bool { return r == ',' }) {
+	platforms := strings.Join(c.StringSlice("platform"), ",")
+	for _, name := range strings.FieldsFunc(platforms, func(r rune) bool { return r == ',' }) {
 		named, err := client.Named(strings.TrimSpace(name))
 		switch {
 		case name == "all":
@@ -104,7 +159,8 @@ func installClients(c *cli.Context) error {
 		req.Clients = slices.DeleteFunc(slices.Clone(client.All), func(k *client.Client) bool { return !k.Found() })
 	}
 	if len(req.Clients) == 0 {
-		return errors.New("no coding agent was found; name one with --platform claude, gemini, qoder, opencode or codex")
+		return errors.New("no coding agent was found; " +
+			"name one with --platform claude, gemini, qoder, opencode or codex")
 	}
 	report, err := install.Install(req)
 	if len(report.Clients) == 0 {
@@ -126,7 +182,8 @@ func installClients(c *cli.Context) error {
 		for _, warning := range report.Warnings {
 			say("  ", alert(warning))
 		}
-		say(bold("\nBring what you have"), "\n  memorize import --history", dim("   makes earlier conversations recallable"))
+		say(bold("\nBring what you have"))
+		say("  memorize import --history", dim("   makes earlier conversations recallable"))
 		if paths := install.MemoryFiles(cfg.Project); len(paths) > 0 {
 			say(dim("  Agents are to write no more to these. Import each from the project that it belongs to:"))
 			for _, path := range paths {
@@ -162,7 +219,8 @@ func uninstallClients(c *cli.Context) error {
 		err = errors.Join(err, hooks.RemoveMarkers())
 	}
 	return errors.Join(err, show(c, report, func() {
-		if sayChanges(report, req.DryRun); len(report.Changes) == 0 && !req.Global {
+		sayChanges(report, req.DryRun)
+		if len(report.Changes) == 0 && !req.Global {
 			say(dim("this was for the project; --global is for your own settings"))
 		}
 		if c.Bool("remove-sessions") && !req.DryRun {
@@ -179,8 +237,9 @@ func runDoctor(c *cli.Context) error {
 	checks := doctor.Run(cfg)
 	failed := slices.DeleteFunc(slices.Clone(checks), func(k doctor.Check) bool { return k.State != doctor.Failed })
 	err = show(c, map[string]any{"ok": len(failed) == 0, "checks": checks}, func() {
+		styles := map[string]func(string) styled{doctor.OK: dim, doctor.Note: accent, doctor.Failed: alert}
 		for _, k := range checks {
-			style := map[string]func(string) styled{doctor.OK: dim, doctor.Note: accent, doctor.Failed: alert}[k.State]
+			style := styles[k.State]
 			say(style(fmt.Sprintf("%-5s", k.State)), bold(fmt.Sprintf("%-17s", k.Name)), k.Detail)
 		}
 	})

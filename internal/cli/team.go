@@ -17,12 +17,39 @@ import (
 func teamCommands() []*cli.Command {
 	const category = "Team"
 	return []*cli.Command{
-		{Name: "init", Category: category, Usage: "give this project a store to commit, and register the merge driver", Action: withMemory(0, 0, initStore)},
-		{Name: "move", Category: category, Usage: "share records with the project, or take them back", ArgsUsage: "ID... --to project|personal",
-			Flags: []cli.Flag{&cli.StringFlag{Name: "to", Usage: "`project` or personal"}}, Action: withMemory(1, -1, move)},
-		{Name: "sync", Category: category, Usage: "bring database and snapshot into step, and repair both", Action: withMemory(0, 0, syncStores)},
-		{Name: "check", Category: category, Usage: "fail on a snapshot with invalid JSON, conflict markers or a secret", ArgsUsage: "[FILE...]", Action: check},
-		{Name: "merge-driver", Hidden: true, ArgsUsage: "BASE OURS THEIRS", Action: mergeDriver},
+		{
+			Name:     "init",
+			Category: category,
+			Usage:    "give this project a store to commit, and register the merge driver",
+			Action:   withMemory(0, 0, initStore),
+		},
+		{
+			Name:      "move",
+			Category:  category,
+			Usage:     "share records with the project, or take them back",
+			ArgsUsage: "ID... --to project|personal",
+			Flags:     []cli.Flag{&cli.StringFlag{Name: "to", Usage: "`project` or personal"}},
+			Action:    withMemory(1, unlimited, move),
+		},
+		{
+			Name:     "sync",
+			Category: category,
+			Usage:    "bring database and snapshot into step, and repair both",
+			Action:   withMemory(0, 0, syncStores),
+		},
+		{
+			Name:      "check",
+			Category:  category,
+			Usage:     "fail on a snapshot with invalid JSON, conflict markers or a secret",
+			ArgsUsage: "[FILE...]",
+			Action:    check,
+		},
+		{
+			Name:      "merge-driver",
+			Hidden:    true,
+			ArgsUsage: "BASE OURS THEIRS",
+			Action:    mergeDriver,
+		},
 	}
 }
 
@@ -88,10 +115,13 @@ func check(c *cli.Context) error {
 	var lines []string
 	for _, path := range paths {
 		_, found := snapshot.Check(path)
-		if c.NArg() == 0 && len(found) > 0 && errors.Is(found[0], fs.ErrNotExist) {
-			lines = append(lines, "there is no snapshot to check")
-		} else if problems = append(problems, found...); len(found) == 0 {
+		switch {
+		case len(found) == 0:
 			lines = append(lines, path+": ok")
+		case c.NArg() == 0 && errors.Is(found[0], fs.ErrNotExist):
+			lines = append(lines, "there is no snapshot to check")
+		default:
+			problems = append(problems, found...)
 		}
 	}
 	messages := []string{}
@@ -111,17 +141,20 @@ func mergeDriver(c *cli.Context) error {
 	if err := countArgs(c, 3, 3); err != nil {
 		return err
 	}
-	var sides [3]*snapshot.File
-	for i, path := range c.Args().Slice() {
-		var err error
-		if sides[i], err = snapshot.Load(path); err != nil && i == 0 {
-			sides[i] = snapshot.New() // both branches added the file
-		} else if err != nil {
-			return err
-		}
+	base, err := snapshot.Load(c.Args().Get(0))
+	if err != nil {
+		base = snapshot.New() // both branches added the file
 	}
-	sides[1].Merge(sides[0], sides[2], "merge")
-	content := sides[1].Reader()
+	ours, err := snapshot.Load(c.Args().Get(1))
+	if err != nil {
+		return err
+	}
+	theirs, err := snapshot.Load(c.Args().Get(2))
+	if err != nil {
+		return err
+	}
+	ours.Merge(base, theirs, "merge")
+	content := ours.Reader()
 	defer content.Close()
 	return files.Replace(c.Args().Get(1), 0o644, content)
 }
