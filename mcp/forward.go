@@ -37,22 +37,34 @@ func (f *forwarder) middleware(next sdk.MethodHandler) sdk.MethodHandler {
 		case *sdk.ReadResourceParams:
 			return send(ctx, f, (*sdk.ClientSession).ReadResource, &sdk.ReadResourceParams{URI: p.URI})
 		case *sdk.GetPromptParams:
-			return send(ctx, f, (*sdk.ClientSession).GetPrompt, &sdk.GetPromptParams{Name: p.Name, Arguments: p.Arguments})
+			params := &sdk.GetPromptParams{Name: p.Name, Arguments: p.Arguments}
+			return send(ctx, f, (*sdk.ClientSession).GetPrompt, params)
 		}
 		return next(ctx, method, req)
 	}
 }
 
-func send[P, R any](ctx context.Context, f *forwarder, method func(*sdk.ClientSession, context.Context, P) (R, error), params P) (result R, err error) {
+func send[P, R any](
+	ctx context.Context, f *forwarder, method func(*sdk.ClientSession, context.Context, P) (R, error), params P,
+) (result R, err error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	session, err := f.connect(ctx)
-	if err == nil {
-		result, err = method(session, ctx, params)
+	if err != nil {
+		return result, f.failed(session, err)
 	}
+	result, err = method(session, ctx, params)
+	if err != nil {
+		return result, f.failed(session, err)
+	}
+	return result, nil
+}
+
+// failed drops the session, unless the server only refused the call's arguments.
+func (f *forwarder) failed(session *sdk.ClientSession, err error) error {
 	var answered *jsonrpc.Error
-	if err == nil || errors.As(err, &answered) && answered.Code == jsonrpc.CodeInvalidParams {
-		return result, err
+	if errors.As(err, &answered) && answered.Code == jsonrpc.CodeInvalidParams {
+		return err
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -60,15 +72,22 @@ func send[P, R any](ctx context.Context, f *forwarder, method func(*sdk.ClientSe
 		f.session = nil // the next call connects anew
 		go session.Close()
 	}
-	return result, fmt.Errorf("the shared server failed: %w; check MEMORIZE_API_URL and MEMORIZE_API_TOKEN", err)
+	return fmt.Errorf("the shared server failed: %w; check MEMORIZE_API_URL and MEMORIZE_API_TOKEN", err)
 }
 
 func (f *forwarder) connect(ctx context.Context) (session *sdk.ClientSession, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.session == nil {
-		client := sdk.NewClient(&sdk.Implementation{Name: "memorize", Version: config.Version}, nil)
-		f.session, err = client.Connect(ctx, &sdk.StreamableClientTransport{Endpoint: f.to.URL + "/mcp", HTTPClient: f.to.Client(), MaxRetries: -1, DisableStandaloneSSE: true}, nil)
+	if f.session != nil {
+		return f.session, nil
 	}
+	client := sdk.NewClient(&sdk.Implementation{Name: "memorize", Version: config.Version}, nil)
+	transport := &sdk.StreamableClientTransport{
+		Endpoint:             f.to.URL + "/mcp",
+		HTTPClient:           f.to.Client(),
+		MaxRetries:           -1,
+		DisableStandaloneSSE: true,
+	}
+	f.session, err = client.Connect(ctx, transport, nil)
 	return f.session, err
 }

@@ -15,8 +15,12 @@ import (
 const scheme = "knowledge://"
 
 func (s service) addKnowledge() {
-	s.AddResourceTemplate(&sdk.ResourceTemplate{Name: "knowledge", URITemplate: scheme + "{topic}/{query}", MIMEType: "application/json",
-		Description: "Knowledge and notes that match a query, favouring a topic. Percent-encode both."}, s.readKnowledge)
+	s.AddResourceTemplate(&sdk.ResourceTemplate{
+		Name:        "knowledge",
+		URITemplate: scheme + "{topic}/{query}",
+		MIMEType:    "application/json",
+		Description: "Knowledge and notes that match a query, favouring a topic. Percent-encode both.",
+	}, s.readKnowledge)
 	// The SDK's matcher misses the raw spaces, Chinese and "C++" that clients send.
 	s.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
@@ -28,25 +32,29 @@ func (s service) addKnowledge() {
 			topic, query := splitURI(asked)
 			read.Params.URI = scheme + escape(topic) + "/" + escape(query)
 			result, err := next(ctx, method, req)
-			if err == nil {
-				result.(*sdk.ReadResourceResult).Contents[0].URI = asked
+			if err != nil {
+				return result, err
 			}
-			return result, err
+			result.(*sdk.ReadResourceResult).Contents[0].URI = asked
+			return result, nil
 		}
 	})
 }
 
 func escape(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "+", "%20") }
 
-// splitURI takes a part that is not valid percent-encoding, such as "100%", as it stands.
+// unescape takes what is not valid percent-encoding, such as "100%", as it stands.
+func unescape(s string) string {
+	plain, err := url.PathUnescape(s)
+	if err != nil {
+		return s
+	}
+	return plain
+}
+
 func splitURI(uri string) (topic, query string) {
 	topic, query, _ = strings.Cut(strings.TrimPrefix(uri, scheme), "/")
-	for _, part := range []*string{&topic, &query} {
-		if plain, err := url.PathUnescape(*part); err == nil {
-			*part = plain
-		}
-	}
-	return topic, query
+	return unescape(topic), unescape(query)
 }
 
 func (s service) readKnowledge(_ context.Context, req *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
@@ -60,14 +68,27 @@ func (s service) readKnowledge(_ context.Context, req *sdk.ReadResourceRequest) 
 		memory.Marks
 	}
 	topic, query := splitURI(req.Params.URI)
-	found, err := s.caller(req).Search(memory.Search{Text: query, Favour: topic, Limit: memory.DefaultLimit, Kinds: []record.Kind{record.Knowledge, record.Note}})
+	found, err := s.caller(req).Search(memory.Search{
+		Text:   query,
+		Favour: topic,
+		Limit:  memory.DefaultLimit,
+		Kinds:  []record.Kind{record.Knowledge, record.Note},
+	})
 	if err != nil {
 		return nil, err
 	}
 	entries := []entry{}
 	for i, r := range excerpts(found.Hits) {
 		h := found.Hits[i]
-		entries = append(entries, entry{r.Text, r.Topic, append([]string{}, h.SourceQuestions...), h.Distance(), r.ID, r.Truncated, r.Marks})
+		entries = append(entries, entry{
+			Text:      r.Text,
+			Topic:     r.Topic,
+			Questions: append([]string{}, h.SourceQuestions...),
+			Score:     h.Distance(),
+			ID:        r.ID,
+			Truncated: r.Truncated,
+			Marks:     r.Marks,
+		})
 	}
 	return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{Text: text.JSON(entries, "")}}}, nil
 }

@@ -29,7 +29,12 @@ type lines struct {
 }
 
 func newLines(in io.Reader, out io.Writer) *lines {
-	l := &lines{incoming: make(chan jsonrpc.Message), ended: make(chan error, 1), out: out, open: map[jsonrpc.ID]bool{}}
+	l := &lines{
+		incoming: make(chan jsonrpc.Message),
+		ended:    make(chan error, 1),
+		out:      out,
+		open:     map[jsonrpc.ID]bool{},
+	}
 	go func() {
 		l.ended <- files.EachLine(in, config.MaxMessage, l.take)
 	}()
@@ -62,7 +67,8 @@ func (l *lines) take(line []byte, whole bool) {
 // refuse answers under the line's id if it shows one, so that the caller does not wait for ever.
 func (l *lines) refuse(line []byte, code int, why string) {
 	id := "null"
-	if found := gjson.GetBytes(line, "id"); len(found.Raw) < 200 && (found.Type == gjson.Number || found.Type == gjson.String) && gjson.Valid(found.Raw) {
+	found := gjson.GetBytes(line, "id")
+	if len(found.Raw) < 200 && (found.Type == gjson.Number || found.Type == gjson.String) && gjson.Valid(found.Raw) {
 		id = found.Raw
 	}
 	l.mu.Lock()
@@ -76,7 +82,8 @@ func (l *lines) wait(ctx context.Context) (err error) {
 	case err = <-l.ended:
 	case <-ctx.Done():
 	}
-	for deadline := time.Now().Add(1200 * time.Millisecond); l.busy() && time.Now().Before(deadline); {
+	deadline := time.Now().Add(1200 * time.Millisecond)
+	for l.busy() && time.Now().Before(deadline) {
 		time.Sleep(2 * time.Millisecond)
 	}
 	return err

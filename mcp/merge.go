@@ -54,22 +54,35 @@ func mergeKnowledge(m *memory.Memory, a mergeArgs) (any, error) {
 		return mergeResult{Status: "merged", Total: len(done), Details: done, Notice: m.Notice("")}, err
 	}
 	all, why, err := m.Clusters(a.Topic, *cmp.Or(a.Threshold, new(memory.DefaultThreshold)))
-	if all = all[min(max(a.Skip, 0), len(all)):]; len(all) == 0 {
-		return mergeResult{Status: "no_merges", Message: "No pairs are similar enough to merge.", Notice: m.Notice(why)}, err
+	all = all[min(max(a.Skip, 0), len(all)):]
+	if len(all) == 0 {
+		return mergeResult{
+			Status:  "no_merges",
+			Message: "No pairs are similar enough to merge.",
+			Notice:  m.Notice(why),
+		}, err
 	}
-	out := mergeResult{Status: "pending", Notice: m.Notice(why),
-		Next: `For each cluster, write one text that keeps every fact of its records (list_memories gives a truncated one whole). ` +
-			`Then call merge_knowledge with merges: [{"sources": [ids], "text": …}]. Leave out records that are about different things.`}
+	out := mergeResult{
+		Status: "pending",
+		Notice: m.Notice(why),
+		Next: `For each cluster, write one text that keeps every fact of its records ` +
+			`(list_memories gives a truncated one whole). ` +
+			`Then call merge_knowledge with merges: [{"sources": [ids], "text": …}]. ` +
+			`Leave out records that are about different things.`,
+	}
 	room := clusterBudget
 	for _, members := range all[:min(len(all), maxClusters)] {
 		c, size := describe(members)
-		if room -= size; room < 0 && len(out.Clusters) > 0 {
+		room -= size
+		if room < 0 && len(out.Clusters) > 0 {
 			break
 		}
 		out.Clusters = append(out.Clusters, c)
 	}
-	if out.Remaining = len(all) - len(out.Clusters); out.Remaining > 0 {
-		out.Next += fmt.Sprintf(" %d more clusters follow: call again without merges, with skip set to how many you have left unmerged.", out.Remaining)
+	out.Remaining = len(all) - len(out.Clusters)
+	if out.Remaining > 0 {
+		out.Next += fmt.Sprintf(" %d more clusters follow: call again without merges, "+
+			"with skip set to how many you have left unmerged.", out.Remaining)
 	}
 	return out, err
 }
@@ -82,11 +95,14 @@ func describe(members []recall.Member) (c cluster, size int) {
 	share := text.FairShare(sizes, clusterBudget-len(members)*maxQuestion)
 	for _, r := range members {
 		shown := member{ID: r.ID, Question: text.Clip(r.Question, maxQuestion), Answer: text.Clip(r.Text, share)}
-		shown.Truncated, size = shown.Answer != r.Text, size+len(shown.Question)+len(shown.Answer)
+		shown.Truncated = shown.Answer != r.Text
+		size += len(shown.Question) + len(shown.Answer)
 		if r.Kind == record.Knowledge {
 			shown.Knowledge, shown.Answer = shown.Answer, ""
 		}
-		c.Topic, c.Sources, c.Records = r.Topic, append(c.Sources, r.ID), append(c.Records, shown)
+		c.Topic = r.Topic
+		c.Sources = append(c.Sources, r.ID)
+		c.Records = append(c.Records, shown)
 	}
 	return c, size
 }

@@ -12,16 +12,22 @@ import (
 )
 
 func (s service) addPrompt() {
-	s.AddPrompt(&sdk.Prompt{Name: "recall", Description: "Bring stored memories into the conversation",
-		Arguments: []*sdk.PromptArgument{{Name: "query", Description: "What to look for; without it, the project's briefing"}}},
-		func(_ context.Context, req *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
-			block, err := recalled(s.caller(req), req.Params.Arguments["query"])
-			if err != nil {
-				return nil, err
-			}
-			content := &sdk.TextContent{Text: cmp.Or(block, "The long-term memory has nothing on this.")}
-			return &sdk.GetPromptResult{Messages: []*sdk.PromptMessage{{Role: "user", Content: content}}}, nil
-		})
+	s.AddPrompt(&sdk.Prompt{
+		Name:        "recall",
+		Description: "Bring stored memories into the conversation",
+		Arguments: []*sdk.PromptArgument{
+			{Name: "query", Description: "What to look for; without it, the project's briefing"},
+		},
+	}, s.getPrompt)
+}
+
+func (s service) getPrompt(_ context.Context, req *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
+	block, err := recalled(s.caller(req), req.Params.Arguments["query"])
+	if err != nil {
+		return nil, err
+	}
+	content := &sdk.TextContent{Text: cmp.Or(block, "The long-term memory has nothing on this.")}
+	return &sdk.GetPromptResult{Messages: []*sdk.PromptMessage{{Role: "user", Content: content}}}, nil
 }
 
 func recalled(m *memory.Memory, query string) (string, error) {
@@ -30,9 +36,12 @@ func recalled(m *memory.Memory, query string) (string, error) {
 		return briefing.Block, err
 	}
 	found, err := m.Search(memory.Search{Text: query, Limit: memory.DefaultLimit})
+	if err != nil {
+		return "", err
+	}
 	block, _ := recall.Block(found.Hits, nil)
 	if block != "" {
 		block += "\nSay what these notes tell about: " + query
 	}
-	return block, err
+	return block, nil
 }

@@ -14,6 +14,7 @@ const (
 	replyBudget = 5000
 	minExcerpt  = 200
 	maxQuestion = 300
+	maxTopic    = 600
 	maxMetadata = 300
 )
 
@@ -47,10 +48,18 @@ func excerpts(hits []*recall.Hit) []result {
 	}
 	share := min(text.FairShare(sizes, replyBudget), replyBudget/2)
 	for i, h := range hits {
-		r := result{ID: h.ID, Kind: h.Kind, Question: text.Clip(h.Question, maxQuestion), Topic: text.Clip(h.Topic, 600),
-			Relevance: recall.Round(h.Score), Merged: h.Merged, Marks: memory.MarksOf(h)}
+		r := result{
+			ID:        h.ID,
+			Kind:      h.Kind,
+			Question:  text.Clip(h.Question, maxQuestion),
+			Topic:     text.Clip(h.Topic, maxTopic),
+			Relevance: recall.Round(h.Score),
+			Merged:    h.Merged,
+			Marks:     memory.MarksOf(h),
+		}
 		r.Text = h.Excerpt(max(share-len(r.Question), minExcerpt))
-		if r.Truncated = r.Text != h.Text || r.Question != h.Question || len(h.Metadata) > maxMetadata; len(h.Metadata) <= maxMetadata {
+		r.Truncated = r.Text != h.Text || r.Question != h.Question || len(h.Metadata) > maxMetadata
+		if len(h.Metadata) <= maxMetadata {
 			r.Metadata = h.Metadata
 		}
 		if h.Created != "" {
@@ -77,9 +86,19 @@ type answer struct {
 func answers(hits []*recall.Hit) []answer {
 	var all []answer
 	for i, r := range excerpts(hits) {
-		a := answer{ID: r.ID, Question: r.Question, Answer: r.Text, Topic: r.Topic, Merged: r.Merged, Score: hits[i].Distance(), Truncated: r.Truncated, Marks: r.Marks}
+		a := answer{
+			ID:        r.ID,
+			Question:  r.Question,
+			Answer:    r.Text,
+			Topic:     r.Topic,
+			Merged:    r.Merged,
+			Score:     hits[i].Distance(),
+			Truncated: r.Truncated,
+			Marks:     r.Marks,
+		}
 		if r.Kind == record.Knowledge {
-			a.Question, a.Merged = text.Clip(hits[i].SourceQuestions[0], maxQuestion), true
+			a.Question = text.Clip(hits[i].SourceQuestions[0], maxQuestion)
+			a.Merged = true
 		}
 		all = append(all, a)
 	}

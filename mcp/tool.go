@@ -27,7 +27,8 @@ var (
 // argument that Gemini adds, and send a second, structured copy of each result.
 func addTool[Args any](s service, tool *sdk.Tool, run func(*memory.Memory, Args) (any, error)) {
 	schema, err := jsonschema.For[Args](&jsonschema.ForOptions{
-		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[json.RawMessage](): {Type: "object"}}})
+		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[json.RawMessage](): {Type: "object"}},
+	})
 	if err != nil {
 		panic(err) // Args is one of our own types
 	}
@@ -44,7 +45,8 @@ func addTool[Args any](s service, tool *sdk.Tool, run func(*memory.Memory, Args)
 
 // loosen allows unknown arguments, and leaves one type each, which is all that some model APIs take.
 func loosen(s *jsonschema.Schema) {
-	if s.AdditionalProperties = nil; len(s.Types) > 0 {
+	s.AdditionalProperties = nil
+	if len(s.Types) > 0 {
 		s.Type, s.Types = s.Types[len(s.Types)-1], nil
 	}
 	for _, property := range s.Properties {
@@ -64,10 +66,16 @@ func decode(arguments json.RawMessage, args any) error {
 	if !errors.As(err, &wrong) {
 		return err
 	}
-	want := map[reflect.Kind]string{reflect.String: "a string", reflect.Bool: "true or false", reflect.Int: "a whole number",
-		reflect.Float64: "a number", reflect.Slice: "an array"}[wrong.Type.Kind()]
+	wanted := map[reflect.Kind]string{
+		reflect.String:  "a string",
+		reflect.Bool:    "true or false",
+		reflect.Int:     "a whole number",
+		reflect.Float64: "a number",
+		reflect.Slice:   "an array",
+	}
+	want := cmp.Or(wanted[wrong.Type.Kind()], "an object")
 	name := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]
-	return fmt.Errorf("%s cannot be a JSON %.20s; give %s", cmp.Or(name, "arguments"), wrong.Value, cmp.Or(want, "an object"))
+	return fmt.Errorf("%s cannot be a JSON %.20s; give %s", cmp.Or(name, "arguments"), wrong.Value, want)
 }
 
 func toolResult(value any, err error) *sdk.CallToolResult {

@@ -9,28 +9,57 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"memorize/internal/memory"
-	"memorize/internal/recall"
 	"memorize/internal/record"
 )
 
 func (s service) addTools() {
 	upFront := sdk.Meta{"anthropic/alwaysLoad": true} // Claude otherwise shows only the name
-	addTool(s, &sdk.Tool{Name: "store_qa", Annotations: adds, Meta: upFront,
-		Description: "Remember a solved problem. The result lists similar records."}, storeQA)
-	addTool(s, &sdk.Tool{Name: "query_qa", Annotations: reads, Meta: upFront,
-		Description: "Find up to 5 stored answers by meaning. score is a distance: above about 1.1, a match is doubtful."}, queryQA)
-	addTool(s, &sdk.Tool{Name: "add_memory", Annotations: adds, Meta: upFront,
-		Description: "Remember a lasting fact, decision or preference. Use this, not a MEMORY.md file."}, addMemory)
-	addTool(s, &sdk.Tool{Name: "search_memories", Annotations: reads, Meta: upFront,
-		Description: "Search answers, notes and earlier conversations by meaning and keywords."}, searchMemories)
-	addTool(s, &sdk.Tool{Name: "list_memories", Annotations: reads,
-		Description: "List records, newest first. With memory_id, get one whole, as when a result is truncated."}, listMemories)
-	addTool(s, &sdk.Tool{Name: "update_memory", Annotations: changes,
-		Description: "Correct or pin a record. New text gets a new id."}, updateMemory)
-	addTool(s, &sdk.Tool{Name: "delete_memory", Annotations: changes,
-		Description: "Delete a record that is wrong or obsolete. The user can undo it."}, deleteMemory)
-	addTool(s, &sdk.Tool{Name: mergeTool, Annotations: changes,
-		Description: "Distil similar pairs into knowledge. Call without merges; if the status is pending, write a text for each cluster and call again with merges."}, mergeKnowledge)
+	addTool(s, &sdk.Tool{
+		Name:        "store_qa",
+		Annotations: adds,
+		Meta:        upFront,
+		Description: "Remember a solved problem. The result lists similar records.",
+	}, storeQA)
+	addTool(s, &sdk.Tool{
+		Name:        "query_qa",
+		Annotations: reads,
+		Meta:        upFront,
+		Description: "Find up to 5 stored answers by meaning. " +
+			"score is a distance: above about 1.1, a match is doubtful.",
+	}, queryQA)
+	addTool(s, &sdk.Tool{
+		Name:        "add_memory",
+		Annotations: adds,
+		Meta:        upFront,
+		Description: "Remember a lasting fact, decision or preference. Use this, not a MEMORY.md file.",
+	}, addMemory)
+	addTool(s, &sdk.Tool{
+		Name:        "search_memories",
+		Annotations: reads,
+		Meta:        upFront,
+		Description: "Search answers, notes and earlier conversations by meaning and keywords.",
+	}, searchMemories)
+	addTool(s, &sdk.Tool{
+		Name:        "list_memories",
+		Annotations: reads,
+		Description: "List records, newest first. With memory_id, get one whole, as when a result is truncated.",
+	}, listMemories)
+	addTool(s, &sdk.Tool{
+		Name:        "update_memory",
+		Annotations: changes,
+		Description: "Correct or pin a record. New text gets a new id.",
+	}, updateMemory)
+	addTool(s, &sdk.Tool{
+		Name:        "delete_memory",
+		Annotations: changes,
+		Description: "Delete a record that is wrong or obsolete. The user can undo it.",
+	}, deleteMemory)
+	addTool(s, &sdk.Tool{
+		Name:        mergeTool,
+		Annotations: changes,
+		Description: "Distil similar pairs into knowledge. Call without merges; " +
+			"if the status is pending, write a text for each cluster and call again with merges.",
+	}, mergeKnowledge)
 }
 
 type placement struct {
@@ -49,7 +78,13 @@ func storeQA(m *memory.Memory, a storeArgs) (any, error) {
 	if err := memory.Required("question", a.Question, "answer", a.Answer, "topic", a.Topic); err != nil {
 		return nil, err
 	}
-	saved, err := m.Add(memory.Draft{Question: a.Question, Text: a.Answer, Topic: a.Topic, Scope: a.Scope, Files: a.Files})
+	saved, err := m.Add(memory.Draft{
+		Question: a.Question,
+		Text:     a.Answer,
+		Topic:    a.Topic,
+		Scope:    a.Scope,
+		Files:    a.Files,
+	})
 	saved.Notice = m.Notice(saved.Notice)
 	return saved, err
 }
@@ -66,7 +101,14 @@ func addMemory(m *memory.Memory, a addArgs) (any, error) {
 	if len(a.Metadata) > 0 && a.Metadata[0] != '{' && string(a.Metadata) != "null" {
 		return nil, errors.New("metadata must be a JSON object")
 	}
-	saved, err := m.Add(memory.Draft{Text: a.Text, Topic: a.Topic, Pinned: a.Pinned, Metadata: a.Metadata, Scope: a.Scope, Files: a.Files})
+	saved, err := m.Add(memory.Draft{
+		Text:     a.Text,
+		Topic:    a.Topic,
+		Pinned:   a.Pinned,
+		Metadata: a.Metadata,
+		Scope:    a.Scope,
+		Files:    a.Files,
+	})
 	saved.Notice = m.Notice(saved.Notice)
 	return saved, err
 }
@@ -83,7 +125,12 @@ func queryQA(m *memory.Memory, a queryArgs) (any, error) {
 	if len(a.Question)+len(a.Context) > record.MaxBytes {
 		return nil, errors.New("question and context are longer than the limit of 64 KB; ask in a sentence or two")
 	}
-	found, err := m.Search(memory.Search{Text: a.Question, Favour: a.Context, Limit: memory.DefaultLimit, Kinds: []record.Kind{record.QA, record.Knowledge}})
+	found, err := m.Search(memory.Search{
+		Text:   a.Question,
+		Favour: a.Context,
+		Limit:  memory.DefaultLimit,
+		Kinds:  []record.Kind{record.QA, record.Knowledge},
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -141,11 +188,8 @@ func listMemories(m *memory.Memory, a listArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var hits []*recall.Hit
-	page := results{}
-	hits, page.Next, err = m.List(memory.Listing{Kinds: kinds, Topic: a.Topic, Limit: limit, Cursor: a.Cursor})
-	page.Results, page.Notice = excerpts(hits), m.Notice("")
-	return page, err
+	hits, next, err := m.List(memory.Listing{Kinds: kinds, Topic: a.Topic, Limit: limit, Cursor: a.Cursor})
+	return results{Results: excerpts(hits), Next: next, Notice: m.Notice("")}, err
 }
 
 type updateArgs struct {
