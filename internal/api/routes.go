@@ -18,7 +18,9 @@ import (
 // Routes serves /api/ from m.
 func Routes(m *memory.Memory) *http.ServeMux {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /api/recall", func(w http.ResponseWriter, r *http.Request) { list(w, r, remote.Caller(m, r.Header)) })
+	mux.HandleFunc("GET /api/recall", func(w http.ResponseWriter, r *http.Request) {
+		list(w, r, remote.Caller(m, r.Header))
+	})
 	mux.Handle("POST /api/recall", Post(func(r *http.Request, p memory.Prompt) (any, error) {
 		return remote.Caller(m, r.Header).Recall(p)
 	}))
@@ -33,7 +35,10 @@ func Routes(m *memory.Memory) *http.ServeMux {
 func Forward(to *remote.Server) http.Handler {
 	target, _ := url.Parse(to.URL) // config has checked it
 	mux := http.NewServeMux()
-	mux.Handle("/api/", &httputil.ReverseProxy{Transport: to, Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }})
+	mux.Handle("/api/", &httputil.ReverseProxy{
+		Transport: to,
+		Rewrite:   func(r *httputil.ProxyRequest) { r.SetURL(target) },
+	})
 	return mux
 }
 
@@ -60,16 +65,24 @@ func list(w http.ResponseWriter, r *http.Request, m *memory.Memory) {
 	if limit <= 0 {
 		limit = memory.DefaultLimit
 	}
-	found, err := m.Recall(memory.Prompt{Text: prompt, Limit: &limit, Kinds: []record.Kind{record.QA, record.Knowledge, record.Note}})
+	found, err := m.Recall(memory.Prompt{
+		Text:  prompt,
+		Limit: &limit,
+		Kinds: []record.Kind{record.QA, record.Knowledge, record.Note},
+	})
 	if err != nil {
 		slog.Error("recall failed", "error", err)
 		reply(w, http.StatusInternalServerError, items)
 		return
 	}
 	for _, h := range found.Hits {
-		it := item{Type: "knowledge", Text: h.Text, Topic: h.Topic, Score: h.Distance(), ID: h.ID, Marks: memory.MarksOf(h)}
+		it := item{Topic: h.Topic, Score: h.Distance(), ID: h.ID, Marks: memory.MarksOf(h)}
 		if h.Kind == record.QA {
-			it.Type, it.Question, it.Answer, it.Text = "qa", h.Question, h.Text, ""
+			it.Type = "qa"
+			it.Question, it.Answer = h.Question, h.Text
+		} else {
+			it.Type = "knowledge"
+			it.Text = h.Text
 		}
 		items = append(items, it)
 	}
@@ -80,20 +93,25 @@ func list(w http.ResponseWriter, r *http.Request, m *memory.Memory) {
 func Post[In any](fn func(*http.Request, In) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var in In
-		var out any
-		err := json.NewDecoder(r.Body).Decode(&in)
-		if err == nil {
-			out, err = fn(r, in)
+		if err := json.NewDecoder(r.Body).Decode(&in); err != nil {
+			refuseFor(w, err)
+			return
 		}
-		switch {
-		case errors.As(err, new(*http.MaxBytesError)):
-			refuse(w, http.StatusRequestEntityTooLarge, tooLarge)
-		case err != nil:
-			refuse(w, http.StatusBadRequest, err.Error())
-		default:
-			reply(w, http.StatusOK, out)
+		out, err := fn(r, in)
+		if err != nil {
+			refuseFor(w, err)
+			return
 		}
+		reply(w, http.StatusOK, out)
 	}
+}
+
+func refuseFor(w http.ResponseWriter, err error) {
+	if errors.As(err, new(*http.MaxBytesError)) {
+		refuse(w, http.StatusRequestEntityTooLarge, tooLarge)
+		return
+	}
+	refuse(w, http.StatusBadRequest, err.Error())
 }
 
 func refuse(w http.ResponseWriter, status int, why string) {

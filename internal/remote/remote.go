@@ -31,10 +31,11 @@ func Caller(m *memory.Memory, h http.Header) *memory.Memory {
 }
 
 func unescape(value string) string {
-	if plain, err := url.PathUnescape(value); err == nil {
-		return plain
+	plain, err := url.PathUnescape(value)
+	if err != nil {
+		return value
 	}
-	return value
+	return plain
 }
 
 // Server is the shared server that the settings name.
@@ -65,7 +66,10 @@ func (s *Server) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // Client follows no redirect, which would take the token along.
 func (s *Server) Client() *http.Client {
-	return &http.Client{Transport: s, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return &http.Client{
+		Transport:     s,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 }
 
 // Recall is Memory.Recall on the server.
