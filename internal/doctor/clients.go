@@ -14,37 +14,56 @@ import (
 
 func clients(cfg *config.Config) (all []Check) {
 	for _, c := range client.All {
-		before := len(all)
-		var stores []string
-		for _, global := range []bool{true, false} {
-			scope, again := "this project", "memorize install --platform "+c.Name
-			if global {
-				scope, again = "the user", again+" --global"
-			}
-			r, err := install.Inspect(c, cfg.Project, global)
-			if err == nil && r.Hook != nil {
-				err = cmp.Or(r.Split(), r.Obstacle())
-			}
-			switch {
-			case err != nil:
-				all = append(all, check(c.Title, "", err))
-			case r.Hook == nil && (r.Server == nil || !c.Found()): // Claude and Qoder share a project's list of servers
-			case r.Hook == nil:
-				all = append(all, Check{Note, c.Title, "for " + scope + ", the server is registered but no hooks; `" + again + "` adds them"})
-			default:
-				store, err := storeOf(cfg, r)
-				if stores = append(stores, store); err == nil && store != stores[0] && all[len(all)-1].State == OK {
-					err = errors.New("the --db-path is not that of the user's own hooks, which run here too")
-				}
-				if err != nil {
-					err = fmt.Errorf("for %s, %w; run `%s`", scope, err, again)
-				}
-				all = append(all, check(c.Title, fmt.Sprintf("for %s: server and hooks %v use one store", scope, r.Jobs), err))
-			}
-		}
-		if len(all) == before && c.Found() {
+		found := registrations(cfg, c)
+		if len(found) == 0 && c.Found() {
 			all = append(all, Check{Note, c.Title, "not registered; run `memorize install`, unless you use the plugin"})
 		}
+		all = append(all, found...)
+	}
+	return all
+}
+
+func registrations(cfg *config.Config, c *client.Client) (all []Check) {
+	var userStore *string // set if the user's own hooks work
+	for _, global := range []bool{true, false} {
+		scope := "this project"
+		again := "memorize install --platform " + c.Name
+		if global {
+			scope = "the user"
+			again += " --global"
+		}
+		r, err := install.Inspect(c, cfg.Project, global)
+		if err != nil {
+			all = append(all, check(c.Title, "", err))
+			continue
+		}
+		if r.Hook == nil {
+			if r.Server != nil && c.Found() { // Claude and Qoder share a project's list of servers
+				detail := fmt.Sprintf("for %s, the server is registered but no hooks; `%s` adds them", scope, again)
+				all = append(all, Check{Note, c.Title, detail})
+			}
+			continue
+		}
+		if err := cmp.Or(r.Split(), r.Obstacle()); err != nil {
+			all = append(all, check(c.Title, "", err))
+			continue
+		}
+		fail := func(err error) {
+			all = append(all, Check{Failed, c.Title, fmt.Sprintf("for %s, %v; run `%s`", scope, err, again)})
+		}
+		store, err := storeOf(cfg, r)
+		if err != nil {
+			fail(err)
+			continue
+		}
+		if userStore != nil && store != *userStore {
+			fail(errors.New("the --db-path is not that of the user's own hooks, which run here too"))
+			continue
+		}
+		if global {
+			userStore = &store
+		}
+		all = append(all, Check{OK, c.Title, fmt.Sprintf("for %s: server and hooks %v use one store", scope, r.Jobs)})
 	}
 	return all
 }
@@ -68,9 +87,11 @@ func storeOf(cfg *config.Config, r *install.Registration) (string, error) {
 	case err != nil:
 		return "", err
 	case server.DBPath != hooks.DBPath:
-		return "", fmt.Errorf("the server and the hooks use different stores (--db-path %q and %q)", server.DBPath, hooks.DBPath)
+		return "", fmt.Errorf("the server and the hooks use different stores (--db-path %q and %q)",
+			server.DBPath, hooks.DBPath)
 	case server.ModelDir != hooks.ModelDir:
-		return "", fmt.Errorf("the server and the hooks use different models (--model-dir %q and %q)", server.ModelDir, hooks.ModelDir)
+		return "", fmt.Errorf("the server and the hooks use different models (--model-dir %q and %q)",
+			server.ModelDir, hooks.ModelDir)
 	}
 	return hooks.DBPath, nil
 }

@@ -48,12 +48,12 @@ func Run(cfg *config.Config) []Check {
 		all = append(all, Check{Note, "settings", ignored})
 	}
 	library, err := embed.CheckRuntime()
-	all = append(all, check("runtime", library, err))
-	path, err := embed.ModelPath(cfg.ModelDir)
-	if err == nil && all[len(all)-1].State == OK {
-		_, err = embed.Load(cfg.ModelDir)
-	}
-	all = append(all, check("model", path, err), check("store and recall", "a scratch store found a record by its meaning", roundTrip(*cfg)))
+	runtime := check("runtime", library, err)
+	all = append(all,
+		runtime,
+		model(cfg.ModelDir, runtime.State == OK),
+		check("store and recall", "a scratch store found a record by its meaning", roundTrip(*cfg)),
+	)
 	for _, loc := range memory.Locations(cfg) {
 		all = append(all, database(loc.DB), snapshotFile(loc.Snapshot))
 	}
@@ -64,13 +64,23 @@ func Run(cfg *config.Config) []Check {
 	all = append(all, clients(cfg)...)
 	failing := hooks.Failures()
 	for _, f := range failing {
-		all = append(all, Check{Failed, "hooks", fmt.Sprintf("%s has failed %d times in a row: %s; fix that, and its next success clears this (the log is %s)",
-			f.Task, f.Count, f.Cause, hooks.LogPath())})
+		detail := fmt.Sprintf("%s has failed %d times in a row: %s; "+
+			"fix that, and its next success clears this (the log is %s)", f.Task, f.Count, f.Cause, hooks.LogPath())
+		all = append(all, Check{Failed, "hooks", detail})
 	}
 	if len(failing) == 0 {
 		all = append(all, Check{OK, "hooks", "none keeps failing"})
 	}
 	return all
+}
+
+func model(dir string, hasRuntime bool) Check {
+	path, err := embed.ModelPath(dir)
+	if err != nil || !hasRuntime {
+		return check("model", path, err)
+	}
+	_, err = embed.Load(dir)
+	return check("model", path, err)
 }
 
 func roundTrip(cfg config.Config) (err error) {
@@ -101,12 +111,13 @@ func database(path string) Check {
 		return Check{OK, "store", path + " is made on first use"}
 	}
 	err := store.Verify(path)
-	if errors.Is(err, store.ErrDamaged) {
-		err = fmt.Errorf("%s: %w; run `memorize sync` to rebuild it", path, err)
-	} else if err != nil {
-		err = fmt.Errorf("%s: %w", path, err)
+	switch {
+	case errors.Is(err, store.ErrDamaged):
+		return Check{Failed, "store", fmt.Sprintf("%s: %v; run `memorize sync` to rebuild it", path, err)}
+	case err != nil:
+		return Check{Failed, "store", fmt.Sprintf("%s: %v", path, err)}
 	}
-	return check("store", path, err)
+	return Check{OK, "store", path}
 }
 
 func snapshotFile(path string) Check {
