@@ -13,9 +13,10 @@ import (
 // Check returns all that should keep the snapshot at path out of a commit. It never quotes a secret.
 func Check(path string) (f *File, problems []error) {
 	text, err := files.ReadText(path, MaxBytes)
-	if err == nil {
-		f, err = Parse(path, text)
+	if err != nil {
+		return nil, []error{err}
 	}
+	f, err = Parse(path, text)
 	if err != nil {
 		return nil, []error{err}
 	}
@@ -31,7 +32,8 @@ func Check(path string) (f *File, problems []error) {
 	for line := range strings.Lines(text) {
 		number++
 		if kinds := secretsIn(line); len(kinds) > 0 {
-			problems = append(problems, Problem{path, number, fmt.Sprintf("a secret (%s); remove it with `memorize forget --purge`, and revoke it", kinds[0])})
+			message := fmt.Sprintf("a secret (%s); remove it with `memorize forget --purge`, and revoke it", kinds[0])
+			problems = append(problems, Problem{path, number, message})
 		}
 	}
 	return f, problems
@@ -46,9 +48,13 @@ func secretsIn(line string) []string {
 			return nil
 		}
 		s := gjson.Parse(line[start:])
-		if line = strings.TrimSpace(line[start+len(s.Raw):]); strings.HasPrefix(line, ":") {
+		line = strings.TrimSpace(line[start+len(s.Raw):])
+		if strings.HasPrefix(line, ":") {
 			key = s.Str
-		} else if _, kinds := secret.RedactValue(key, s.Str); len(kinds) > 0 {
+			continue
+		}
+		if _, kinds := secret.RedactValue(key, s.Str); len(kinds) > 0 {
+
 			return kinds
 		}
 	}

@@ -7,41 +7,52 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// marker returns the character of the conflict marker that line is, or 0.
-// No line of JSON starts like one.
-func marker(line string) byte {
-	if len(line) >= 7 && strings.IndexByte("<|=>", line[0]) >= 0 && strings.Count(line[:7], line[:1]) == 7 {
-		return line[0]
+// A marker is the character that a conflict marker repeats. It also names the side that follows.
+type marker byte
+
+const (
+	noMarker     marker = 0
+	oursMarker   marker = '<'
+	baseMarker   marker = '|'
+	theirsMarker marker = '='
+	endMarker    marker = '>'
+)
+
+// markerOf can go by the start of a line, since no line of JSON starts like a marker.
+func markerOf(line string) marker {
+	const width = 7
+	if len(line) >= width && strings.IndexByte("<|=>", line[0]) >= 0 && strings.Count(line[:width], line[:1]) == width {
+		return marker(line[0])
 	}
-	return 0
+	return noMarker
 }
 
 func firstMarker(text string) int {
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; marker(line) != 0 {
+		number++
+		if markerOf(line) != noMarker {
 			return number
 		}
 	}
 	return 0
 }
 
-// keepSides blanks the markers, diff3's base, and the side that drop names:
-// '<' for ours, '=' for theirs. Line numbers stay as they were.
-func keepSides(text string, drop byte) string {
+// keepSides blanks the markers, diff3's base, and the side that drop names. Line numbers stay as they were.
+func keepSides(text string, drop marker) string {
 	var kept strings.Builder
-	var within []byte // a merge of merges nests its conflicts
+	var within []marker // a merge of merges nests its conflicts
 	for line := range strings.Lines(text) {
-		m := marker(line)
+		m := markerOf(line)
 		switch {
-		case m == '<':
+		case m == oursMarker:
 			within = append(within, m)
-		case m == '>' && len(within) > 0:
+		case m == endMarker && len(within) > 0:
 			within = within[:len(within)-1]
-		case m != 0 && len(within) > 0:
+		case m != noMarker && len(within) > 0:
 			within[len(within)-1] = m
 		}
-		if m != 0 || slices.Contains(within, '|') || slices.Contains(within, drop) {
+		if m != noMarker || slices.Contains(within, baseMarker) || slices.Contains(within, drop) {
 			line = "\n"
 		}
 		kept.WriteString(line)
@@ -52,14 +63,14 @@ func keepSides(text string, drop byte) string {
 // readConflicted joins both sides of every conflict.
 func (p *parser) readConflicted(text string) error {
 	conflict := p.Conflict
-	err := p.readLines(keepSides(text, 0))
+	err := p.readLines(keepSides(text, noMarker))
 	if err == nil {
 		return nil
 	}
 	// A side that is not in our layout may still be whole JSON.
 	*p = parser{File: New(), name: p.name}
 	p.Conflict = conflict
-	if p.readDocument(keepSides(text, '=')) != nil || p.readDocument(keepSides(text, '<')) != nil {
+	if p.readDocument(keepSides(text, theirsMarker)) != nil || p.readDocument(keepSides(text, oursMarker)) != nil {
 		return err
 	}
 	return nil
@@ -67,10 +78,13 @@ func (p *parser) readConflicted(text string) error {
 
 // readLines reads our layout without regard to commas and brackets, which a conflict upsets.
 func (p *parser) readLines(text string) error {
-	in, number, last := pairs, 0, ""
+	in := pairs
+	number := 0
+	last := ""
 	for line := range strings.Lines(text) {
 		number++
-		if line = strings.TrimSuffix(strings.TrimSpace(line), ","); line == "" {
+		line = strings.TrimSuffix(strings.TrimSpace(line), ",")
+		if line == "" {
 			continue
 		}
 		last = line
@@ -89,7 +103,8 @@ func (p *parser) readLines(text string) error {
 				}
 			}
 		default:
-			return p.problem(number, "the file has conflict markers, and this line is not one whole record; resolve the conflict by hand")
+			return p.problem(number,
+				"the file has conflict markers, and this line is not one whole record; resolve the conflict by hand")
 		}
 	}
 	if last != "]}" {

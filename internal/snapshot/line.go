@@ -58,7 +58,8 @@ func appendLine(buf []byte, r *record.Record) []byte {
 		r = &record.Record{Version: record.Version{ID: r.ID, Rev: r.Rev}, Attrs: record.Attrs{Unknown: r.Unknown}}
 	} else {
 		if r.Kind == record.QA {
-			o = o.text("question", r.Question).text("answer", r.Text).text("topic", r.Topic).raw("merged", strconv.FormatBool(r.Merged))
+			o = o.text("question", r.Question).text("answer", r.Text).text("topic", r.Topic)
+			o = o.raw("merged", strconv.FormatBool(r.Merged))
 		} else {
 			o = o.text("knowledge_text", r.Text).text("topic", r.Topic).list("source_questions", r.SourceQuestions)
 		}
@@ -82,9 +83,11 @@ func appendLine(buf []byte, r *record.Record) []byte {
 	if len(r.Files) > 0 {
 		o = append(o.key("files"), '[')
 		for _, c := range r.Files {
-			o = append(append(o, '{').text("path", c.Path).optional("lines", c.Lines).optional("hash", c.Hash), "}, "...)
+			o = append(o, '{')
+			o = o.text("path", c.Path).optional("lines", c.Lines).optional("hash", c.Hash)
+			o = append(o, "}, "...)
 		}
-		o = append(o[:len(o)-2], ']')
+		o = append(o[:len(o)-len(", ")], ']')
 	}
 	if len(r.Sources) > 0 {
 		o = o.list("sources", r.Sources)
@@ -102,10 +105,11 @@ func appendString(buf []byte, s string) []byte {
 	buf = append(buf, '"')
 	done := 0
 	for i, r := range s {
-		if r >= ' ' && r < 0x7F && r != '"' && r != '\\' || r > 0x9F && r != 0x2028 && r != 0x2029 {
+		if !needsEscape(r) {
 			continue
 		}
-		buf, done = append(buf, s[done:i]...), i+utf8.RuneLen(r)
+		buf = append(buf, s[done:i]...)
+		done = i + utf8.RuneLen(r)
 		if short := strings.IndexRune("\"\\\n\r\t", r); short >= 0 {
 			buf = append(buf, '\\', `"\nrt`[short])
 		} else {
@@ -113,6 +117,11 @@ func appendString(buf []byte, s string) []byte {
 		}
 	}
 	return append(append(buf, s[done:]...), '"')
+}
+
+func needsEscape(r rune) bool {
+	control := r < ' ' || r >= 0x7F && r <= 0x9F
+	return control || r == '"' || r == '\\' || r == '\u2028' || r == '\u2029'
 }
 
 // oneLine spells any JSON value as our lines do.
@@ -136,11 +145,13 @@ func oneLine(v gjson.Result) string {
 }
 
 // decode reads one record or tombstone. Its ID and Rev are as written, and may be missing or wrong.
-func decode(v gjson.Result) (r record.Record, err error) {
+func decode(v gjson.Result) (record.Record, error) {
+	var r record.Record
 	if !v.IsObject() {
 		return r, errors.New("it is not an object")
 	}
 	var hasQuestion, hasAnswer, hasText bool
+	var firstInvalid error // the keys after it are still read
 	for key, value := range v.ForEach {
 		if value.Type == gjson.Null && key.Str == "created_at" {
 			continue
@@ -148,11 +159,14 @@ func decode(v gjson.Result) (r record.Record, err error) {
 		ok := true
 		switch key.Str {
 		case "question":
-			r.Question, ok, hasQuestion = value.Str, value.Type == gjson.String, true
+			hasQuestion = true
+			r.Question, ok = value.Str, value.Type == gjson.String
 		case "answer":
-			r.Text, ok, hasAnswer = value.Str, value.Type == gjson.String, true
+			hasAnswer = true
+			r.Text, ok = value.Str, value.Type == gjson.String
 		case "knowledge_text":
-			r.Text, ok, hasText = value.Str, value.Type == gjson.String, true
+			hasText = true
+			r.Text, ok = value.Str, value.Type == gjson.String
 		case "topic":
 			r.Topic, ok = asString(value)
 		case "id":
@@ -168,16 +182,20 @@ func decode(v gjson.Result) (r record.Record, err error) {
 		case "attr_rev":
 			r.AttrRev, ok = asCount(value)
 		case "merged":
-			r.Merged, ok = value.Bool(), value.IsBool() || value.Type == gjson.Null
+			r.Merged, ok = asBool(value)
 		case "pinned":
-			r.Pinned, ok = value.Bool(), value.IsBool() || value.Type == gjson.Null
+			r.Pinned, ok = asBool(value)
 		case "sources":
 			r.Sources, ok = asStrings(value)
 		case "source_questions":
 			r.SourceQuestions, ok = asStrings(value)
 		case "files":
 			for _, c := range value.Array() {
-				r.Files = append(r.Files, record.Citation{Path: c.Get("path").Str, Lines: c.Get("lines").String(), Hash: c.Get("hash").Str})
+				r.Files = append(r.Files, record.Citation{
+					Path:  c.Get("path").Str,
+					Lines: c.Get("lines").String(),
+					Hash:  c.Get("hash").Str,
+				})
 				ok = ok && c.Get("path").Str != ""
 			}
 		case "metadata":
@@ -185,7 +203,8 @@ func decode(v gjson.Result) (r record.Record, err error) {
 				r.Metadata = []byte(text)
 			}
 		case "created_at":
-			if r.Created = ParseDate(value.Str); r.Created != "" {
+			r.Created = ParseDate(value.Str)
+			if r.Created != "" {
 				break
 			}
 			fallthrough
@@ -195,12 +214,14 @@ func decode(v gjson.Result) (r record.Record, err error) {
 			}
 			r.Unknown[key.Str] = oneLine(value)
 		}
-		if !ok && err == nil {
-			err = fmt.Errorf("%q cannot be %.40s", key.Str, oneLine(value))
+		if !ok && firstInvalid == nil {
+			firstInvalid = fmt.Errorf("%q cannot be %.40s", key.Str, oneLine(value))
 		}
 	}
+	if firstInvalid != nil {
+		return r, firstInvalid
+	}
 	switch {
-	case err != nil:
 	case hasQuestion && hasAnswer && !hasText && len(r.SourceQuestions) == 0:
 		r.Kind = record.QA
 	case hasText && !hasQuestion && !hasAnswer && len(r.SourceQuestions) > 0:
@@ -208,15 +229,19 @@ func decode(v gjson.Result) (r record.Record, err error) {
 	case hasText && !hasQuestion && !hasAnswer:
 		r.Kind = record.Note
 	case hasQuestion || hasAnswer || hasText || r.ID == "" || r.Rev == 0 || !r.Deleted():
-		err = errors.New(`it needs "question" and "answer", or "knowledge_text", or "id" and an even "rev"`)
+		return r, errors.New(`it needs "question" and "answer", or "knowledge_text", or "id" and an even "rev"`)
 	}
-	if err == nil && r.Kind != "" && strings.TrimSpace(r.Question) == "" && strings.TrimSpace(r.Text) == "" {
-		err = errors.New("its text is empty")
+	if r.Kind != "" && strings.TrimSpace(r.Question) == "" && strings.TrimSpace(r.Text) == "" {
+		return r, errors.New("its text is empty")
 	}
-	if err == nil && r.Size() > record.MaxBytes {
-		err = fmt.Errorf("it has %d bytes, and the limit is 64 KB", r.Size())
+	if r.Size() > record.MaxBytes {
+		return r, fmt.Errorf("it has %d bytes, and the limit is 64 KB", r.Size())
 	}
-	return r, err
+	return r, nil
+}
+
+func asBool(v gjson.Result) (value, ok bool) {
+	return v.Bool(), v.IsBool() || v.Type == gjson.Null
 }
 
 func asString(v gjson.Result) (string, bool) {
@@ -246,7 +271,11 @@ func ParseDate(s string) string {
 		return t.UTC().Format(time.RFC3339Nano)
 	}
 	s = strings.Replace(strings.ToUpper(strings.TrimSpace(s)), " ", "T", 1)
-	for _, clock := range []string{"2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02", "20060102T150405", "20060102T1504", "20060102"} {
+	clocks := []string{
+		"2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02",
+		"20060102T150405", "20060102T1504", "20060102",
+	}
+	for _, clock := range clocks {
 		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC"} {
 			if t, err := time.Parse(clock+zone, s); err == nil {
 				return t.UTC().Format(time.RFC3339Nano)

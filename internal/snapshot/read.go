@@ -31,12 +31,14 @@ func Parse(name, text string) (*File, error) {
 		valid := strings.IndexRune(text, utf8.RuneError)
 		return nil, p.problem(1+strings.Count(text[:valid], "\n"), "the text is not UTF-8; save the file as UTF-8")
 	}
+	p.Conflict = firstMarker(text)
 	var err error
-	if p.Conflict = firstMarker(text); p.Conflict > 0 {
+	switch {
+	case p.Conflict > 0:
 		err = p.readConflicted(text)
-	} else if strings.TrimSpace(text) == "" {
+	case strings.TrimSpace(text) == "":
 		err = p.problem(1, "the file is empty; restore it, or delete it to have it written again")
-	} else {
+	default:
 		err = p.readDocument(text)
 	}
 	if err != nil {
@@ -67,7 +69,8 @@ func (p *parser) problem(line int, format string, args ...any) Problem {
 // SyntaxError says where text stops being JSON, or returns nil.
 func SyntaxError(name, text string) error {
 	// gjson is much faster, but recurses without a limit, and this many brackets could overflow the stack.
-	if strings.Count(text, "[")+strings.Count(text, "{") < 500_000 && gjson.Valid(text) {
+	const maxBrackets = 500_000
+	if strings.Count(text, "[")+strings.Count(text, "{") < maxBrackets && gjson.Valid(text) {
 		return nil
 	}
 	var syntax *json.SyntaxError
@@ -88,7 +91,8 @@ func (p *parser) readDocument(text string) error {
 	}
 	line, counted := 1, 0
 	lineAt := func(offset int) int {
-		line, counted = line+strings.Count(text[counted:offset], "\n"), offset
+		line += strings.Count(text[counted:offset], "\n")
+		counted = offset
 		return line
 	}
 	known := false
@@ -115,17 +119,19 @@ func (p *parser) readDocument(text string) error {
 }
 
 func (p *parser) readMember(key, value gjson.Result, line int) error {
-	switch member := oneLine(key) + ": " + oneLine(value); {
+	label := oneLine(key) + ": "
+	switch {
 	case key.Str == "version":
 		if value.Float() > version {
-			return p.problem(line, "the file has version %s and this program reads %d; upgrade memorize", value.Raw, version)
+			return p.problem(line, "the file has version %s and this program reads %d; upgrade memorize",
+				value.Raw, version)
 		}
 	case key.Str == "exported_at":
 		if p.exportedAt == "" {
 			p.exportedAt = oneLine(value)
 		}
-	case !slices.ContainsFunc(p.unknown, func(m string) bool { return strings.HasPrefix(m, oneLine(key)+": ") }):
-		p.unknown = append(p.unknown, member)
+	case !slices.ContainsFunc(p.unknown, func(m string) bool { return strings.HasPrefix(m, label) }):
+		p.unknown = append(p.unknown, label+oneLine(value))
 	}
 	return nil
 }
@@ -140,13 +146,16 @@ func (p *parser) readElement(v gjson.Result, in section, line int) {
 		if p.topics[name] {
 			return
 		}
-		p.topics[name], e.Line, e.section = true, oneLine(v), topics
+		p.topics[name] = true
+		e.Line = oneLine(v)
+		e.section = topics
 	case err != nil:
 		e.Line = oneLine(v)
 		p.Problems = append(p.Problems, p.problem(line, "this entry is not in use, and stays in the file: %v", err))
 	default:
 		if date := r.Unknown["created_at"]; date != "" {
-			p.Problems = append(p.Problems, p.problem(line, "the date %.40s is not ISO 8601, so the record counts as undated", date))
+			p.Problems = append(p.Problems,
+				p.problem(line, "the date %.40s is not ISO 8601, so the record counts as undated", date))
 		}
 		if r.Kind != "" {
 			if id := r.TrueID(); id != r.ID || r.Rev == 0 {
@@ -155,8 +164,11 @@ func (p *parser) readElement(v gjson.Result, in section, line int) {
 				p.byHand = append(p.byHand, handLine{e, r, named})
 			}
 		}
-		e.Version, e.section, e.Line = r.Version, sectionOf(&r), v.Raw
-		if p.buf = appendLine(p.buf[:0], &r); string(p.buf) != v.Raw {
+		e.Version = r.Version
+		e.section = sectionOf(&r)
+		e.Line = v.Raw
+		p.buf = appendLine(p.buf[:0], &r)
+		if string(p.buf) != v.Raw {
 			e.Line = string(p.buf)
 		}
 	}
@@ -194,11 +206,13 @@ func (p *parser) adopt(h handLine) {
 	copied := original != nil && !original.Deleted() && p.Conflict == 0
 	if isID(h.named.ID) && h.named.ID != h.record.ID && !copied {
 		h.record.Replaces = h.named.ID
-		tombstone := NewEntry(&record.Record{Version: record.Version{ID: h.named.ID, Rev: record.NextRev(max(h.named.Rev, 1), true)}})
+		rev := record.NextRev(max(h.named.Rev, 1), true)
+		tombstone := NewEntry(&record.Record{Version: record.Version{ID: h.named.ID, Rev: rev}})
 		p.sections[deleted] = append(p.sections[deleted], tombstone)
 		p.offer(tombstone)
 	}
-	h.entry.Version, h.entry.Line = h.record.Version, Encode(&h.record)
+	h.entry.Version = h.record.Version
+	h.entry.Line = Encode(&h.record)
 }
 
 func isID(s string) bool { return len(s) == 16 && strings.Trim(s, "0123456789abcdef") == "" }

@@ -94,7 +94,7 @@ type File struct {
 
 	exportedAt string   // JSON
 	unknown    []string // other top-level members
-	sections   [4][]*Entry
+	sections   [len(sectionNames)][]*Entry
 	byID       map[string]*Entry
 	topics     map[string]bool
 }

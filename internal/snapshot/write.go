@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"io"
+	"math"
 	"slices"
 	"time"
 
@@ -18,7 +19,7 @@ import (
 // successor takes its place. Other new entries stay together, before one
 // entry that depends on writer, so that two branches rarely touch one spot.
 func (f *File) Apply(entries []*Entry, writer string) {
-	var fresh [4][]*Entry
+	var fresh [len(sectionNames)][]*Entry
 	inPlace := map[*Entry]*Entry{}
 	vacated := map[string]*Entry{}
 	for _, e := range entries {
@@ -75,13 +76,15 @@ func (f *File) DropTopic(name string) {
 	}
 	f.Untidy = f.Untidy || f.topics[name]
 	delete(f.topics, name)
-	f.sections[topics] = slices.DeleteFunc(f.sections[topics], func(e *Entry) bool { return gjson.Get(e.Line, "topic_name").Value() == name })
+	f.sections[topics] = slices.DeleteFunc(f.sections[topics], func(e *Entry) bool {
+		return gjson.Get(e.Line, "topic_name").Value() == name
+	})
 }
 
 // anchor picks the entry with the least hash, which stays the same as others come and go.
 func anchor(entries []*Entry, writer string) int {
 	seed := []byte(record.Hash(writer))
-	best, least := 0, ^uint64(0)
+	best, least := 0, uint64(math.MaxUint64)
 	h := fnv.New64a()
 	for i, e := range entries {
 		h.Reset()
