@@ -70,21 +70,12 @@ func Fetch(ctx context.Context, dir string, progress Progress) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	for _, file := range modelFiles {
-		name := path.Base(file.path)
-		if !wantModel || verify(cachedModel(name), file.sha256) == nil {
-			continue
-		}
-		partial := filepath.Join(scratch, name)
-		err := download(ctx, file.path, partial, progress)
-		if err == nil {
-			err = verify(partial, file.sha256)
-		}
-		if err == nil {
-			err = files.Copy(partial, cachedModel(name), 0o644)
-		}
-		if err != nil {
-			return fmt.Errorf("cannot fetch the model: %w; run `memorize setup` when online, or use --model-dir", err)
+	if wantModel {
+		for _, file := range modelFiles {
+			if err := fetchModelFile(ctx, file.path, file.sha256, scratch, progress); err != nil {
+				return fmt.Errorf("cannot fetch the model: %w; "+
+					"run `memorize setup` when online, or use --model-dir", err)
+			}
 		}
 	}
 	if wantRuntime {
@@ -93,12 +84,30 @@ func Fetch(ctx context.Context, dir string, progress Progress) error {
 	return nil
 }
 
+func fetchModelFile(ctx context.Context, file, sha256, scratch string, progress Progress) error {
+	name := path.Base(file)
+	if verify(cachedModel(name), sha256) == nil {
+		return nil
+	}
+	partial := filepath.Join(scratch, name)
+	if err := download(ctx, file, partial, progress); err != nil {
+		return err
+	}
+	if err := verify(partial, sha256); err != nil {
+		return err
+	}
+	return files.Copy(partial, cachedModel(name), 0o644)
+}
+
 func verify(path, want string) error {
 	got, err := checksum(path)
-	if err == nil && got != want {
-		err = fmt.Errorf("%s has the checksum %s, not %s", filepath.Base(path), got, want)
+	if err != nil {
+		return err
 	}
-	return err
+	if got != want {
+		return fmt.Errorf("%s has the checksum %s, not %s", filepath.Base(path), got, want)
+	}
+	return nil
 }
 
 func download(ctx context.Context, file, to string, progress Progress) error {
@@ -110,7 +119,8 @@ func download(ctx context.Context, file, to string, progress Progress) error {
 	stall := time.AfterFunc(stallLimit, func() { cancel(errors.New("the download stalled")) })
 	defer stall.Stop()
 	hub := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, hub+"/"+modelRepository+"/resolve/"+modelRevision+"/"+file, nil)
+	url := hub + "/" + modelRepository + "/resolve/" + modelRevision + "/" + file
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return err
 	}

@@ -26,11 +26,36 @@ const (
 type build struct{ wheelTag, wheelSHA256, inWheel, inNPM string }
 
 var builds = map[string]build{
-	"linux/amd64":   {"manylinux_2_28_x86_64", "1f3dea47f2f0e5117c2404cea7d21fd253ae7836a3bf167a501cdfbb2600d536", "libonnxruntime.so." + runtimeVersion, "linux/x64/libonnxruntime.so.1"},
-	"linux/arm64":   {"manylinux_2_28_aarch64", "0b9a492176886992e0e875f06bc0367e333f5fff11711a2d642e18b02f3009cc", "libonnxruntime.so." + runtimeVersion, "linux/arm64/libonnxruntime.so.1"},
-	"darwin/arm64":  {"macosx_14_0_arm64", "96dd2564b10ea7153ad9c207e7cd8e5917cb3ba521e0e0a62ac03486fdc8d56c", "libonnxruntime." + runtimeVersion + ".dylib", "darwin/arm64/libonnxruntime.1.dylib"},
-	"windows/amd64": {"win_amd64", "ae8a9a351efda685cc59a66226cdefaa37a126c1d66872ca23a2de9425326130", "onnxruntime.dll", "win32/x64/onnxruntime.dll"},
-	"windows/arm64": {"win_arm64", "fe8b9ac1ae8e894e12c47ee82e4f6dfc1835768133687257866469fda80d0bf1", "onnxruntime.dll", "win32/arm64/onnxruntime.dll"},
+	"linux/amd64": {
+		wheelTag:    "manylinux_2_28_x86_64",
+		wheelSHA256: "1f3dea47f2f0e5117c2404cea7d21fd253ae7836a3bf167a501cdfbb2600d536",
+		inWheel:     "libonnxruntime.so." + runtimeVersion,
+		inNPM:       "linux/x64/libonnxruntime.so.1",
+	},
+	"linux/arm64": {
+		wheelTag:    "manylinux_2_28_aarch64",
+		wheelSHA256: "0b9a492176886992e0e875f06bc0367e333f5fff11711a2d642e18b02f3009cc",
+		inWheel:     "libonnxruntime.so." + runtimeVersion,
+		inNPM:       "linux/arm64/libonnxruntime.so.1",
+	},
+	"darwin/arm64": {
+		wheelTag:    "macosx_14_0_arm64",
+		wheelSHA256: "96dd2564b10ea7153ad9c207e7cd8e5917cb3ba521e0e0a62ac03486fdc8d56c",
+		inWheel:     "libonnxruntime." + runtimeVersion + ".dylib",
+		inNPM:       "darwin/arm64/libonnxruntime.1.dylib",
+	},
+	"windows/amd64": {
+		wheelTag:    "win_amd64",
+		wheelSHA256: "ae8a9a351efda685cc59a66226cdefaa37a126c1d66872ca23a2de9425326130",
+		inWheel:     "onnxruntime.dll",
+		inNPM:       "win32/x64/onnxruntime.dll",
+	},
+	"windows/arm64": {
+		wheelTag:    "win_arm64",
+		wheelSHA256: "fe8b9ac1ae8e894e12c47ee82e4f6dfc1835768133687257866469fda80d0bf1",
+		inWheel:     "onnxruntime.dll",
+		inNPM:       "win32/arm64/onnxruntime.dll",
+	},
 }
 
 // fetchRuntime asks pip or npm for the package, so that the user's own registry settings apply.
@@ -45,7 +70,10 @@ func fetchRuntime(ctx context.Context, scratch string, progress Progress) error 
 	if !ok {
 		return fmt.Errorf("no package has ONNX Runtime for %s/%s; %s", runtime.GOOS, runtime.GOARCH, other)
 	}
-	pip := []string{"download", "--quiet", "--no-deps", "--only-binary=:all:", "--python-version=3.12", "--platform=" + b.wheelTag, "onnxruntime==" + runtimeVersion}
+	pip := []string{
+		"download", "--quiet", "--no-deps", "--only-binary=:all:", "--python-version=3.12",
+		"--platform=" + b.wheelTag, "onnxruntime==" + runtimeVersion,
+	}
 	failure := errors.New("neither pip nor npm is on PATH")
 	for _, client := range []struct {
 		command []string
@@ -59,19 +87,25 @@ func fetchRuntime(ctx context.Context, scratch string, progress Progress) error 
 		if cmd.Err != nil {
 			continue
 		}
-		cmd.Dir, cmd.WaitDelay = scratch, 200*time.Millisecond // away from a project's .npmrc
+		cmd.Dir = scratch // away from a project's .npmrc
+		cmd.WaitDelay = 200 * time.Millisecond
 		bar := progress("ONNX Runtime, with "+client.command[0], -1)
 		out, err := cmd.CombinedOutput()
 		bar.Close()
 		if err != nil {
 			lines := strings.Split(strings.TrimSpace(string(out)), "\n")
 			failure = fmt.Errorf("%s: %w: %s", client.command[0], err, lines[len(lines)-1])
-		} else if failure = client.unpack(scratch, library); failure == nil {
-			sum, err := checksum(library)
-			return errors.Join(err, os.WriteFile(library+".sha256", []byte(sum), 0o644))
+			continue
 		}
+		if err := client.unpack(scratch, library); err != nil {
+			failure = err
+			continue
+		}
+		sum, err := checksum(library)
+		return errors.Join(err, os.WriteFile(library+".sha256", []byte(sum), 0o644))
 	}
-	return fmt.Errorf("cannot fetch ONNX Runtime: %w; run `memorize setup` with a working pip or npm, or %s", failure, other)
+	return fmt.Errorf("cannot fetch ONNX Runtime: %w; run `memorize setup` with a working pip or npm, or %s",
+		failure, other)
 }
 
 func (b build) fromWheel(dir, library string) error {
@@ -115,7 +149,8 @@ func (b build) fromNPM(dir, library string) error {
 	if err != nil {
 		return err
 	}
-	for archive := tar.NewReader(unzipped); ; {
+	archive := tar.NewReader(unzipped)
+	for {
 		header, err := archive.Next()
 		if err != nil {
 			return err

@@ -42,9 +42,10 @@ func cached(elem ...string) string {
 
 func besideBinary(name string) string {
 	binary, err := os.Executable()
-	if err == nil {
-		binary, err = filepath.EvalSymlinks(binary)
+	if err != nil {
+		return ""
 	}
+	binary, err = filepath.EvalSymlinks(binary)
 	if err != nil {
 		return ""
 	}
@@ -94,8 +95,9 @@ func ModelPath(dir string) (string, error) {
 
 // Bundled lists the runtime and model files that lie beside the binary, as in a release archive.
 func Bundled() []string {
+	names := []string{libraryName(), filepath.Join(bundledModel, modelFile), filepath.Join(bundledModel, tokenizerFile)}
 	var paths []string
-	for _, name := range []string{libraryName(), filepath.Join(bundledModel, modelFile), filepath.Join(bundledModel, tokenizerFile)} {
+	for _, name := range names {
 		if files.Exists(besideBinary(name)) {
 			paths = append(paths, name)
 		}

@@ -45,22 +45,32 @@ func Load(dir string) (*Model, error) {
 		return nil, err
 	}
 	var (
-		e              encoder
-		weights, vocab string
-		hashing, rest  errgroup.Group
+		e                   encoder
+		weights, vocab      string
+		hashing, tokenizing errgroup.Group
 	)
-	hashing.Go(func() (err error) { weights, err = checksum(path); return err })
-	rest.Go(func() (err error) { vocab, err = e.readTokenizer(path, dir); return err })
-	if err = cmp.Or(startRuntime(), hashing.Wait()); err == nil {
-		if err = e.open(path, weights == defaultModelSHA256); err != nil {
-			err = fmt.Errorf("cannot load the model %s: %w; %s", path, err, modelFix(dir))
-		}
+	hashing.Go(func() (err error) {
+		weights, err = checksum(path)
+		return err
+	})
+	tokenizing.Go(func() (err error) {
+		vocab, err = e.readTokenizer(path, dir)
+		return err
+	})
+	defer tokenizing.Wait()
+	if err := cmp.Or(startRuntime(), hashing.Wait()); err != nil {
+		return nil, err
 	}
-	if err := cmp.Or(err, rest.Wait()); err != nil {
+	if err := e.open(path, weights == defaultModelSHA256); err != nil {
+		return nil, fmt.Errorf("cannot load the model %s: %w; %s", path, err, modelFix(dir))
+	}
+	if err := tokenizing.Wait(); err != nil {
 		return nil, err
 	}
 	return &Model{ID: record.Hash(weights, vocab), embed: e.embed}, nil
 }
+
+const maxTokenizerBytes = 64 << 20
 
 // readTokenizer returns a hash of the file.
 func (e *encoder) readTokenizer(model, dir string) (string, error) {
@@ -68,12 +78,14 @@ func (e *encoder) readTokenizer(model, dir string) (string, error) {
 	if !files.Exists(path) && dir != "" {
 		path = filepath.Join(dir, tokenizerFile)
 	}
-	text, err := files.ReadText(path, 64<<20)
-	if err == nil {
-		e.tokenizer, err = parseTokenizer(text)
-	}
+	unusable := func(err error) error { return fmt.Errorf("cannot use %s: %w; %s", path, err, modelFix(dir)) }
+	text, err := files.ReadText(path, maxTokenizerBytes)
 	if err != nil {
-		return "", fmt.Errorf("cannot use %s: %w; %s", path, err, modelFix(dir))
+		return "", unusable(err)
+	}
+	e.tokenizer, err = parseTokenizer(text)
+	if err != nil {
+		return "", unusable(err)
 	}
 	return record.Hash(text), nil
 }
@@ -116,26 +128,33 @@ func startRuntime() error {
 	if err != nil {
 		return err
 	}
+	if err := loadRuntime(path); err != nil {
+		fix := "run `memorize setup`"
+		if os.Getenv(runtimeVariable) != "" {
+			fix = "point " + runtimeVariable + " at ONNX Runtime 1.31 or later, or unset it and " + fix
+		}
+		return fmt.Errorf("cannot load ONNX Runtime from %s: %w; %s", path, err, fix)
+	}
+	return nil
+}
+
+func loadRuntime(path string) error {
 	// The runtime uploads telemetry unless this is set before it loads.
-	if err = os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err == nil && runtime.GOOS == "linux" {
+	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
+		return err
+	}
+	if runtime.GOOS == "linux" {
 		// Loading a truncated library kills the process with SIGBUS.
-		var library *elf.File
-		if library, err = elf.Open(path); err == nil {
-			err = library.Close()
+		library, err := elf.Open(path)
+		if err != nil {
+			return err
+		}
+		if err := library.Close(); err != nil {
+			return err
 		}
 	}
-	if err == nil {
-		ort.SetSharedLibraryPath(path)
-		err = ort.InitializeEnvironment(ort.WithLogLevelFatal())
-	}
-	if err == nil {
-		return nil
-	}
-	fix := "run `memorize setup`"
-	if os.Getenv(runtimeVariable) != "" {
-		fix = "point " + runtimeVariable + " at ONNX Runtime 1.31 or later, or unset it and " + fix
-	}
-	return fmt.Errorf("cannot load ONNX Runtime from %s: %w; %s", path, err, fix)
+	ort.SetSharedLibraryPath(path)
+	return ort.InitializeEnvironment(ort.WithLogLevelFatal())
 }
 
 type encoder struct {
@@ -147,7 +166,8 @@ type encoder struct {
 
 func (e *encoder) open(path string, isDefault bool) error {
 	if isDefault {
-		e.inputs, e.output = []string{"input_ids", "attention_mask", "token_type_ids"}, "last_hidden_state"
+		e.inputs = []string{"input_ids", "attention_mask", "token_type_ids"}
+		e.output = "last_hidden_state"
 		if e.openPrepared(path) == nil {
 			return nil
 		}
@@ -179,8 +199,14 @@ func (e *encoder) openSession(path string, before func(*ort.SessionOptions) erro
 	defer options.Destroy()
 	// Texts run in parallel, on one thread each. An arena or a memory pattern
 	// for every text length would only grow.
-	if err := errors.Join(options.SetIntraOpNumThreads(1), options.SetInterOpNumThreads(1),
-		options.SetCpuMemArena(false), options.SetMemPattern(false), before(options)); err != nil {
+	err = errors.Join(
+		options.SetIntraOpNumThreads(1),
+		options.SetInterOpNumThreads(1),
+		options.SetCpuMemArena(false),
+		options.SetMemPattern(false),
+		before(options),
+	)
+	if err != nil {
 		return err
 	}
 	e.session, err = ort.NewDynamicAdvancedSession(path, e.inputs, []string{e.output}, options)

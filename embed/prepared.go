@@ -16,7 +16,10 @@ import (
 // already, and its weights are in a file that the runtime maps. It gives the
 // same vectors, loads in half the time, and takes 20 MB less memory.
 
-const preparedGraph, preparedWeights = "model.onnx", "weights.bin"
+const (
+	preparedGraph   = "model.onnx"
+	preparedWeights = "weights.bin"
+)
 
 func preparedRoot() string { return cached("prepared") }
 
@@ -56,9 +59,12 @@ func (e *encoder) prepare(path, dir string) error {
 	}
 	defer os.RemoveAll(partial)
 	err := e.openSession(path, func(o *ort.SessionOptions) error {
-		return errors.Join(o.SetGraphOptimizationLevel(ort.GraphOptimizationLevelEnableExtended), // the next level is for one processor
+		return errors.Join(
+			// The next level is for one processor.
+			o.SetGraphOptimizationLevel(ort.GraphOptimizationLevelEnableExtended),
 			o.SetOptimizedModelFilePath(filepath.Join(partial, preparedGraph)),
-			o.AddSessionConfigEntry("session.optimized_model_external_initializers_file_name", preparedWeights))
+			o.AddSessionConfigEntry("session.optimized_model_external_initializers_file_name", preparedWeights),
+		)
 	})
 	if err != nil {
 		return err

@@ -20,7 +20,10 @@ import (
 // writes a text and closes its side. The reply is the model's ID and then, as
 // little-endian float32, the vector's Read and its Values.
 
-const idBytes = 16
+const (
+	idBytes    = 16
+	floatBytes = 4
+)
 
 // socketPrefix names the model by its file's place, size and time, which is much faster than its checksum.
 func socketPrefix(modelDir string) (string, error) {
@@ -66,14 +69,21 @@ func (m *Model) Lend(dir, modelDir string) (io.Closer, error) {
 func (m *Model) answer(conn net.Conn) {
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(5 * time.Second))
-	text, err := io.ReadAll(io.LimitReader(conn, maxTextBytes))
-	reply := []byte(m.ID)
-	if err == nil && len(text) > 0 {
-		if v, err := m.Embed(string(text)); err == nil {
-			reply, _ = binary.Append(reply, binary.LittleEndian, append([]float32{v.Read}, v.Values...))
-		}
+	_, _ = conn.Write(m.reply(conn))
+}
+
+func (m *Model) reply(request io.Reader) []byte {
+	id := []byte(m.ID)
+	text, err := io.ReadAll(io.LimitReader(request, maxTextBytes))
+	if err != nil || len(text) == 0 {
+		return id
 	}
-	_, _ = conn.Write(reply)
+	v, err := m.Embed(string(text))
+	if err != nil {
+		return id
+	}
+	reply, _ := binary.Append(id, binary.LittleEndian, append([]float32{v.Read}, v.Values...))
+	return reply
 }
 
 // Borrow returns the model of a running server that lends it in dir, or nil.
@@ -95,7 +105,10 @@ func Borrow(dir, modelDir string) *Model {
 		case errors.Is(err, os.ErrDeadlineExceeded):
 			return nil // loading the model is faster than trying more stopped servers
 		case err == nil && len(id) == idBytes:
-			return &Model{ID: string(id), embed: func(text string) (record.Vector, error) { return askVector(path, text) }}
+			return &Model{
+				ID:    string(id),
+				embed: func(text string) (record.Vector, error) { return askVector(path, text) },
+			}
 		}
 	}
 	return nil
@@ -106,10 +119,10 @@ func askVector(path, text string) (record.Vector, error) {
 	if err != nil {
 		return record.Vector{}, err
 	}
-	if len(reply) <= idBytes+4 {
+	if len(reply) <= idBytes+floatBytes {
 		return record.Vector{}, errors.New("the running server gave no vector")
 	}
-	values := make([]float32, (len(reply)-idBytes)/4)
+	values := make([]float32, (len(reply)-idBytes)/floatBytes)
 	_, err = binary.Decode(reply[idBytes:], binary.LittleEndian, values)
 	return record.Vector{Read: values[0], Values: values[1:]}, err
 }

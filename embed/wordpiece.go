@@ -13,6 +13,8 @@ import (
 const (
 	maxTokens    = 256
 	maxWordRunes = 100
+	// A vocabulary with fewer pieces in other scripts was trained on English.
+	minForeignPieces = 2000
 )
 
 // wordPiece is BERT's tokenizer.
@@ -40,16 +42,17 @@ func parseTokenizer(text string) (*wordPiece, error) {
 		}
 		return true
 	})
-	w.latinOnly = foreign < 2000
+	w.latinOnly = foreign < minForeignPieces
 	normalizer := gjson.Get(text, "normalizer")
 	w.lower = normalizer.Get("lowercase").Bool()
 	strip := normalizer.Get("strip_accents")
 	w.stripAccents = strip.Bool() || w.lower && strip.Type == gjson.Null
 	for piece, id := range map[string]*int64{"[UNK]": &w.unknown, "[CLS]": &w.first, "[SEP]": &w.last} {
-		var ok bool
-		if *id, ok = w.vocab[piece]; !ok {
+		known, ok := w.vocab[piece]
+		if !ok {
 			return nil, errors.New("it is not a WordPiece tokenizer: it has no " + piece)
 		}
+		*id = known
 	}
 	return w, nil
 }
@@ -92,7 +95,7 @@ func (w *wordPiece) words(text string) iter.Seq[string] {
 		var word []byte
 		for _, r := range text + " " {
 			space := unicode.IsSpace(r) && r != '\v' && r != '\f' && r != 0x85
-			if !space && (r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co) || w.stripAccents && unicode.Is(unicode.Mn, r)) {
+			if !space && w.drops(r) {
 				continue
 			}
 			alone := isIdeograph(r) || unicode.IsPunct(r) || r < utf8.RuneSelf && unicode.IsSymbol(r)
@@ -107,11 +110,17 @@ func (w *wordPiece) words(text string) iter.Seq[string] {
 			}
 			if alone && !yield(string(r)) {
 				return
-			} else if !alone && !space {
+			}
+			if !alone && !space {
 				word = utf8.AppendRune(word, r)
 			}
 		}
 	}
+}
+
+func (w *wordPiece) drops(r rune) bool {
+	invisible := r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co)
+	return invisible || w.stripAccents && unicode.Is(unicode.Mn, r)
 }
 
 // appendPieces takes the longest known piece, again and again.
@@ -125,12 +134,14 @@ func (w *wordPiece) appendPieces(ids []int64, word string) []int64 {
 		id, ok := w.vocab[prefix+word]
 		for !ok {
 			_, size := utf8.DecodeLastRuneInString(word[:end])
-			if end -= size; end == 0 {
+			end -= size
+			if end == 0 {
 				return append(ids[:start], w.unknown)
 			}
 			id, ok = w.vocab[prefix+word[:end]]
 		}
-		ids, word = append(ids, id), word[end:]
+		ids = append(ids, id)
+		word = word[end:]
 	}
 	return ids
 }
@@ -141,6 +152,11 @@ func isForeign(r rune) bool {
 
 // isIdeograph has BERT's ranges, which are narrower than unicode.Han.
 func isIdeograph(r rune) bool {
-	return r >= 0x4E00 && r <= 0x9FFF || r >= 0x3400 && r <= 0x4DBF || r >= 0xF900 && r <= 0xFAFF ||
-		r >= 0x20000 && r <= 0x2A6DF || r >= 0x2A700 && r <= 0x2B81F || r >= 0x2B920 && r <= 0x2CEAF || r >= 0x2F800 && r <= 0x2FA1F
+	return r >= 0x4E00 && r <= 0x9FFF ||
+		r >= 0x3400 && r <= 0x4DBF ||
+		r >= 0xF900 && r <= 0xFAFF ||
+		r >= 0x20000 && r <= 0x2A6DF ||
+		r >= 0x2A700 && r <= 0x2B81F ||
+		r >= 0x2B920 && r <= 0x2CEAF ||
+		r >= 0x2F800 && r <= 0x2FA1F
 }
