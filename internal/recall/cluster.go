@@ -63,18 +63,21 @@ func Alike(a, b *Phrase) float64 {
 	return alike + (1-read)*2*float64(both)/float64(max(len(a.terms)+len(b.terms), 1))
 }
 
+const sameTopicCosine = 0.88
+
 // SameTopic reports how alike two topics are, or 0 if they must stay apart. The
 // model hardly tells "Python 3.11" from "Python 3.12", or one Chinese word from another.
 func SameTopic(a, b string, av, bv record.Vector) float64 {
 	unread := func(s string) string {
 		return strings.Map(func(r rune) rune {
-			if unicode.IsDigit(r) || r == '+' || r == '#' || unicode.IsLetter(r) && !unicode.Is(unicode.Latin, r) && min(av.Read, bv.Read) < 1 {
+			otherScript := unicode.IsLetter(r) && !unicode.Is(unicode.Latin, r)
+			if unicode.IsDigit(r) || r == '+' || r == '#' || otherScript && min(av.Read, bv.Read) < 1 {
 				return unicode.ToLower(r)
 			}
 			return -1
 		}, s)
 	}
-	if cosine := av.Cosine(bv); cosine >= 0.88 && unread(a) == unread(b) {
+	if cosine := av.Cosine(bv); cosine >= sameTopicCosine && unread(a) == unread(b) {
 		return cosine
 	}
 	return 0
@@ -130,7 +133,8 @@ func Cluster(members []Member, threshold float64) [][]Member {
 					continue
 				}
 				if b := &members[j].Questions[0]; !tooFar(a, b, reach) && Alike(a, b) >= threshold-1e-4 {
-					taken[j], cluster = true, append(cluster, members[j])
+					taken[j] = true
+					cluster = append(cluster, members[j])
 				}
 			}
 		}

@@ -18,7 +18,9 @@ const (
 )
 
 // filler is what a prompt says when it only tells the agent to go on.
-var filler = text.Terms("ok okay k yes yeah yep y nope sure fine good great nice perfect cool thanks thank thx continue proceed go ahead keep going carry next done stop wait try retry now let lets looks sounds lgtm hi hello hey " +
+var filler = text.Terms("ok okay k yes yeah yep y nope sure fine good great nice perfect cool thanks thank thx " +
+	"continue proceed go ahead keep going carry next done stop wait try retry now let lets looks sounds lgtm " +
+	"hi hello hey " +
 	"好 行 是 对 嗯 继续 谢谢 请 多谢 没问题 你好")
 
 // IsFiller reports whether a prompt has nothing to recall by.
@@ -30,17 +32,28 @@ func IsFiller(prompt string) bool {
 
 // unaskedLane gives another project's answers a lane of their own, so that
 // they cannot crowd this project's out. Its notes and sessions stay there.
-func (a Asker) unaskedLane(src Source, scope store.Scope) int {
+func (a Asker) unaskedLane(src Source, scope store.Scope) laneKind {
 	switch {
 	case scope.Kind == record.Session && scope.Author != a.User:
-		return 0
+		return noLane
 	case a.Foreign(src, scope.Project) == "":
-		return 1
+		return mainLane
 	case scope.Kind == record.QA || scope.Kind == record.Knowledge:
-		return 2
+		return foreignLane
 	}
-	return 0
+	return noLane
 }
+
+// briefingLane leaves other projects out altogether.
+func (a Asker) briefingLane(src Source, scope store.Scope) laneKind {
+	if a.unaskedLane(src, scope) == mainLane {
+		return mainLane
+	}
+	return noLane
+}
+
+// maxExplained is how many hits that are not injected an explanation has.
+const maxExplained = 10
 
 // Unasked returns up to limit records that are good enough to inject, and
 // are not among shown. With explain, the best of the others come too, each with a Verdict.
@@ -57,21 +70,22 @@ func Unasked(sources []Source, q Query, shown []string, limit int, explain bool)
 		s.worthLoading = func(h *Hit) bool { return belowFloor(h) == "" }
 	}
 	var hits []*Hit
-	in := 0
+	injected := 0
 	err = s.each(func(h *Hit) bool {
-		switch h.Verdict = belowFloor(h); {
-		case h.Verdict != "":
+		h.Verdict = belowFloor(h)
+		switch {
+		case !h.Injected():
 		case slices.Contains(shown, h.ID):
 			h.Verdict = "already shown in this conversation"
-		case in >= limit:
+		case injected >= limit:
 			h.Verdict = fmt.Sprintf("over the limit of %d records", limit)
 		default:
-			in++
+			injected++
 		}
-		if h.Verdict == "" || explain && len(hits)-in < 10 {
+		if h.Injected() || explain && len(hits)-injected < maxExplained {
 			hits = append(hits, h)
 		}
-		return explain || in < limit
+		return explain || injected < limit
 	})
 	return hits, err
 }
@@ -88,7 +102,7 @@ func belowFloor(h *Hit) string {
 
 // Why says why a hit from Unasked is in or out.
 func (h *Hit) Why() string {
-	if h.Verdict == "" && h.Closeness < floor {
+	if h.Injected() && h.Closeness < floor {
 		return "has the rare string " + h.rare
 	}
 	return cmp.Or(h.Verdict, "reaches the floor")
@@ -107,34 +121,33 @@ const maxBriefed = 40
 func Brief(sources []Source, q Query, shown []string) (b Briefing, err error) {
 	name := strings.FieldsFunc(q.Projects[0], func(r rune) bool { return r == '/' || r == '\\' })
 	q.Text = strings.Join(name[max(len(name)-1, 0):], "") + " project architecture tech stack"
-	own := func(kinds ...record.Kind) *search {
+	own := func(kinds ...record.Kind) (*search, error) {
 		q.Kinds = kinds
-		s, failure := newSearch(sources, q, func(src Source, scope store.Scope) int { return q.unaskedLane(src, scope) % 2 })
-		err = cmp.Or(err, failure)
-		return s
+		return newSearch(sources, q, q.briefingLane)
 	}
-	newest := func(s *search, pinned bool, limit int) (hits []*Hit) {
-		for i := 0; err == nil && i < len(s.lanes); i++ {
-			l := s.lanes[i]
-			l.filter.Pinned = pinned
-			var rows []*store.Row
-			rows, err = sources[l.source].DB.List(l.filter, store.Position{}, limit)
-			for _, row := range rows {
-				if !slices.Contains(shown, row.ID) {
-					hits = append(hits, &Hit{Record: row.Record, Source: l.source})
-				}
-			}
-		}
-		slices.SortStableFunc(hits, func(a, b *Hit) int {
-			return cmp.Compare(store.PositionOf(&b.Record).Created, store.PositionOf(&a.Record).Created)
-		})
-		return hits
+
+	all, err := own()
+	if err != nil {
+		return b, err
 	}
-	b.Pinned = newest(own(), true, maxBriefed)
-	if sessions := newest(own(record.Session), false, 2); len(sessions) > 0 {
-		b.Latest = sessions[0]
+	b.Pinned, err = all.newest(true, maxBriefed, shown)
+	if err != nil {
+		return b, err
 	}
-	notes := own(record.Note, record.Knowledge)
+
+	sessions, err := own(record.Session)
+	if err != nil {
+		return b, err
+	}
+	latest, err := sessions.newest(false, 2, shown)
+	if err != nil {
+		return b, err
+	}
+	if len(latest) > 0 {
+		b.Latest = latest[0]
+	}
+
+	notes, err := own(record.Note, record.Knowledge)
 	if err != nil {
 		return b, err
 	}
@@ -146,7 +159,35 @@ func Brief(sources []Source, q Query, shown []string) (b Briefing, err error) {
 		}
 		return len(b.Notes) < maxBriefed
 	})
+	if err != nil {
+		return b, err
+	}
 	// The query ranks nothing that lacks a vector or that the model cannot read.
-	b.Notes = append(b.Notes, newest(notes, false, maxBriefed)...)
-	return b, err
+	unranked, err := notes.newest(false, maxBriefed, shown)
+	if err != nil {
+		return b, err
+	}
+	b.Notes = append(b.Notes, unranked...)
+	return b, nil
+}
+
+// newest takes the last limit records of each lane, and returns those that are not among shown, newest first.
+func (s *search) newest(onlyPinned bool, limit int, shown []string) ([]*Hit, error) {
+	var hits []*Hit
+	for _, l := range s.lanes {
+		l.filter.Pinned = onlyPinned
+		rows, err := s.sources[l.source].DB.List(l.filter, store.Position{}, limit)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			if !slices.Contains(shown, row.ID) {
+				hits = append(hits, &Hit{Record: row.Record, Source: l.source})
+			}
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b *Hit) int {
+		return cmp.Compare(store.PositionOf(&b.Record).Created, store.PositionOf(&a.Record).Created)
+	})
+	return hits, nil
 }

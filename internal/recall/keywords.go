@@ -24,23 +24,27 @@ type keywords struct {
 	known, all float64
 }
 
-func (k *keywords) lookUp(sources []Source, scopes []map[int64]store.Scope) (err error) {
-	k.holders, k.counts = make([][][]int64, len(sources)), make([]int, len(k.terms))
+func (k *keywords) lookUp(sources []Source, scopes []map[int64]store.Scope) error {
+	k.holders = make([][][]int64, len(sources))
+	k.counts = make([]int, len(k.terms))
 	for i, src := range sources {
 		k.holders[i] = make([][]int64, len(k.terms))
 		if len(scopes[i]) == 0 {
 			continue
 		}
 		for j, term := range k.terms {
-			if k.holders[i][j], err = src.DB.Holders(term.Key); err != nil {
+			holders, err := src.DB.Holders(term.Key)
+			if err != nil {
 				return err
 			}
-			k.counts[j] += len(k.holders[i][j])
+			k.holders[i][j] = holders
+			k.counts[j] += len(holders)
 		}
 	}
 	for j, count := range k.counts {
 		weight := k.weight(count) * k.terms[j].Worth()
-		k.weights, k.all = append(k.weights, weight), k.all+weight
+		k.weights = append(k.weights, weight)
+		k.all += weight
 		if count > 0 {
 			k.known += weight
 		}
@@ -83,7 +87,8 @@ func (k *keywords) best(db *store.Store, l lane, want int) ([]int64, error) {
 		if err != nil {
 			return nil, err
 		}
-		best, numbers = append(best, passing...), numbers[page:]
+		best = append(best, passing...)
+		numbers = numbers[page:]
 	}
 	slices.SortFunc(best, order)
 	return best[:min(len(best), want)], nil
@@ -96,7 +101,8 @@ func (k *keywords) match(h *Hit) (share, overlap float64) {
 	var sum float64
 	for j, term := range k.terms {
 		if _, has := slices.BinarySearch(k.holders[h.Source][j], h.candidate.N); has {
-			sum, h.Words = sum+k.weights[j], append(h.Words, term.Word)
+			sum += k.weights[j]
+			h.Words = append(h.Words, term.Word)
 			if term.Exact && k.counts[j] <= rareHolders {
 				h.rare = term.Word
 			}

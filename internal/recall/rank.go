@@ -26,7 +26,7 @@ const DefaultDepth = 32
 // Search returns the best matches, however weak.
 func Search(sources []Source, q Query, limit int) ([]*Hit, error) {
 	q.Depth = max(cmp.Or(q.Depth, DefaultDepth), 2*limit)
-	s, err := newSearch(sources, q, func(Source, store.Scope) int { return 1 })
+	s, err := newSearch(sources, q, func(Source, store.Scope) laneKind { return mainLane })
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +44,16 @@ type lane struct {
 	filter store.Filter
 }
 
+// A laneKind says which of its store's lanes a scope is in.
+type laneKind int
+
+const (
+	noLane laneKind = iota // the scope is left out
+	mainLane
+	foreignLane // other projects' answers
+	laneKinds
+)
+
 type search struct {
 	Query
 	sources []Source
@@ -55,8 +65,8 @@ type search struct {
 	worthLoading func(*Hit) bool
 }
 
-// newSearch sorts the scopes into lanes by laneOf, which gives 0 for those that are left out.
-func newSearch(sources []Source, q Query, laneOf func(Source, store.Scope) int) (*search, error) {
+// newSearch sorts the scopes into lanes by laneOf.
+func newSearch(sources []Source, q Query, laneOf func(Source, store.Scope) laneKind) (*search, error) {
 	s := &search{Query: q, sources: sources}
 	s.Text = text.Ends(s.Text, maxQueryBytes)
 	s.keys.terms = text.Terms(s.Text)
@@ -67,21 +77,24 @@ func newSearch(sources []Source, q Query, laneOf func(Source, store.Scope) int) 
 			return nil, err
 		}
 		s.scopes = append(s.scopes, map[int64]store.Scope{})
-		var lanes [3][]int64
+		var lanes [laneKinds][]int64
 		for _, scope := range scopes {
 			s.scopes[i][scope.N] = scope
 			s.keys.records += scope.Live
-			if q.MaySee(scope.Kind, scope.Author) && (q.Kinds == nil || slices.Contains(q.Kinds, scope.Kind)) && src.Has(scope, q.Project) {
-				n := laneOf(src, scope)
-				lanes[n] = append(lanes[n], scope.N)
+			if q.MaySee(scope.Kind, scope.Author) && q.wants(scope.Kind) && src.Has(scope, q.Project) {
+				kind := laneOf(src, scope)
+				lanes[kind] = append(lanes[kind], scope.N)
 			}
 		}
-		for _, numbers := range lanes[1:] {
-			if len(numbers) == len(scopes) && len(scopes) > 0 {
-				s.lanes = append(s.lanes, lane{i, store.Filter{Topic: q.Topic}})
-			} else if len(numbers) > 0 {
-				s.lanes = append(s.lanes, lane{i, store.Filter{Topic: q.Topic, Scopes: numbers}})
+		for _, numbers := range lanes[mainLane:] {
+			if len(numbers) == 0 {
+				continue
 			}
+			filter := store.Filter{Topic: q.Topic}
+			if len(numbers) < len(scopes) {
+				filter.Scopes = numbers
+			}
+			s.lanes = append(s.lanes, lane{i, filter})
 		}
 	}
 	return s, nil
@@ -102,25 +115,30 @@ func (s *search) rank() ([]*Hit, error) {
 			return had
 		})
 		candidates, err := s.sources[l.source].DB.Candidates(s.Model, numbers)
+		if err != nil {
+			return err
+		}
 		for _, c := range candidates {
 			hits = append(hits, &Hit{Source: l.source, candidate: c, terms: s.keys.terms})
 		}
-		return err
+		return nil
 	}
 	// The keywords are done while the model runs.
 	var byWords errgroup.Group
 	byWords.Go(func() error {
-		err := s.keys.lookUp(s.sources, s.scopes)
+		if err := s.keys.lookUp(s.sources, s.scopes); err != nil {
+			return err
+		}
 		for _, l := range s.lanes {
-			var best []int64
-			if err == nil {
-				best, err = s.keys.best(s.sources[l.source].DB, l, s.Depth)
+			best, err := s.keys.best(s.sources[l.source].DB, l, s.Depth)
+			if err != nil {
+				return err
 			}
-			if err == nil {
-				err = load(l, best)
+			if err := load(l, best); err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	})
 	near, err := s.nearest()
 	if err := cmp.Or(byWords.Wait(), err); err != nil {
@@ -136,50 +154,68 @@ func (s *search) rank() ([]*Hit, error) {
 		s.score(h, favour)
 	}
 	slices.SortFunc(hits, func(a, b *Hit) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.candidate.Terms, b.candidate.Terms), cmp.Compare(b.candidate.N, a.candidate.N))
+		return cmp.Or(
+			cmp.Compare(b.Score, a.Score),
+			cmp.Compare(a.candidate.Terms, b.candidate.Terms),
+			cmp.Compare(b.candidate.N, a.candidate.N),
+		)
 	})
 	return hits, nil
 }
 
 // nearest embeds the query, and returns each lane's candidates.
-func (s *search) nearest() (near [][]int64, err error) {
-	if near = make([][]int64, len(s.lanes)); s.Model != "" {
+func (s *search) nearest() ([][]int64, error) {
+	if s.Model != "" {
 		s.vector = s.Embed(s.Text)
 	}
-	for i, l := range s.lanes {
-		if s.vector.Read > 0 && err == nil {
-			near[i], err = s.sources[l.source].DB.Nearest(s.Model, s.vector, s.Depth, l.filter)
-		}
+	near := make([][]int64, len(s.lanes))
+	if s.vector.Read <= 0 {
+		return near, nil
 	}
-	return near, err
+	for i, l := range s.lanes {
+		numbers, err := s.sources[l.source].DB.Nearest(s.Model, s.vector, s.Depth, l.filter)
+		if err != nil {
+			return nil, err
+		}
+		near[i] = numbers
+	}
+	return near, nil
 }
 
 func (s *search) score(h *Hit, favour []text.Term) {
 	share, overlap := s.keys.match(h)
 	byWords := min(1, overlap*floor/keywordFloor)
 	h.Closeness = byWords
-	question, first := math.Inf(-1), true
+	question := math.Inf(-1)
+	first := true
 	for _, p := range h.candidate.Passages {
-		cosine, read := s.vector.Cosine(p.Vector), float64(min(s.vector.Read, p.Vector.Read))
+		cosine := s.vector.Cosine(p.Vector)
+		read := float64(min(s.vector.Read, p.Vector.Read))
 		closeness := read*cosine + (1-read)*byWords
-		if p.Question {
+		switch {
+		case p.Question:
 			question = closeness
-		} else if first || closeness > h.Closeness {
-			h.Cosine, h.Closeness, first = cosine, closeness, false
-			if h.span = p.Span; read < 0.5 {
+		case first || closeness > h.Closeness:
+			first = false
+			h.Cosine = cosine
+			h.Closeness = closeness
+			h.span = p.Span
+			if read < 0.5 {
 				h.span = text.Span{} // let the words pick the excerpt
 			}
 		}
 	}
 	// A long answer dilutes a pair's vector, and its question alone matches too much.
 	h.Closeness = max(h.Closeness, (h.Closeness+question)/2)
-	if h.Score = h.Closeness + keywordWeight*share; h.Score <= 0 {
+	h.Score = h.Closeness + keywordWeight*share
+	if h.Score <= 0 {
 		return
 	}
 	if len(favour) > 0 {
 		h.Score += topicBonus * shared(favour, text.Terms(h.candidate.Topic))
 	}
-	if h.Foreign = s.Foreign(s.sources[h.Source], s.scopes[h.Source][h.candidate.Scope].Project); h.Foreign != "" {
+	h.Foreign = s.Foreign(s.sources[h.Source], s.scopes[h.Source][h.candidate.Scope].Project)
+	if h.Foreign != "" {
 		h.Score = max(h.Score-foreignPenalty, h.Score/2)
 	}
 	h.Score /= 1 + keywordWeight
@@ -189,28 +225,41 @@ func (s *search) score(h *Hit, favour []text.Term) {
 // counts for its knowledge, so merging makes nothing harder to find.
 func (s *search) each(more func(*Hit) bool) error {
 	hits, err := s.rank()
+	if err != nil {
+		return err
+	}
 	given := map[string]bool{}
 	for _, h := range hits {
-		db := s.sources[h.Source].DB
 		if h.Score <= 0 || s.worthLoading != nil && !s.worthLoading(h) {
 			continue
 		}
+		db := s.sources[h.Source].DB
 		row, err := db.At(h.candidate.N)
-		if row != nil && row.Merged && (s.Kinds == nil || slices.Contains(s.Kinds, record.Knowledge)) {
-			var knowledge *store.Row
-			if knowledge, err = db.Covering(row); knowledge != nil {
-				row, h.span = knowledge, text.Span{}
-			}
-		}
 		if err != nil {
 			return err
 		}
-		if row != nil && !given[row.ID] {
-			h.Record, h.Score, given[row.ID] = row.Record, min(h.Score, 1), true
-			if !more(h) {
-				break
+		if row == nil {
+			continue
+		}
+		if row.Merged && s.wants(record.Knowledge) {
+			knowledge, err := db.Covering(row)
+			if err != nil {
+				return err
+			}
+			if knowledge != nil {
+				row = knowledge
+				h.span = text.Span{}
 			}
 		}
+		if given[row.ID] {
+			continue
+		}
+		given[row.ID] = true
+		h.Record = row.Record
+		h.Score = min(h.Score, 1)
+		if !more(h) {
+			break
+		}
 	}
-	return err
+	return nil
 }

@@ -39,7 +39,8 @@ type Asker struct {
 
 // Foreign returns the project of a record in src that names project, if that is not the asker's.
 func (a Asker) Foreign(src Source, project string) string {
-	if project = cmp.Or(project, src.Owner); slices.Contains(a.Projects, project) {
+	project = cmp.Or(project, src.Owner)
+	if slices.Contains(a.Projects, project) {
 		return ""
 	}
 	return project
@@ -64,6 +65,8 @@ type Query struct {
 	Embed func(text string) record.Vector
 }
 
+func (q Query) wants(kind record.Kind) bool { return q.Kinds == nil || slices.Contains(q.Kinds, kind) }
+
 // Hit is a record and how well it matches.
 type Hit struct {
 	record.Record
@@ -81,6 +84,9 @@ type Hit struct {
 	span      text.Span
 	terms     []text.Term
 }
+
+// Injected reports whether no verdict keeps h out.
+func (h *Hit) Injected() bool { return h.Verdict == "" }
 
 // Excerpt returns the record's text if it has at most limit bytes, and otherwise the part that matched.
 func (h *Hit) Excerpt(limit int) string { return text.Excerpt(h.Text, h.span, h.terms, limit) }
