@@ -7,7 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// FairShare returns the size to which the longest texts must be cut for all to fit into room. Short ones leave their part to them.
+// FairShare returns the size to which the longest texts must be cut for all to
+// fit into room. Short ones leave their part to them.
 func FairShare(sizes []int, room int) int {
 	left := room
 	for i, size := range slices.Sorted(slices.Values(sizes)) {
@@ -48,7 +49,8 @@ func Excerpt(s string, best Span, terms []Term, limit int) string {
 	if best.Stop-best.Start > limit {
 		start += densest(s[best.Start:best.Stop], terms, limit)
 	}
-	if earliest := len(s) - limit + len("…"); start > earliest { // near the end, there is room for what leads up to it
+	// Near the end, there is room for what leads up to it.
+	if earliest := len(s) - limit + len("…"); start > earliest {
 		start = min(start, earliest+nextSentence(s[earliest:], limit/8))
 	}
 	if start == 0 {
@@ -93,9 +95,11 @@ func nextSentence(s string, step int) int {
 			return step + i + len(mark)
 		}
 	}
-	for step++; step < len(s) && !utf8.RuneStart(s[step]); step++ {
+	end := step + 1
+	for end < len(s) && !utf8.RuneStart(s[end]) {
+		end++
 	}
-	return step
+	return end
 }
 
 // Printable replaces what could move a terminal's cursor or reorder its text.
@@ -109,7 +113,10 @@ func Printable(s string) string {
 }
 
 func drivesTerminal(r rune) bool {
-	return unicode.IsControl(r) && r != '\n' && r != '\t' || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+	if r > unicode.MaxLatin1 {
+		return unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+	}
+	return unicode.IsControl(r) && r != '\n' && r != '\t'
 }
 
 // OneLine joins the lines of s with single spaces.

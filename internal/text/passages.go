@@ -28,12 +28,14 @@ func Passages(s string) []Span {
 		before := strings.TrimRightFunc(s[:starts[i]], unicode.IsSpace)
 		gap := s[len(before):starts[i]]
 		last, _ := utf8.DecodeLastRuneInString(before)
-		if strings.Contains(gap, "\n") || gap != "" && strings.ContainsRune(".!?", last) || strings.ContainsRune("。！？", last) {
+		fullStop := gap != "" && strings.ContainsRune(".!?", last) || strings.ContainsRune("。！？", last)
+		if fullStop || strings.Contains(gap, "\n") {
 			sentence = i
 		}
+		endsParagraph := strings.Count(gap, "\n") >= 2
 		cut := i
 		switch {
-		case i-first >= minPassage && strings.Count(gap, "\n") >= 2:
+		case i-first >= minPassage && endsParagraph:
 		case i-first < maxPassage:
 			continue
 		case sentence-first >= maxPassage/2:
@@ -50,12 +52,13 @@ func tokenStarts(s string) []int {
 	var starts []int
 	run := 0
 	for i, r := range s {
-		if r >= utf8.RuneSelf || !isWordRune(r) {
+		if r < utf8.RuneSelf && isWordRune(r) {
+			run++
+		} else {
 			run = 0
-		} else if run++; run%8 != 1 {
-			continue
 		}
-		if !unicode.IsSpace(r) {
+		withinToken := run > 0 && run%8 != 1
+		if !withinToken && !unicode.IsSpace(r) {
 			starts = append(starts, i)
 		}
 	}

@@ -12,12 +12,23 @@ import (
 
 // A change to the terms of a text needs a migration that rebuilds the keyword index.
 
-const stopWords = " a about after again all also am an and any are as at be because been before being between both but by can could did do does doing for from had has have having he her here him his how i if in into is it its just me more most my no nor not of off on once only or other our out over own please s same she should so some such t than that the their them then there these they this those through to too under until up us very was we were what when where which while who whom why will with would you your "
+const stopWords = `a about after again all also am an and any are as at be because been before being between both
+but by can could did do does doing for from had has have having he her here him his how i if in into is it its just
+me more most my no nor not of off on once only or other our out over own please s same she should so some such t than
+that the their them then there these they this those through to too under until up us very was we were what when
+where which while who whom why will with would you your`
+
+const (
+	maxTermBytes  = 100
+	toFullWidth   = '＋' - '+' // added to an ASCII sign
+	firstUnspaced = 0x0E00    // the start of Thai
+)
 
 var stop = set(stopWords)
 
 // Chinese function words also mark where other words end.
-var chineseStop = strings.Fields("为什么 怎么办 怎么样 如何 怎么 怎样 什么 我们 你们 可以 一下 一个 帮我 这个 那个 这里 是否 请问 应该 需要 哪里 哪些 的 了 吗 呢 吧 啊 呀")
+var chineseStop = strings.Fields("为什么 怎么办 怎么样 如何 怎么 怎样 什么 我们 你们 可以 一下 一个 帮我 " +
+	"这个 那个 这里 是否 请问 应该 需要 哪里 哪些 的 了 吗 呢 吧 啊 呀")
 
 func set(words string) map[string]bool {
 	s := map[string]bool{}
@@ -35,7 +46,8 @@ type Term struct {
 	Exact bool
 }
 
-// Worth is the part of a word that t stands for. A Chinese word is a pair and two characters, and must not count three times.
+// Worth is the part of a word that t stands for. A Chinese word is a pair and
+// two characters, and must not count three times.
 func (t Term) Worth() float64 {
 	switch r, size := utf8.DecodeRuneInString(t.Key); {
 	case !isUnspaced(r):
@@ -57,7 +69,8 @@ func Terms(s string) []Term {
 			terms = append(terms, t)
 		}
 	}
-	for s = norm.NFKC.String(s); s != ""; {
+	s = norm.NFKC.String(s)
+	for s != "" {
 		r, size := utf8.DecodeRuneInString(s)
 		switch {
 		case isUnspaced(r):
@@ -73,11 +86,15 @@ func Terms(s string) []Term {
 }
 
 func isUnspaced(r rune) bool {
-	return r >= 0x0E00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
+	if r < firstUnspaced {
+		return false
+	}
+	return r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
 }
 
 func isWordRune(r rune) bool {
-	return (unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.Is(unicode.M, r)) && !isUnspaced(r)
+	mark := r >= utf8.RuneSelf && unicode.Is(unicode.M, r)
+	return (unicode.IsLetter(r) || unicode.IsDigit(r) || mark) && !isUnspaced(r)
 }
 
 func addPairs(run string, add func(Term)) {
@@ -118,11 +135,11 @@ func compoundLen(s string) int {
 
 func addCompound(word string, add func(Term)) {
 	if last := word[len(word)-1]; last == '+' || last == '#' {
-		add(Term{Key: strings.ToLower(word[:1]) + string(rune(last)+0xFEE0), Word: word}) // the full-width sign
+		add(Term{Key: strings.ToLower(word[:1]) + string(rune(last)+toFullWidth), Word: word})
 		return
 	}
 	parts := splitParts(word)
-	if len(parts) > 1 && len(word) <= 100 {
+	if len(parts) > 1 && len(word) <= maxTermBytes {
 		whole := parts[0]
 		for i, part := range parts[1:] {
 			if isNumber(parts[i]) && isNumber(part) {
@@ -132,11 +149,13 @@ func addCompound(word string, add func(Term)) {
 		}
 		// Hyphens and dots alone also join ordinary words and numbers.
 		numbered := slices.ContainsFunc(parts, isNumber) && strings.ContainsFunc(word, unicode.IsLetter)
-		exact := numbered && len(word) >= 5 || len(word) >= 8 && (strings.Contains(word, "_") || len(parts) > 2 && !strings.ContainsAny(word, "-."))
+		snakeCase := strings.Contains(word, "_")
+		camelCase := len(parts) > 2 && !strings.ContainsAny(word, "-.")
+		exact := numbered && len(word) >= 5 || (snakeCase || camelCase) && len(word) >= 8
 		add(Term{Key: stem(strings.ToLower(whole)), Word: word, Exact: exact})
 	}
 	for _, part := range parts {
-		if lower := strings.ToLower(part); !stop[lower] && len(part) <= 100 {
+		if lower := strings.ToLower(part); !stop[lower] && len(part) <= maxTermBytes {
 			add(Term{Key: stem(lower), Word: part})
 		}
 	}
@@ -152,11 +171,14 @@ func splitParts(word string) []string {
 	for i, r := range word {
 		next, _ := utf8.DecodeRuneInString(word[i+utf8.RuneLen(r):])
 		separator := r == '-' || r == '_' || r == '.'
-		hump := unicode.IsUpper(r) && (unicode.IsLower(last) || unicode.IsUpper(last) && unicode.IsLower(next) && word[i+1:] != "s")
+		afterAcronym := unicode.IsUpper(last) && unicode.IsLower(next) && word[i+1:] != "s"
+		hump := unicode.IsUpper(r) && (unicode.IsLower(last) || afterAcronym)
 		if i > start && (separator || hump || unicode.IsDigit(r) != unicode.IsDigit(last)) {
-			parts, start = append(parts, word[start:i]), i
+			parts = append(parts, word[start:i])
+			start = i
 		}
-		if last = r; separator {
+		last = r
+		if separator {
 			start = i + 1
 		}
 	}
@@ -175,7 +197,10 @@ func stem(w string) string {
 	}
 	for _, suffix := range []string{"ing", "ed"} {
 		if base, ok := strings.CutSuffix(w, suffix); ok && len(base) >= 3 {
-			if w = base; w[len(w)-1] == w[len(w)-2] && !strings.HasSuffix(w, "l") && !strings.HasSuffix(w, "s") {
+			w = base
+			doubled := w[len(w)-1] == w[len(w)-2]
+			if doubled && !strings.HasSuffix(w, "l") && !strings.HasSuffix(w, "s") {
+
 				w = w[:len(w)-1]
 			}
 			break
