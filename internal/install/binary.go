@@ -29,25 +29,36 @@ func placeBinary(dryRun bool) (path string, copied bool, err error) {
 	if err != nil {
 		return "", false, err
 	}
-	self, path = project.Resolve(self), CopyPath()
+	self = project.Resolve(self)
+	path = CopyPath()
 	if found, err := exec.LookPath(serverName); err == nil && project.Resolve(found) == self {
+		path = found
 		// A copy that exists is kept fresh, since projects' hooks prefer it.
-		if path = found; !files.Exists(CopyPath()) {
+		if !files.Exists(CopyPath()) {
 			return path, false, nil
 		}
 	}
-	pairs := [][2]string{{self, CopyPath()}}
+	type transfer struct{ from, to string }
+	transfers := []transfer{{self, CopyPath()}}
 	for _, name := range embed.Bundled() {
-		pairs = append(pairs, [2]string{filepath.Join(filepath.Dir(self), name), filepath.Join(filepath.Dir(CopyPath()), name)})
+		transfers = append(transfers, transfer{
+			from: filepath.Join(filepath.Dir(self), name),
+			to:   filepath.Join(filepath.Dir(CopyPath()), name),
+		})
 	}
-	for _, pair := range pairs {
-		content, err := os.ReadFile(pair[0])
-		if old, _ := os.ReadFile(pair[1]); err == nil && !bytes.Equal(old, content) {
-			if copied = true; !dryRun {
-				err = files.Replace(pair[1], 0o755, bytes.NewReader(content))
-			}
-		}
+	for _, t := range transfers {
+		content, err := os.ReadFile(t.from)
 		if err != nil {
+			return "", false, err
+		}
+		if old, _ := os.ReadFile(t.to); bytes.Equal(old, content) {
+			continue
+		}
+		copied = true
+		if dryRun {
+			continue
+		}
+		if err := files.Replace(t.to, 0o755, bytes.NewReader(content)); err != nil {
 			return "", false, err
 		}
 	}

@@ -31,14 +31,21 @@ type registered struct {
 	path []string
 }
 
-// ourWords returns a hook's command from the binary on, or nil if it is not ours. One that also runs something else is the user's.
+// ourWords returns a hook's command from the binary on, or nil if it is not
+// ours. One that also runs something else is the user's.
 func ourWords(command string) []string {
 	words := shell.Split(strings.TrimSuffix(strings.TrimPrefix(command, lookUp), neverFail))
-	if len(words) < 2 || words[1] != "hook" || strings.TrimSuffix(filepath.Base(words[0]), ".exe") != serverName ||
-		slices.ContainsFunc(words, func(w string) bool { return w == "&&" || w == "||" || w == "|" || strings.HasSuffix(w, ";") }) {
+	if len(words) < 2 || words[1] != "hook" || slices.ContainsFunc(words, joinsCommands) {
+		return nil
+	}
+	if strings.TrimSuffix(filepath.Base(words[0]), ".exe") != serverName {
 		return nil
 	}
 	return words
+}
+
+func joinsCommands(word string) bool {
+	return word == "&&" || word == "||" || word == "|" || strings.HasSuffix(word, ";")
 }
 
 func findHooks(d *document) (all []registered) {
@@ -62,7 +69,11 @@ func findHooks(d *document) (all []registered) {
 }
 
 func removeHooks(d *document) {
-	for found := findHooks(d); len(found) > 0 && d.find(found[0].path...) != nil; found = findHooks(d) {
+	for {
+		found := findHooks(d)
+		if len(found) == 0 || d.find(found[0].path...) == nil {
+			return
+		}
 		d.remove(found[0].path...)
 	}
 }
@@ -74,16 +85,21 @@ func setHooks(text string, c *client.Client, jobs []client.Job, command string) 
 		return "", err
 	}
 	h := handler{"command", command, float64(c.HookTimeout)}
-	missing := slices.DeleteFunc(slices.Clone(c.Events), func(e client.Event) bool { return !slices.Contains(jobs, e.Job) })
+	missing := slices.DeleteFunc(slices.Clone(c.Events), func(e client.Event) bool {
+		return !slices.Contains(jobs, e.Job)
+	})
 	for _, old := range slices.Backward(findHooks(d)) {
-		if i := slices.IndexFunc(missing, func(e client.Event) bool { return e.Name == old.event && e.Matcher == old.matcher }); i >= 0 && old.handler == h {
+		i := slices.IndexFunc(missing, func(e client.Event) bool {
+			return e.Name == old.event && e.Matcher == old.matcher
+		})
+		if i >= 0 && old.handler == h {
 			missing = slices.Delete(missing, i, i+1)
 		} else {
 			d.remove(old.path...)
 		}
 	}
 	for _, e := range missing {
-		if err := d.add(group{e.Matcher, []handler{h}}, "hooks", e.Name, "-"); err != nil {
+		if err := d.add(group{e.Matcher, []handler{h}}, "hooks", e.Name, arrayEnd); err != nil {
 			return "", err
 		}
 	}

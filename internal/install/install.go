@@ -16,10 +16,10 @@ import (
 	"memorize/internal/project"
 )
 
-const agentsText = `## Memory
-This project has a long-term memory, in the memorize tools. Call ` + "`query_qa`" + ` before you work on a problem, ` + "`store_qa`" + `
-once you have solved one, and ` + "`add_memory`" + ` for a lasting fact or decision. Keep no MEMORY.md.
-`
+const agentsText = "## Memory\n" +
+	"This project has a long-term memory, in the memorize tools. " +
+	"Call `query_qa` before you work on a problem, `store_qa`\n" +
+	"once you have solved one, and `add_memory` for a lasting fact or decision. Keep no MEMORY.md.\n"
 
 // Request says what to install or uninstall.
 type Request struct {
@@ -36,6 +36,13 @@ type Change struct {
 	Path   string `json:"path"`
 }
 
+const (
+	actionCreated = "created"
+	actionChanged = "changed"
+	actionRemoved = "removed"
+	actionCopied  = "copied"
+)
+
 // Report is the outcome. With an error it still has what was done for the other clients.
 type Report struct {
 	Changes  []Change `json:"changes"`
@@ -50,7 +57,8 @@ func Install(req Request) (report Report, err error) {
 	all = slices.DeleteFunc(all, func(r *Registration) bool {
 		err := r.Split()
 		if flags := r.flags(req.Flags); strings.Contains(flags.DBPath+flags.ModelDir, "${") {
-			err = fmt.Errorf("%s names a folder by a variable that is not set; give --db-path or --model-dir", r.serverFile.path)
+			err = fmt.Errorf("%s names a folder by a variable that is not set; give --db-path or --model-dir",
+				r.serverFile.path)
 		}
 		failures = append(failures, err)
 		return err != nil
@@ -70,8 +78,9 @@ func Install(req Request) (report Report, err error) {
 	binary, copied, err := placeBinary(req.DryRun)
 	if err != nil {
 		return report, err
-	} else if copied {
-		report.Changes = append(report.Changes, Change{"copied", CopyPath()})
+	}
+	if copied {
+		report.Changes = append(report.Changes, Change{actionCopied, CopyPath()})
 	}
 	l := launcher{}
 	if req.Global {
@@ -84,11 +93,11 @@ func Install(req Request) (report Report, err error) {
 		}
 		if err := r.set(l, flags, req.Jobs, true); err != nil {
 			failures = append(failures, err)
-		} else {
-			report.Clients = append(report.Clients, r.client.Name)
-			if err := r.Obstacle(); err != nil {
-				report.Warnings = append(report.Warnings, err.Error())
-			}
+			continue
+		}
+		report.Clients = append(report.Clients, r.client.Name)
+		if err := r.Obstacle(); err != nil {
+			report.Warnings = append(report.Warnings, err.Error())
 		}
 	}
 	if !req.Global && len(report.Clients) > 0 {
@@ -111,20 +120,26 @@ func Uninstall(req Request) (report Report, err error) {
 	var failures []error
 	for _, c := range req.Clients {
 		r, err := p.inspect(c) // anew, since two clients can share a file
-		if err == nil {
-			var l launcher
-			if req.Global && r.Hook != nil {
-				l.binary = r.Hook[0]
-			}
-			needed := slices.ContainsFunc(staying, func(other *Registration) bool { return other.serverFile == r.serverFile })
-			err = r.set(l, r.flags(config.Flags{}), left(r), needed && r.entry != nil)
+		if err != nil {
+			failures = append(failures, err)
+			continue
 		}
-		failures = append(failures, err)
+		var l launcher
+		if req.Global && r.Hook != nil {
+			l.binary = r.Hook[0]
+		}
+		needed := slices.ContainsFunc(staying, func(other *Registration) bool {
+			return other.serverFile == r.serverFile
+		})
+		failures = append(failures, r.set(l, r.flags(config.Flags{}), left(r), needed && r.entry != nil))
 	}
 	if !req.Global && len(staying) == 0 {
 		dir := filepath.Join(req.Project.Root, project.StoreDir)
-		failures = append(failures, markdownSection.set(p, filepath.Join(req.Project.Root, "AGENTS.md"), ""),
-			commentSection.set(p, filepath.Join(dir, config.FileName), ""), commentSection.set(p, filepath.Join(dir, ".gitignore"), ""))
+		failures = append(failures,
+			markdownSection.set(p, filepath.Join(req.Project.Root, "AGENTS.md"), ""),
+			commentSection.set(p, filepath.Join(dir, config.FileName), ""),
+			commentSection.set(p, filepath.Join(dir, ".gitignore"), ""),
+		)
 	}
 	err = p.apply(&report, req.DryRun)
 	return report, errors.Join(append(failures, err)...)
@@ -132,11 +147,12 @@ func Uninstall(req Request) (report Report, err error) {
 
 func (p *plan) inspectAll(clients []*client.Client) (all []*Registration, failures []error) {
 	for _, c := range clients {
-		if r, err := p.inspect(c); err != nil {
+		r, err := p.inspect(c)
+		if err != nil {
 			failures = append(failures, err)
-		} else {
-			all = append(all, r)
+			continue
 		}
+		all = append(all, r)
 	}
 	return all, failures
 }
@@ -144,7 +160,10 @@ func (p *plan) inspectAll(clients []*client.Client) (all []*Registration, failur
 // flags fills what is not given from the entries that are being replaced.
 func (r *Registration) flags(given config.Flags) config.Flags {
 	server, hook := r.ServerFlags(), r.HookFlags()
-	return config.Flags{DBPath: cmp.Or(given.DBPath, server.DBPath, hook.DBPath, r.inherited), ModelDir: cmp.Or(given.ModelDir, server.ModelDir, hook.ModelDir)}
+	return config.Flags{
+		DBPath:   cmp.Or(given.DBPath, server.DBPath, hook.DBPath, r.inherited),
+		ModelDir: cmp.Or(given.ModelDir, server.ModelDir, hook.ModelDir),
+	}
 }
 
 // inheritStore keeps a project on the store of the user's own hooks, which run there too.
@@ -162,10 +181,12 @@ func (p *plan) shareFlags(given config.Flags, all []*Registration) error {
 	for _, r := range all {
 		flags := r.flags(given)
 		if flags.ModelDir != "" {
-			return errors.New("--model-dir cannot go into a project's files; set MEMORIZE_MODEL_DIR in ~/.memorize-mcp/memorize.conf, or use --global")
+			return errors.New("--model-dir cannot go into a project's files; " +
+				"set MEMORIZE_MODEL_DIR in ~/.memorize-mcp/memorize.conf, or use --global")
 		}
 		if store != "" && flags.DBPath != "" && flags.DBPath != store {
-			return fmt.Errorf("the clients' entries name two stores, %s and %s; choose one with --db-path", store, flags.DBPath)
+			return fmt.Errorf("the clients' entries name two stores, %s and %s; choose one with --db-path",
+				store, flags.DBPath)
 		}
 		store = cmp.Or(store, flags.DBPath)
 	}
@@ -173,25 +194,28 @@ func (p *plan) shareFlags(given config.Flags, all []*Registration) error {
 		return nil
 	}
 	store = config.Absolute(p.project.Root, store)
-	dir := filepath.Join(p.project.Root, project.StoreDir)
-	conf := filepath.Join(dir, config.FileName)
+	conf := filepath.Join(p.project.Root, project.StoreDir, config.FileName)
 	if strings.ContainsAny(store, "\"\n") {
 		return errors.New("--db-path has a quote or a line break, which a settings file cannot hold; use --global")
 	}
 	if rel, inside := p.project.Rel(project.Resolve(store)); inside {
 		store = rel
-	} else if tracked, _ := p.project.Git("ls-files", "--", conf); tracked != "" {
-		return fmt.Errorf("%s is committed, so it cannot name a store outside the project; use --global", conf)
-	} else {
-		ignore, lines := filepath.Join(dir, ".gitignore"), config.FileName+"\n"
-		if tracked, _ := p.project.Git("ls-files", "--", ignore); tracked == "" {
-			lines += ".gitignore\n"
-		}
-		if err := commentSection.set(p, ignore, lines); err != nil {
-			return err
-		}
+	} else if err := p.keepUncommitted(conf); err != nil {
+		return err
 	}
 	return commentSection.set(p, conf, `MEMORIZE_DB_PATH="`+store+"\"\n")
+}
+
+func (p *plan) keepUncommitted(conf string) error {
+	if tracked, _ := p.project.Git("ls-files", "--", conf); tracked != "" {
+		return fmt.Errorf("%s is committed, so it cannot name a store outside the project; use --global", conf)
+	}
+	ignore := filepath.Join(filepath.Dir(conf), ".gitignore")
+	lines := config.FileName + "\n"
+	if tracked, _ := p.project.Git("ls-files", "--", ignore); tracked == "" {
+		lines += ".gitignore\n"
+	}
+	return commentSection.set(p, ignore, lines)
 }
 
 func (p *plan) apply(report *Report, dryRun bool) error {
@@ -203,9 +227,12 @@ func (p *plan) apply(report *Report, dryRun bool) error {
 		if action != "" {
 			report.Changes = append(report.Changes, Change{action, f.path})
 		}
-		// Folders that only we used go too. Remove fails on one that holds anything.
-		for dir := filepath.Dir(f.path); action == "removed" && !p.global && dir != p.project.Root && os.Remove(dir) == nil; {
-			dir = filepath.Dir(dir)
+		if action == actionRemoved && !p.global {
+			// Folders that only we used go too. Remove fails on one that holds anything.
+			dir := filepath.Dir(f.path)
+			for dir != p.project.Root && os.Remove(dir) == nil {
+				dir = filepath.Dir(dir)
+			}
 		}
 	}
 	return nil

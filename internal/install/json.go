@@ -81,37 +81,48 @@ func (d *document) decode(into any, path ...string) error {
 	return json.Unmarshal(plain.Pack(), into)
 }
 
-// add puts value last in the object that holds path. A last step of "-" appends to an array. What is missing on the way is made.
+// arrayEnd is the last step of a path that appends to an array.
+const arrayEnd = "-"
+
+// add puts value last in the object or array that holds path. What is missing on the way is made.
 func (d *document) add(value any, path ...string) error {
 	above, key := path[:len(path)-1], path[len(path)-1]
 	parent := d.find(above...)
 	switch {
-	case parent == nil && key == "-":
+	case parent == nil && key == arrayEnd:
 		return d.add([]any{value}, above...)
 	case parent == nil:
 		return d.add(map[string]any{key: value}, above...)
 	}
 	margin := strings.Repeat(d.indent, len(path))
 	v, err := hujson.Parse([]byte(strings.ReplaceAll(text.JSON(value, d.indent), "\n", "\n"+margin)))
+	if err != nil {
+		return err
+	}
 	// A comment after the last value stays with it.
 	lead := func(after *hujson.Extra) hujson.Extra {
 		comments, space := lastLine(*after)
-		if *after = space; space == nil {
+		*after = space
+		if space == nil {
 			*after = hujson.Extra("\n" + strings.Repeat(d.indent, len(above)))
 		}
 		return append(comments, "\n"+margin...)
 	}
-	if array, ok := parent.Value.(*hujson.Array); ok && key == "-" {
+	array, isArray := parent.Value.(*hujson.Array)
+	object, isObject := parent.Value.(*hujson.Object)
+	switch {
+	case isArray && key == arrayEnd:
 		v.BeforeExtra = lead(&array.AfterExtra)
 		array.Elements = append(array.Elements, v)
-	} else if object, ok := parent.Value.(*hujson.Object); ok && key != "-" {
+	case isObject && key != arrayEnd:
+		name := hujson.Value{BeforeExtra: lead(&object.AfterExtra), Value: hujson.String(key)}
 		v.BeforeExtra = hujson.Extra(" ")
-		object.Members = append(object.Members, hujson.ObjectMember{Name: hujson.Value{BeforeExtra: lead(&object.AfterExtra), Value: hujson.String(key)}, Value: v})
-	} else {
+		object.Members = append(object.Members, hujson.ObjectMember{Name: name, Value: v})
+	default:
 		return errors.New(strings.Join(above, ".") + " is not of the type that the client expects")
 	}
 	d.edited = true
-	return err
+	return nil
 }
 
 // remove takes out the value at path, and each container that this empties. Comments stay.
@@ -166,7 +177,8 @@ func vacate(slots []slot, end *hujson.Extra, target *hujson.Value) int {
 	if next == end && at > 0 {
 		// hujson writes a comma after a last value that has anything behind it, and Gemini refuses that.
 		last := slots[at-1].value
-		*end, last.AfterExtra = slices.Concat(last.AfterExtra, *end), nil
+		*end = slices.Concat(last.AfterExtra, *end)
+		last.AfterExtra = nil
 	}
 	return at
 }

@@ -15,6 +15,8 @@ import (
 	"memorize/internal/record"
 )
 
+const bom = "\uFEFF"
+
 // A file is a user's file, with the edits that are planned for it. Its text has no BOM, and no CRLF.
 type file struct {
 	path      string
@@ -50,11 +52,18 @@ func (p *plan) open(path string, strip func(string) string) (*file, error) {
 	if !utf8.Valid(raw) {
 		return nil, fmt.Errorf("%s is left alone, since it is not UTF-8; save it as UTF-8", path)
 	}
-	f := &file{path: path, exists: err == nil, raw: string(raw), was: strings.TrimPrefix(string(raw), "\uFEFF"), strip: strip}
+	f := &file{
+		path:   path,
+		exists: err == nil,
+		raw:    string(raw),
+		was:    strings.TrimPrefix(string(raw), bom),
+		strip:  strip,
+	}
 	if f.hasCRLF() {
 		f.was = strings.ReplaceAll(f.was, "\r\n", "\n")
 	}
-	f.text, p.files = f.was, append(p.files, f)
+	f.text = f.was
+	p.files = append(p.files, f)
 	return f, nil
 }
 
@@ -67,19 +76,23 @@ func (f *file) original() string {
 	return filepath.Join(config.StateDir("originals"), record.Hash(f.path, f.strip(f.text)))
 }
 
-// apply returns what it did, or would do: "created", "changed", "removed", or "" for nothing.
+// apply returns the action that it took or would take, or "" for none.
 func (f *file) apply(dryRun bool) (string, error) {
 	if f.text == f.was {
 		return "", nil
 	}
-	text, bare := f.text, f.strip(f.text)
-	action := "changed"
-	if saved, err := os.ReadFile(f.original()); text == bare && err == nil {
+	text := f.text
+	bare := f.strip(f.text)
+	saved, err := os.ReadFile(f.original())
+	hasOriginal := err == nil
+	action := actionChanged
+	switch {
+	case text == bare && hasOriginal:
 		text = string(saved)
-	} else if text == "" {
-		action = "removed"
-	} else if !f.exists {
-		action = "created"
+	case text == "":
+		action = actionRemoved
+	case !f.exists:
+		action = actionCreated
 	}
 	if dryRun {
 		return action, nil
@@ -92,14 +105,14 @@ func (f *file) apply(dryRun bool) (string, error) {
 	if f.text == bare {
 		defer os.Remove(f.original())
 	}
-	if action == "removed" {
+	if action == actionRemoved {
 		return action, os.Remove(f.path)
 	}
 	if f.hasCRLF() {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	if strings.HasPrefix(f.raw, "\uFEFF") {
-		text = "\uFEFF" + text
+	if strings.HasPrefix(f.raw, bom) {
+		text = bom + text
 	}
 	return action, files.Replace(f.path, 0o644, strings.NewReader(text))
 }
@@ -118,7 +131,8 @@ func (s section) strip(text string) string {
 	if start < 0 || !found {
 		return text
 	}
-	before, after := text[:start], strings.TrimSuffix(after, "\n")
+	before := text[:start]
+	after = strings.TrimSuffix(after, "\n")
 	if strings.HasSuffix(before, "\n\n") {
 		before = before[:len(before)-1]
 	}
@@ -128,10 +142,15 @@ func (s section) strip(text string) string {
 // set removes the section if body is empty.
 func (s section) set(p *plan, path, body string) error {
 	f, err := p.open(path, s.strip)
-	if err != nil || body != "" && strings.Contains(f.text, s.start+body+s.end) {
+	if err != nil {
 		return err
 	}
-	if f.text = s.strip(f.text); body != "" {
+	if body != "" && strings.Contains(f.text, s.start+body+s.end) {
+		return nil
+	}
+	f.text = s.strip(f.text)
+	if body != "" {
+
 		f.text = appendParagraph(f.text, s.start+body+s.end)
 	}
 	return nil

@@ -38,9 +38,11 @@ func Inspect(c *client.Client, in project.Project, global bool) (*Registration, 
 }
 
 func (p *plan) inspect(c *client.Client) (*Registration, error) {
-	server, hooks := filepath.Join(p.project.Root, c.Project.Server), filepath.Join(p.project.Root, c.Project.Hooks)
+	server := filepath.Join(p.project.Root, c.Project.Server)
+	hooks := filepath.Join(p.project.Root, c.Project.Hooks)
 	if p.global {
-		server, hooks = c.Path(c.User.Server), c.Path(c.User.Hooks)
+		server = c.Path(c.User.Server)
+		hooks = c.Path(c.User.Hooks)
 	}
 	r := &Registration{client: c, format: formatOf(server), ServerEnv: map[string]string{}}
 	candidates := []string{server}
@@ -77,13 +79,17 @@ func unparsed(path string, err error) error {
 
 func (r *Registration) readHooks(p *plan, path string) (err error) {
 	if r.client.Events == nil {
-		if r.hookFile, err = p.open(path, stripPlugin); err == nil {
-			settings, _ := readPlugin(r.hookFile.text)
-			r.Hook, r.Jobs = settings.Command, settings.Jobs
+		r.hookFile, err = p.open(path, stripPlugin)
+		if err != nil {
+			return err
 		}
-		return err
+		settings, _ := readPlugin(r.hookFile.text)
+		r.Hook = settings.Command
+		r.Jobs = settings.Jobs
+		return nil
 	}
-	if r.hookFile, err = p.open(path, stripJSON); err != nil {
+	r.hookFile, err = p.open(path, stripJSON)
+	if err != nil {
 		return err
 	}
 	d, err := parseJSON(r.hookFile.text)
@@ -92,10 +98,13 @@ func (r *Registration) readHooks(p *plan, path string) (err error) {
 	}
 	found := findHooks(d)
 	for _, e := range r.client.Events {
-		if i := slices.IndexFunc(found, func(h registered) bool { return h.event == e.Name }); i >= 0 {
-			if r.Hook = ourWords(found[i].Command); !slices.Contains(r.Jobs, e.Job) {
-				r.Jobs = append(r.Jobs, e.Job)
-			}
+		i := slices.IndexFunc(found, func(h registered) bool { return h.event == e.Name })
+		if i < 0 {
+			continue
+		}
+		r.Hook = ourWords(found[i].Command)
+		if !slices.Contains(r.Jobs, e.Job) {
+			r.Jobs = append(r.Jobs, e.Job)
 		}
 	}
 	return nil
@@ -104,18 +113,25 @@ func (r *Registration) readHooks(p *plan, path string) (err error) {
 // ServerFlags are the store and model that the server's entry names.
 func (r *Registration) ServerFlags() config.Flags {
 	flags := flagsOf(r.Server)
-	return config.Flags{DBPath: expand(cmp.Or(flags.DBPath, r.ServerEnv["MEMORIZE_DB_PATH"])), ModelDir: expand(cmp.Or(flags.ModelDir, r.ServerEnv["MEMORIZE_MODEL_DIR"]))}
+	return config.Flags{
+		DBPath:   expand(cmp.Or(flags.DBPath, r.ServerEnv["MEMORIZE_DB_PATH"])),
+		ModelDir: expand(cmp.Or(flags.ModelDir, r.ServerEnv["MEMORIZE_MODEL_DIR"])),
+	}
 }
 
-// expand does what clients do to a server's entry, and no shell does to a hook's quoted words. An unknown variable stays.
+// expand does what clients do to a server's entry, and no shell does to a
+// hook's quoted words. An unknown variable stays.
 func expand(value string) string {
-	return os.Expand(strings.ReplaceAll(value, "{env:", "${"), func(name string) string { return cmp.Or(os.Getenv(name), "${"+name+"}") })
+	return os.Expand(strings.ReplaceAll(value, "{env:", "${"), func(name string) string {
+		return cmp.Or(os.Getenv(name), "${"+name+"}")
+	})
 }
 
 // Split says why the entry would lead the server to another store than the hooks, whatever an install writes.
 func (r *Registration) Split() error {
-	const move = "; set MEMORIZE_API_URL and its token in ~/.memorize-mcp/memorize.conf, which hooks read too, and remove that"
-	if r.entry != nil && r.entry["command"] == nil {
+	const move = "; set MEMORIZE_API_URL and its token in ~/.memorize-mcp/memorize.conf, which hooks read too, " +
+		"and remove that"
+	if r.entry.atURL() {
 		return errors.New(r.serverFile.path + " has a memorize server at a URL" + move)
 	}
 	for _, key := range []string{"MEMORIZE_API_URL", "MEMORIZE_CONFIG_DIR"} {
@@ -130,13 +146,15 @@ func (r *Registration) Split() error {
 func (r *Registration) Obstacle() error {
 	switch hooks := r.hookFile.text; {
 	case r.client.PlainJSON && hooks != "" && !json.Valid([]byte(hooks)):
-		return fmt.Errorf("%s has a comment or a trailing comma, so %s ignores it; remove that", r.hookFile.path, r.client.Title)
+		return fmt.Errorf("%s has a comment or a trailing comma, so %s ignores it; remove that",
+			r.hookFile.path, r.client.Title)
 	case gjson.Get(hooks, "disableAllHooks").Bool():
 		return fmt.Errorf("%s has disableAllHooks; remove that", r.hookFile.path)
 	case r.entry["enabled"] == false || r.entry["disabled"] == true:
 		return fmt.Errorf("%s has the memorize server turned off; turn it on", r.serverFile.path)
 	case r.client.HidesTokens && os.Getenv("MEMORIZE_API_TOKEN") != "" && r.ServerEnv["MEMORIZE_API_TOKEN"] == "":
-		return fmt.Errorf("%s gives a server no token from the environment; move MEMORIZE_API_TOKEN to ~/.memorize-mcp/memorize.conf", r.client.Title)
+		return fmt.Errorf("%s gives a server no token from the environment; "+
+			"move MEMORIZE_API_TOKEN to ~/.memorize-mcp/memorize.conf", r.client.Title)
 	}
 	return nil
 }
@@ -150,11 +168,14 @@ func flagsOf(words []string) config.Flags {
 
 func valueOf(words []string, flag string) string {
 	for i, word := range words {
-		if name, value, joined := strings.Cut(word, "="); name != "--"+flag && name != "-"+flag {
+		name, value, joined := strings.Cut(word, "=")
+		if name != "--"+flag && name != "-"+flag {
 			continue
-		} else if joined {
+		}
+		if joined {
 			return value
-		} else if i+1 < len(words) {
+		}
+		if i+1 < len(words) {
 			return words[i+1]
 		}
 	}
@@ -186,7 +207,7 @@ func (r *Registration) set(l launcher, flags config.Flags, jobs []client.Job, se
 		}
 		want = r.format.renew(r.entry, l.serverCommand(words))
 	}
-	if sameJSON(want, r.entry) || r.entry != nil && r.entry["command"] == nil { // one at a URL is not ours
+	if sameJSON(want, r.entry) || r.entry.atURL() { // one at a URL is not ours
 		return nil
 	}
 	text, err := r.format.write(r.serverFile.text, want)

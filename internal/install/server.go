@@ -28,28 +28,41 @@ type serverFormat struct {
 }
 
 func formatOf(path string) serverFormat {
-	withArgs := func(e entry, command []string) { e["command"], e["args"] = command[0], command[1:] }
 	switch name := filepath.Base(path); {
 	case filepath.Ext(name) == ".toml":
-		return serverFormat{readTOML, writeTOML, stripTOML, "env", func(e entry, command []string) {
-			withArgs(e, command)
-			// Codex gives hooks the whole environment, and a server only what is named.
-			names := stringsOf(e["env_vars"])
-			for _, name := range sharedVariables {
-				if !slices.Contains(names, name) {
-					names = append(names, name)
-				}
-			}
-			e["env_vars"] = names
-		}}
+		return serverFormat{read: readTOML, write: writeTOML, strip: stripTOML, env: "env", fill: fillCodex}
 	case strings.HasPrefix(name, "opencode."):
-		return jsonFormat("mcp", "environment", func(e entry, command []string) { e["type"], e["command"] = "local", command })
+		return jsonFormat("mcp", "environment", fillOpenCode)
 	}
-	return jsonFormat("mcpServers", "env", withArgs)
+	return jsonFormat("mcpServers", "env", fillCommand)
 }
 
-var sharedVariables = []string{"MEMORIZE_CONFIG_DIR", "MEMORIZE_DB_PATH", "MEMORIZE_MODEL_DIR", "MEMORIZE_API_URL", "MEMORIZE_API_TOKEN",
-	"MEMORIZE_USER_ID", "ORT_DYLIB_PATH", "XDG_CACHE_HOME"}
+func fillCommand(e entry, command []string) {
+	e["command"] = command[0]
+	e["args"] = command[1:]
+}
+
+func fillOpenCode(e entry, command []string) {
+	e["type"] = "local"
+	e["command"] = command
+}
+
+func fillCodex(e entry, command []string) {
+	fillCommand(e, command)
+	// Codex gives hooks the whole environment, and a server only what is named.
+	names := stringsOf(e["env_vars"])
+	for _, name := range sharedVariables {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	e["env_vars"] = names
+}
+
+var sharedVariables = []string{
+	"MEMORIZE_CONFIG_DIR", "MEMORIZE_DB_PATH", "MEMORIZE_MODEL_DIR", "MEMORIZE_API_URL", "MEMORIZE_API_TOKEN",
+	"MEMORIZE_USER_ID", "ORT_DYLIB_PATH", "XDG_CACHE_HOME",
+}
 
 func stringsOf(value any) (all []string) {
 	list, isList := value.([]any)
@@ -63,6 +76,8 @@ func stringsOf(value any) (all []string) {
 	}
 	return all
 }
+
+func (e entry) atURL() bool { return e != nil && e["command"] == nil }
 
 // words returns the entry's command line, seen through `sh -c`.
 func (e entry) words() []string {
@@ -88,12 +103,17 @@ func (f serverFormat) renew(old entry, command []string) entry {
 }
 
 func jsonFormat(key, env string, fill func(entry, []string)) serverFormat {
-	return serverFormat{env: env, fill: fill, strip: stripJSON,
-		read: func(text string) (e entry, err error) {
+	return serverFormat{
+		env:   env,
+		fill:  fill,
+		strip: stripJSON,
+		read: func(text string) (entry, error) {
 			d, err := parseJSON(text)
-			if err == nil {
-				err = d.decode(&e, key, serverName)
+			if err != nil {
+				return nil, err
 			}
+			var e entry
+			err = d.decode(&e, key, serverName)
 			return e, err
 		},
 		write: func(text string, e entry) (string, error) {
@@ -101,11 +121,15 @@ func jsonFormat(key, env string, fill func(entry, []string)) serverFormat {
 			if err != nil {
 				return "", err
 			}
-			if d.remove(key, serverName); e != nil {
-				err = d.add(e, key, serverName)
+			d.remove(key, serverName)
+			if e != nil {
+				if err := d.add(e, key, serverName); err != nil {
+					return "", err
+				}
 			}
-			return d.String(), err
-		}}
+			return d.String(), nil
+		},
+	}
 }
 
 // stripJSON covers hooks too, which one file may hold beside the server.
@@ -116,7 +140,8 @@ func stripJSON(text string) string {
 	}
 	d.remove("mcpServers", serverName)
 	d.remove("mcp", serverName)
-	if removeHooks(d); !d.edited {
+	removeHooks(d)
+	if !d.edited {
 		return text
 	}
 	return d.String()
@@ -147,9 +172,11 @@ func stripTOML(text string) string {
 		case inside && strings.TrimSpace(held) == "":
 			held = ""
 		case inside:
-			kept, held = kept+held, ""
+			kept += held
+			held = ""
 		default:
-			kept, held = kept+held+line, ""
+			kept += held + line
+			held = ""
 		}
 	}
 	return kept + held
