@@ -19,7 +19,10 @@ import (
 	"memorize/internal/record"
 )
 
-const maxFileBytes = 16 << 20
+const (
+	maxFileBytes = 16 << 20
+	maxPathBytes = 1024
+)
 
 // Parse reads "path", "path:10" or "path:10-30". It checks only the form.
 func Parse(spec string) (record.Citation, error) {
@@ -56,7 +59,8 @@ func Pin(p project.Project, c record.Citation) (record.Citation, error) {
 	lines, err := readLines(p.Root, rel)
 	if errors.Is(err, fs.ErrNotExist) {
 		return c, fmt.Errorf("the project has no file %s", rel)
-	} else if err != nil {
+	}
+	if err != nil {
 		return c, fmt.Errorf("cannot cite %s: %w", rel, err)
 	}
 	if first, last, ok := lineRange(c.Lines); ok {
@@ -84,7 +88,8 @@ func Check(p project.Project, c record.Citation) string {
 	}
 	if size <= len(lines) {
 		// The hash is a polynomial, so that it can roll over every window of that size.
-		sum, weight := fold(lines[:size]), fold(append([]uint64{1}, slices.Repeat([]uint64{0}, size)...))
+		sum := fold(lines[:size])
+		weight := fold(append([]uint64{1}, slices.Repeat([]uint64{0}, size)...))
 		for i := size; sum != want && i < len(lines); i++ {
 			sum = sum*multiplier + lines[i] - lines[i-size]*weight
 		}
@@ -112,9 +117,11 @@ func readLines(dir, path string) ([]uint64, error) {
 		return nil, err
 	}
 	defer root.Close()
-	if info, err := root.Stat(path); err != nil {
+	info, err := root.Stat(path)
+	if err != nil {
 		return nil, err
-	} else if !info.Mode().IsRegular() || info.Size() > maxFileBytes {
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxFileBytes {
 		return nil, fmt.Errorf("it is not a file of at most %d MB", maxFileBytes>>20)
 	}
 	f, err := root.Open(path)
@@ -123,17 +130,20 @@ func readLines(dir, path string) ([]uint64, error) {
 	}
 	defer f.Close()
 	content, err := io.ReadAll(files.Decode(f))
+	if err != nil {
+		return nil, err
+	}
 	var lines []uint64
 	for line := range strings.Lines(string(content)) {
 		sum := sha256.Sum256([]byte(strings.TrimRight(line, "\r\n")))
 		lines = append(lines, binary.BigEndian.Uint64(sum[:]))
 	}
-	return lines, err
+	return lines, nil
 }
 
 // CheckName is for a file that is on another machine.
 func CheckName(c record.Citation) error {
-	if !filepath.IsLocal(c.Path) || len(c.Path) > 1024 {
+	if !filepath.IsLocal(c.Path) || len(c.Path) > maxPathBytes {
 		return fmt.Errorf("%.80q is not a path inside the project; give it from the project's root", c.Path)
 	}
 	return nil

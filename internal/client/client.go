@@ -52,7 +52,10 @@ type Client struct {
 
 func permission(reason string) map[string]any {
 	return map[string]any{"hookSpecificOutput": map[string]string{
-		"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}}
+		"hookEventName":            "PreToolUse",
+		"permissionDecision":       "deny",
+		"permissionDecisionReason": reason,
+	}}
 }
 
 func decision(reason string) map[string]any {
@@ -61,60 +64,112 @@ func decision(reason string) map[string]any {
 
 func blockAndPermission(reason string) map[string]any {
 	reply := permission(reason)
-	reply["decision"], reply["reason"] = "block", reason
+	reply["decision"] = "block"
+	reply["reason"] = reason
 	return reply
 }
 
 // All is the table of clients.
 var All = []*Client{{
-	Name: "claude", Title: "Claude Code", Command: "claude",
-	Folder: ".claude", FolderVariable: "CLAUDE_CONFIG_DIR", ProjectVariable: "CLAUDE_PROJECT_DIR",
-	User: Settings{"../.claude.json", "settings.json"}, Project: Settings{".mcp.json", ".claude/settings.json"},
-	Events: []Event{{Recall, "UserPromptSubmit", ""}, {Recall, "SessionStart", "compact"}, {Capture, "Stop", ""},
-		{Guard, "PreToolUse", "Write|Edit|MultiEdit|NotebookEdit"}},
-	HookTimeout: 10, Deny: permission, PlainJSON: true,
-	Transcripts: "projects/*/*.jsonl", Memory: []string{"memory", "projects/*/memory"},
-	Approval: "restart it; in a project, approve the memorize server when asked, and start it in the project's root",
+	Name:            "claude",
+	Title:           "Claude Code",
+	Command:         "claude",
+	Folder:          ".claude",
+	FolderVariable:  "CLAUDE_CONFIG_DIR",
+	ProjectVariable: "CLAUDE_PROJECT_DIR",
+	User:            Settings{"../.claude.json", "settings.json"},
+	Project:         Settings{".mcp.json", ".claude/settings.json"},
+	Events: []Event{
+		{Recall, "UserPromptSubmit", ""},
+		{Recall, "SessionStart", "compact"},
+		{Capture, "Stop", ""},
+		{Guard, "PreToolUse", "Write|Edit|MultiEdit|NotebookEdit"},
+	},
+	HookTimeout: 10,
+	Deny:        permission,
+	PlainJSON:   true,
+	Transcripts: "projects/*/*.jsonl",
+	Memory:      []string{"memory", "projects/*/memory"},
+	Approval:    "restart it; in a project, approve the memorize server when asked, and start it in the project's root",
 }, {
-	Name: "gemini", Title: "Gemini CLI", Command: "gemini",
-	Folder: ".gemini", ProjectVariable: "GEMINI_PROJECT_DIR",
-	User: Settings{"settings.json", "settings.json"}, Project: Settings{".gemini/settings.json", ".gemini/settings.json"},
-	Events: []Event{{Recall, "BeforeAgent", ""}, {Recall, "PreCompress", "manual"}, {Capture, "AfterAgent", ""},
-		{Guard, "BeforeTool", "write_file|replace"}},
-	HookTimeout: 10000, Deny: decision, LogsCompaction: true, HidesTokens: true,
-	Transcripts: "tmp/*/chats/*.jsonl", Memory: []string{"tmp/*/memory"},
-	Approval: "restart it and trust the folder; in an untrusted one it runs no hooks and no servers",
+	Name:            "gemini",
+	Title:           "Gemini CLI",
+	Command:         "gemini",
+	Folder:          ".gemini",
+	ProjectVariable: "GEMINI_PROJECT_DIR",
+	User:            Settings{"settings.json", "settings.json"},
+	Project:         Settings{".gemini/settings.json", ".gemini/settings.json"},
+	Events: []Event{
+		{Recall, "BeforeAgent", ""},
+		{Recall, "PreCompress", "manual"},
+		{Capture, "AfterAgent", ""},
+		{Guard, "BeforeTool", "write_file|replace"},
+	},
+	HookTimeout:    10000,
+	Deny:           decision,
+	LogsCompaction: true,
+	HidesTokens:    true,
+	Transcripts:    "tmp/*/chats/*.jsonl",
+	Memory:         []string{"tmp/*/memory"},
+	Approval:       "restart it and trust the folder; in an untrusted one it runs no hooks and no servers",
 }, {
-	Name: "qoder", Title: "Qoder", Command: "qodercli",
-	Folder: ".qoder", ProjectVariable: "QODER_PROJECT_DIR",
-	User: Settings{"settings.json", "settings.json"}, Project: Settings{".mcp.json", ".qoder/settings.json"},
-	Events: []Event{{Recall, "UserPromptSubmit", ""}, {Recall, "PostCompact", ""}, {Capture, "Stop", ""},
-		{Guard, "PreToolUse", "Write|Edit|SearchReplace|NotebookEdit"}},
-	HookTimeout: 10, Deny: blockAndPermission,
-	Transcripts: "projects/*/*.jsonl", Memory: []string{"memory", "projects/*/memory"},
-	Approval: "restart it; in a project, trust the folder and enable the memorize server",
+	Name:            "qoder",
+	Title:           "Qoder",
+	Command:         "qodercli",
+	Folder:          ".qoder",
+	ProjectVariable: "QODER_PROJECT_DIR",
+	User:            Settings{"settings.json", "settings.json"},
+	Project:         Settings{".mcp.json", ".qoder/settings.json"},
+	Events: []Event{
+		{Recall, "UserPromptSubmit", ""},
+		{Recall, "PostCompact", ""},
+		{Capture, "Stop", ""},
+		{Guard, "PreToolUse", "Write|Edit|SearchReplace|NotebookEdit"},
+	},
+	HookTimeout: 10,
+	Deny:        blockAndPermission,
+	Transcripts: "projects/*/*.jsonl",
+	Memory:      []string{"memory", "projects/*/memory"},
+	Approval:    "restart it; in a project, trust the folder and enable the memorize server",
 }, {
-	Name: "opencode", Title: "OpenCode", Command: "opencode",
-	Folder: ".config/opencode", FolderVariable: "XDG_CONFIG_HOME/opencode",
-	User: Settings{"opencode.json", "plugins/memorize.js"}, Project: Settings{"opencode.json", ".opencode/plugins/memorize.js"},
-	Deny:     decision,
-	Approval: "restart it",
+	Name:           "opencode",
+	Title:          "OpenCode",
+	Command:        "opencode",
+	Folder:         ".config/opencode",
+	FolderVariable: "XDG_CONFIG_HOME/opencode",
+	User:           Settings{"opencode.json", "plugins/memorize.js"},
+	Project:        Settings{"opencode.json", ".opencode/plugins/memorize.js"},
+	Deny:           decision,
+	Approval:       "restart it",
 }, {
-	Name: "codex", Title: "Codex", Command: "codex",
-	Folder: ".codex", FolderVariable: "CODEX_HOME",
-	User: Settings{"config.toml", "hooks.json"}, Project: Settings{".codex/config.toml", ".codex/hooks.json"},
-	Events: []Event{{Recall, "UserPromptSubmit", ""}, {Recall, "SessionStart", "compact"}, {Capture, "Stop", ""},
-		{Guard, "PreToolUse", "apply_patch|Write|Edit|Bash"}}, // a patch can come as a shell command
-	HookTimeout: 10, Deny: permission, PlainJSON: true,
-	Transcripts: "sessions/*/*/*/*.jsonl", Memory: []string{"memories"},
-	Approval: "start it and approve the hooks on its review screen, or it skips them; in a project, trust the folder too",
+	Name:           "codex",
+	Title:          "Codex",
+	Command:        "codex",
+	Folder:         ".codex",
+	FolderVariable: "CODEX_HOME",
+	User:           Settings{"config.toml", "hooks.json"},
+	Project:        Settings{".codex/config.toml", ".codex/hooks.json"},
+	Events: []Event{
+		{Recall, "UserPromptSubmit", ""},
+		{Recall, "SessionStart", "compact"},
+		{Capture, "Stop", ""},
+		{Guard, "PreToolUse", "apply_patch|Write|Edit|Bash"}, // a patch can come as a shell command
+	},
+	HookTimeout: 10,
+	Deny:        permission,
+	PlainJSON:   true,
+	Transcripts: "sessions/*/*/*/*.jsonl",
+	Memory:      []string{"memories"},
+	Approval: "start it and approve the hooks on its review screen, or it skips them; " +
+		"in a project, trust the folder too",
 }}
 
 // Named returns the client that has a name or a command.
 func Named(name string) (*Client, error) {
+	name = strings.ToLower(name)
 	var names []string
 	for _, c := range All {
-		if name = strings.ToLower(name); name == c.Name || name == c.Command || name == strings.ReplaceAll(strings.ToLower(c.Title), " ", "-") {
+		if name == c.Name || name == c.Command || name == strings.ReplaceAll(strings.ToLower(c.Title), " ", "-") {
 			return c, nil
 		}
 		names = append(names, c.Name)
