@@ -35,7 +35,12 @@ type User struct {
 func New(t T, binary string) *User {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
-	u := &User{T: t, Binary: binary, Home: filepath.Join(root, "h"), Dir: filepath.Join(root, "project")}
+	u := &User{
+		T:      t,
+		Binary: binary,
+		Home:   filepath.Join(root, "h"),
+		Dir:    filepath.Join(root, "project"),
+	}
 	u.Check(err)
 	u.Check(os.Mkdir(u.Dir, 0o755))
 	u.Env, err = Environment(u.Home)
@@ -49,9 +54,21 @@ func Environment(home string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	env := []string{"HOME=" + home, "USERPROFILE=" + home, "XDG_CACHE_HOME=" + cache, "LOCALAPPDATA=" + cache, "MEMORIZE_USER_ID=ada",
-		"HF_HUB_OFFLINE=1", "ORT_DISABLE_TELEMETRY=1", "GORACE=atexit_sleep_ms=0 halt_on_error=1", "GIT_CONFIG_NOSYSTEM=1",
-		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com"}
+	env := []string{
+		"HOME=" + home,
+		"USERPROFILE=" + home,
+		"XDG_CACHE_HOME=" + cache,
+		"LOCALAPPDATA=" + cache,
+		"MEMORIZE_USER_ID=ada",
+		"HF_HUB_OFFLINE=1",
+		"ORT_DISABLE_TELEMETRY=1",
+		"GORACE=atexit_sleep_ms=0 halt_on_error=1",
+		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_AUTHOR_NAME=test",
+		"GIT_AUTHOR_EMAIL=test@example.com",
+		"GIT_COMMITTER_NAME=test",
+		"GIT_COMMITTER_EMAIL=test@example.com",
+	}
 	for _, name := range []string{"PATH", "SYSTEMROOT", "PATHEXT", "TEMP", "TMPDIR", "ORT_DYLIB_PATH", "GOCOVERDIR"} {
 		env = append(env, name+"="+os.Getenv(name))
 	}
@@ -94,7 +111,8 @@ func (u *User) WithoutModel() *User {
 func (u *User) Path(path string) string {
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
 		return filepath.Join(u.Home, rest)
-	} else if filepath.IsAbs(path) {
+	}
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(u.Dir, path)
@@ -118,7 +136,8 @@ func (u *User) Read(path string) string {
 // Program returns any program's command, not yet started.
 func (u *User) Program(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(name, args...)
-	cmd.Dir, cmd.Env = u.Dir, u.Env
+	cmd.Dir = u.Dir
+	cmd.Env = u.Env
 	return cmd
 }
 
@@ -132,8 +151,11 @@ type Result struct {
 func (u *User) Finish(cmd *exec.Cmd, stdin string) Result {
 	u.Helper()
 	var out, complaint bytes.Buffer
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &out, &complaint
-	if err := cmd.Run(); cmd.ProcessState == nil {
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stdout = &out
+	cmd.Stderr = &complaint
+	err := cmd.Run()
+	if cmd.ProcessState == nil { // it did not start
 		u.Check(err)
 	}
 	return Result{out.String(), complaint.String(), cmd.ProcessState.ExitCode()}
@@ -164,7 +186,10 @@ func (u *User) JSON(args ...string) gjson.Result {
 }
 
 // Git runs git, which must succeed.
-func (u *User) Git(args ...string) string { u.Helper(); return u.must(u.Program("git", args...), "") }
+func (u *User) Git(args ...string) string {
+	u.Helper()
+	return u.must(u.Program("git", args...), "")
+}
 
 // Commit commits everything.
 func (u *User) Commit() {
@@ -194,7 +219,9 @@ func (u *User) Hook(client string, event Object, args ...string) gjson.Result {
 // Prompt returns what Claude's hook injects.
 func (u *User) Prompt(session, prompt string) string {
 	u.Helper()
-	return u.Hook("claude", Object{"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": prompt}).Get("hookSpecificOutput.additionalContext").Str
+	event := Object{"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": prompt}
+	return u.Hook("claude", event).Get("hookSpecificOutput.additionalContext").Str
+
 }
 
 // Object is a JSON object.

@@ -14,7 +14,8 @@ import (
 
 // bulk compares an import with embedding the same passages and nothing else, on every core.
 func bulk(b *bench) {
-	records, model := b.scale(10_000), b.model()
+	records := b.scale(10_000)
+	model := b.model()
 	e := b.unit(model)
 	alone := median(1, func(int) {
 		var group errgroup.Group
@@ -27,7 +28,10 @@ func bulk(b *bench) {
 				texts = append(texts, body[span.Start:span.Stop])
 			}
 			for _, s := range texts {
-				group.Go(func() error { _, err := model.Embed(s); return err })
+				group.Go(func() error {
+					_, err := model.Embed(s)
+					return err
+				})
 			}
 		}
 		if err := group.Wait(); err != nil {
@@ -40,14 +44,16 @@ func bulk(b *bench) {
 	searches := searchesDuringImport(b.user(), records)
 	printHeader("10,000 pairs", fmt.Sprint(runtime.NumCPU(), " cores"))
 	printRow("embedding alone", alone.Round(100*time.Millisecond))
-	printRow("`memorize import`", fmt.Sprint(whole.Round(100*time.Millisecond), ", ", percent(int(alone.Milliseconds()), int(whole.Milliseconds())), " of that speed"))
+	share := percent(int(alone.Milliseconds()), int(whole.Milliseconds()))
+	printRow("`memorize import`", fmt.Sprint(whole.Round(100*time.Millisecond), ", ", share, " of that speed"))
 	inE := func(percentile int) float64 { return float64(searches[(len(searches)-1)*percentile/100]) / float64(e) }
 	printRow(fmt.Sprint(len(searches), " searches during an import: median, 95th percentile, slowest"),
 		fmt.Sprintf("%.1f E, %.1f E, %.0f E", inE(50), inE(95), inE(100)))
 
 	s := b.project(10_000).Serve()
 	s.Call("search_memories", sandbox.Object{"query": twentyTokens})
-	printRow("clustering for `merge_knowledge`", median(1, func(int) { s.Call("merge_knowledge", nil) }).Round(10*time.Millisecond))
+	clustering := median(1, func(int) { s.Call("merge_knowledge", nil) })
+	printRow("clustering for `merge_knowledge`", clustering.Round(10*time.Millisecond))
 	var resident []any
 	for i, r := range b.rows("bug-duplicates", "queries") {
 		for part := range 5 {
@@ -70,10 +76,17 @@ func searchesDuringImport(u *sandbox.User, records []sandbox.Object) (times []ti
 	}
 	search()
 	done := make(chan struct{}, 1)
-	go func() { u.Import(records); done <- struct{}{} }()
-	for busy := true; busy; time.Sleep(100 * time.Millisecond) {
+	go func() {
+		u.Import(records)
+		done <- struct{}{}
+	}()
+	for busy := true; busy; {
 		importing := len(done) == 0
-		times = append(times, median(1, func(int) { busy = search() != "" || importing }))
+		start := time.Now()
+		notice := search()
+		times = append(times, time.Since(start))
+		busy = importing || notice != ""
+		time.Sleep(100 * time.Millisecond)
 	}
 	slices.Sort(times)
 	return times

@@ -30,7 +30,8 @@ func (b *bench) approximation(u *sandbox.User, model *embed.Model, queries []gjs
 		n      int64
 		cosine float64
 	}
-	kept, exact := 0, make([]scored, len(all))
+	kept := 0
+	exact := make([]scored, len(all))
 	for _, q := range queries {
 		v, err := model.Embed(q.Get("query").Str)
 		u.Check(err)

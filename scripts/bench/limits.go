@@ -18,10 +18,16 @@ func limits(b *bench) {
 		return strings.Repeat("panic: index out of range in parser.go line 120 ", size/48)
 	}
 	prompt := func(size int) string {
-		return sandbox.Object{"hook_event_name": "UserPromptSubmit", "session_id": fmt.Sprint(size), "prompt": filler(size) + "How do I parse a date in C#?"}.String()
+		return sandbox.Object{
+			"hook_event_name": "UserPromptSubmit",
+			"session_id":      fmt.Sprint(size),
+			"prompt":          filler(size) + "How do I parse a date in C#?",
+		}.String()
 	}
 	reply := sandbox.Object{"type": "assistant", "message": sandbox.Object{"content": filler(2000)}}.String() + "\n"
-	output := sandbox.Object{"type": "user", "message": sandbox.Object{"content": []sandbox.Object{{"type": "tool_result", "content": filler(20_000)}}}}.String() + "\n"
+	toolResult := sandbox.Object{"type": "tool_result", "content": filler(20_000)}
+	output := sandbox.Object{"type": "user", "message": sandbox.Object{"content": []any{toolResult}}}.String() + "\n"
+	stop := sandbox.Object{"hook_event_name": "Stop", "session_id": "s", "transcript_path": "../transcript.jsonl"}
 	u.Write("../transcript.jsonl", strings.Repeat(reply+output, 100<<20/len(reply+output)))
 	u.Write("../huge/memorize_data.json", "{")
 	u.Check(os.Truncate(u.Path("../huge/memorize_data.json"), 5<<30))
@@ -32,19 +38,22 @@ func limits(b *bench) {
 	}{
 		{"a 5 MB prompt", prompt(5 << 20), []string{"hook", "claude"}},
 		{"a 160 MB hook event", prompt(160 << 20), []string{"hook", "claude"}},
-		{"a 100 MB transcript", sandbox.Object{"hook_event_name": "Stop", "session_id": "s", "transcript_path": "../transcript.jsonl"}.String(), []string{"hook", "claude"}},
+		{"a 100 MB transcript", stop.String(), []string{"hook", "claude"}},
 		{"a 640 KB record", filler(640 << 10), []string{"add"}},
 		{"an 80 MB protocol message", filler(80<<20) + "\n", nil},
 		{"a 5 GB snapshot", "", []string{"sync", "--db-path", "../huge"}},
 	} {
 		cmd := u.Program(u.Binary, c.args...)
 		var said bytes.Buffer
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.stdin), &said, &said
-		start, peak := time.Now(), 0
+		cmd.Stdin = strings.NewReader(c.stdin)
+		cmd.Stdout = &said
+		cmd.Stderr = &said
+		start := time.Now()
 		u.Check(cmd.Start())
 		done := make(chan error, 1)
 		go func() { done <- cmd.Wait() }()
 		// The rusage of a child would include this process's own peak.
+		peak := 0
 		for len(done) == 0 {
 			time.Sleep(time.Millisecond)
 			peak = max(peak, statusMB(cmd.Process.Pid, "VmHWM"))

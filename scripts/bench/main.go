@@ -19,7 +19,14 @@ type section struct {
 	run  func(*bench)
 }
 
-var sections = []section{{"quality", quality}, {"floor", floor}, {"merges", merges}, {"speed", speed}, {"bulk", bulk}, {"limits", limits}}
+var sections = []section{
+	{"quality", quality},
+	{"floor", floor},
+	{"merges", merges},
+	{"speed", speed},
+	{"bulk", bulk},
+	{"limits", limits},
+}
 
 type bench struct {
 	binary, eval, kept string

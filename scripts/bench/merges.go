@@ -15,9 +15,15 @@ func merges(b *bench) {
 	}
 	add := func(topic func(name string) string) func(*sandbox.User, string, []string) {
 		return func(u *sandbox.User, name string, _ []string) {
-			u.Import([]sandbox.Object{pair(name+"-1", topic(name)), pair(name+"-2", topic(name)), pair(name+"-3", topic(name))})
+			u.Import([]sandbox.Object{
+				pair(name+"-1", topic(name)),
+				pair(name+"-2", topic(name)),
+				pair(name+"-3", topic(name)),
+			})
 		}
 	}
+	edit := func(u *sandbox.User, name string, ids []string) { u.Run("edit", ids[0], name) }
+	forget := func(u *sandbox.User, _ string, ids []string) { u.Run("forget", ids[0]) }
 	printHeader("Each of two branches, on 100 records in 10 topics", fmt.Sprint("conflicts in ", trials, " merges"))
 	for _, kind := range []struct {
 		name       string
@@ -26,9 +32,9 @@ func merges(b *bench) {
 	}{
 		{"adds three records", 0, add(func(string) string { return "topic 1" })},
 		{"adds three records in a new topic", 0, add(func(name string) string { return name })},
-		{"edits one record; 30 earlier deletions", 30, func(u *sandbox.User, name string, ids []string) { u.Run("edit", ids[0], name) }},
-		{"deletes one record; 30 earlier deletions", 30, func(u *sandbox.User, _ string, ids []string) { u.Run("forget", ids[0]) }},
-		{"deletes one record; no earlier deletion", 0, func(u *sandbox.User, _ string, ids []string) { u.Run("forget", ids[0]) }},
+		{"edits one record; 30 earlier deletions", 30, edit},
+		{"deletes one record; 30 earlier deletions", 30, forget},
+		{"deletes one record; no earlier deletion", 0, forget},
 	} {
 		u := b.user().WithoutModel()
 		u.Git("init", "-q", "-b", "main")
@@ -47,7 +53,8 @@ func merges(b *bench) {
 			u.Run(append([]string{"forget"}, ids[100:]...)...)
 		}
 		u.Commit()
-		conflicts, random := 0, rand.New(rand.NewPCG(1, 2))
+		conflicts := 0
+		random := rand.New(rand.NewPCG(1, 2))
 		for trial := range trials {
 			random.Shuffle(100, func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
 			branches := []string{fmt.Sprint("a", trial), fmt.Sprint("b", trial)}

@@ -15,9 +15,12 @@ import (
 func store(s *sandbox.Session, memories []gjson.Result) map[string][]string {
 	ids := map[string][]string{}
 	for _, m := range memories {
-		tool, args := "store_qa", sandbox.Object{"question": m.Get("question").Str, "answer": m.Get("answer").Str, "topic": m.Get("topic").Str}
-		if strings.TrimSpace(m.Get("answer").Str) == "" {
-			tool, args = "add_memory", sandbox.Object{"text": cmp.Or(m.Get("text").Str, m.Get("question").Str), "topic": m.Get("topic").Str}
+		question, answer, topic := m.Get("question").Str, m.Get("answer").Str, m.Get("topic").Str
+		tool := "store_qa"
+		args := sandbox.Object{"question": question, "answer": answer, "topic": topic}
+		if strings.TrimSpace(answer) == "" {
+			tool = "add_memory"
+			args = sandbox.Object{"text": cmp.Or(m.Get("text").Str, question), "topic": topic}
 		}
 		id := s.Call(tool, args).Get("id").Str
 		ids[id] = append(ids[id], m.Get("id").Str)
@@ -26,7 +29,8 @@ func store(s *sandbox.Session, memories []gjson.Result) map[string][]string {
 }
 
 func isRelevant(query gjson.Result, ids []string) bool {
-	return slices.ContainsFunc(query.Get("relevant").Array(), func(r gjson.Result) bool { return slices.Contains(ids, r.Str) })
+	relevant := query.Get("relevant").Array()
+	return slices.ContainsFunc(relevant, func(r gjson.Result) bool { return slices.Contains(ids, r.Str) })
 }
 
 func byGroup(rows []gjson.Result) map[string][]gjson.Result {
@@ -55,8 +59,9 @@ func quality(b *bench) {
 				s := u.Serve()
 				ids := store(s, memories)
 				for _, q := range byGroup(queries)[group] {
+					found := s.Call("search_memories", sandbox.Object{"query": q.Get("query").Str, "limit": 10})
 					first := true
-					for i, id := range s.Call("search_memories", sandbox.Object{"query": q.Get("query").Str, "limit": 10}).Get("results.#.id").Array() {
+					for i, id := range found.Get("results.#.id").Array() {
 						if !isRelevant(q, ids[id.Str]) {
 							continue
 						}
@@ -64,14 +69,16 @@ func quality(b *bench) {
 							recall += 1 / q.Get("relevant.#").Float() / float64(len(queries))
 						}
 						if first {
-							rank, first = rank+1/float64(i+1)/float64(len(queries)), false
+							rank += 1 / float64(i+1) / float64(len(queries))
+							first = false
 						}
 					}
 				}
 				b.cleanUp()
 			}
 			row = append(row, fmt.Sprintf("%.3f / %.3f", recall, rank))
-			meanRecall, meanRank = meanRecall+recall/float64(len(sets)), meanRank+rank/float64(len(sets))
+			meanRecall += recall / float64(len(sets))
+			meanRank += rank / float64(len(sets))
 		}
 		printRow(append(row, fmt.Sprintf("%.3f / %.3f", meanRecall, meanRank))...)
 	}
@@ -88,7 +95,8 @@ func floor(b *bench) {
 			u.In("../elsewhere").Prompt(session, "ok") // the briefing is spent where it has no notes to show
 			return u.Prompt(session, prompt)
 		}
-		right, wrong, queries := 0, 0, b.rows(set, "queries")
+		queries := b.rows(set, "queries")
+		var right, wrong int
 		for i, q := range queries {
 			block := later(fmt.Sprint("query", i), q.Get("query").Str)
 			for id, theirs := range ids {

@@ -47,9 +47,10 @@ func (b *bench) unit(model *embed.Model) time.Duration {
 // scale returns the first n of the pairs, which run out at 25,450, and then of the titles.
 func (b *bench) scale(n int) (records []sandbox.Object) {
 	for _, m := range slices.Concat(b.rows("so-scale-qa", "memories"), b.rows("so-scale-titles", "memories"))[:n] {
-		r := sandbox.Object{"question": m.Get("question").Str, "answer": m.Get("answer").Str, "topic": m.Get("topic").Str}
-		if m.Get("answer").Str == "" {
-			r = sandbox.Object{"text": r["question"], "topic": r["topic"]}
+		question, answer, topic := m.Get("question").Str, m.Get("answer").Str, m.Get("topic").Str
+		r := sandbox.Object{"question": question, "answer": answer, "topic": topic}
+		if answer == "" {
+			r = sandbox.Object{"text": question, "topic": topic}
 		}
 		records = append(records, r)
 	}
@@ -58,7 +59,8 @@ func (b *bench) scale(n int) (records []sandbox.Object) {
 
 // project returns a user in a copy of a git project with n committed records. The original is kept between runs.
 func (b *bench) project(n int) *sandbox.User {
-	u, kept := b.user(), filepath.Join(b.kept, fmt.Sprint(n))
+	u := b.user()
+	kept := filepath.Join(b.kept, fmt.Sprint(n))
 	if _, err := os.Stat(kept); err != nil {
 		u.Check(os.RemoveAll(kept + ".partial"))
 		maker := u.In(kept + ".partial")
@@ -88,7 +90,8 @@ func (t *table) add(name string, cell any) {
 }
 
 func speed(b *bench) {
-	t, model := &table{cells: map[string][]any{}}, b.model()
+	t := &table{cells: map[string][]any{}}
+	model := b.model()
 	for _, n := range []int{1000, 10_000, 100_000} {
 		b.measure(t, model, n)
 		b.cleanUp()
@@ -100,7 +103,8 @@ func speed(b *bench) {
 }
 
 func (b *bench) measure(t *table, model *embed.Model, n int) {
-	u, queries := b.project(n), b.rows("so-scale-qa", "queries")
+	u := b.project(n)
+	queries := b.rows("so-scale-qa", "queries")
 	query := func(i int) string { return queries[i%len(queries)].Get("query").Str }
 	info, err := os.Stat(u.Path(".memorize/memorize.db"))
 	u.Check(err)
@@ -112,7 +116,11 @@ func (b *bench) measure(t *table, model *embed.Model, n int) {
 		t.add(name, fmt.Sprintf("%.1f E", 2*float64(d)/float64(units[len(units)-1]+units[len(units)-2])))
 	}
 
-	guard := sandbox.Object{"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": sandbox.Object{"file_path": "MEMORY.md"}}
+	guard := sandbox.Object{
+		"hook_event_name": "PreToolUse",
+		"tool_name":       "Write",
+		"tool_input":      sandbox.Object{"file_path": "MEMORY.md"},
+	}
 	inE("guard hook", median(101, func(int) { u.Hook("claude", guard) }))
 	u.Prompt("later", "ok")
 	inE("prompt hook, no server", median(21, func(i int) { u.Prompt("later", query(i)) }))
