@@ -36,13 +36,18 @@ func Parse(name, text string) (items []Item, problems []string, err error) {
 	switch ext := strings.ToLower(filepath.Ext(name)); {
 	case IsMarkdown(name):
 		return fromMarkdown(name, text), nil, nil
-	case ext == ".jsonl" || ext == ".ndjson" || first == "" || json.Valid([]byte(first)) && !gjson.Get(first, "version").Exists() && !gjson.Get(first, "qa_records").Exists():
+	case ext == ".jsonl" || ext == ".ndjson" || first == "" || isRecordLine(first):
 		items, err = fromLines(name, text)
 		return items, nil, err
 	case ext != ".json" && first[0] != '{':
 		return nil, nil, fmt.Errorf("%s is not a snapshot, JSON Lines or a .md file", name)
 	}
 	return FromSnapshot(name, text)
+}
+
+// isRecordLine tells a line of JSON Lines from a snapshot that is all on one line.
+func isRecordLine(s string) bool {
+	return json.Valid([]byte(s)) && !gjson.Get(s, "version").Exists() && !gjson.Get(s, "qa_records").Exists()
 }
 
 // FromSnapshot is Parse for what must be a snapshot.
@@ -52,7 +57,12 @@ func FromSnapshot(name, text string) (items []Item, problems []string, err error
 		return nil, nil, err
 	}
 	for e := range file.Entries() {
-		items = append(items, Item{Record: *e.Record(), Place: fmt.Sprint(name, ":", e.Number), Versioned: true, Placed: true})
+		items = append(items, Item{
+			Record:    *e.Record(),
+			Place:     fmt.Sprint(name, ":", e.Number),
+			Versioned: true,
+			Placed:    true,
+		})
 	}
 	for _, problem := range file.Problems {
 		problems = append(problems, problem.Error())
@@ -80,13 +90,16 @@ type line struct {
 func fromLines(name, text string) (items []Item, err error) {
 	number := 0
 	for raw := range strings.Lines(text) {
-		if number++; strings.TrimSpace(raw) == "" {
+		number++
+		if strings.TrimSpace(raw) == "" {
 			continue
 		}
+		place := fmt.Sprint(name, ":", number)
 		item, err := fromLine(raw)
-		if item.Place = fmt.Sprint(name, ":", number); err != nil {
-			return nil, fmt.Errorf("%s: %w", item.Place, err)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", place, err)
 		}
+		item.Place = place
 		items = append(items, item)
 	}
 	return items, nil
@@ -94,28 +107,43 @@ func fromLines(name, text string) (items []Item, err error) {
 
 func fromLine(raw string) (Item, error) {
 	var l line
-	var wrongType *json.UnmarshalTypeError
-	if err := json.Unmarshal([]byte(raw), &l); errors.As(err, &wrongType) && wrongType.Field != "" {
-		return Item{}, fmt.Errorf("%q cannot be a JSON %s", wrongType.Field, wrongType.Value)
-	} else if err != nil {
+	if err := json.Unmarshal([]byte(raw), &l); err != nil {
+		var wrongType *json.UnmarshalTypeError
+		if errors.As(err, &wrongType) && wrongType.Field != "" {
+			return Item{}, fmt.Errorf("%q cannot be a JSON %s", wrongType.Field, wrongType.Value)
+		}
 		return Item{}, errors.New("not valid JSON Lines: each line must be one JSON object")
 	}
-	r := record.Record{Kind: record.Note, Question: l.Question, Text: l.Text, Topic: l.Topic, Attrs: record.Attrs{
-		Created: snapshot.ParseDate(l.Created), Author: l.Author, Pinned: l.Pinned, Files: l.Files, Metadata: l.Metadata}}
+	r := record.Record{
+		Kind:     record.Note,
+		Question: l.Question,
+		Text:     l.Text,
+		Topic:    l.Topic,
+		Attrs: record.Attrs{
+			Created:  snapshot.ParseDate(l.Created),
+			Author:   l.Author,
+			Pinned:   l.Pinned,
+			Files:    l.Files,
+			Metadata: l.Metadata,
+		},
+	}
 	if l.Answer != nil && l.Text == "" {
 		r.Text = *l.Answer
 	}
-	switch hasQuestion := strings.TrimSpace(l.Question) != ""; {
+	hasQuestion := strings.TrimSpace(l.Question) != ""
+	switch {
 	case l.Created != "" && r.Created == "":
 		return Item{}, fmt.Errorf("created_at %.40q is not an ISO 8601 date such as 2026-12-25", l.Created)
 	case l.Answer != nil && *l.Answer != "" && l.Text != "":
 		return Item{}, errors.New(`it has both "answer" and "text"; keep one`)
 	case hasQuestion && (l.Answer != nil || l.Text != ""):
-		r.Kind, r.Merged = record.QA, l.Merged
+		r.Kind = record.QA
+		r.Merged = l.Merged
 	case hasQuestion || strings.TrimSpace(r.Text) == "":
 		return Item{}, errors.New(`it needs "question" and "answer", or "text"`)
 	case len(l.SourceQuestions) > 0:
-		r.Kind, r.SourceQuestions = record.Knowledge, l.SourceQuestions
+		r.Kind = record.Knowledge
+		r.SourceQuestions = l.SourceQuestions
 	}
 	if l.Project != nil {
 		r.Project = *l.Project
@@ -125,10 +153,20 @@ func fromLine(raw string) (Item, error) {
 
 // WriteLine writes r as JSON Lines. A record of a project's store names no project, and takes the importer's.
 func WriteLine(w io.Writer, r *record.Record, inProjectStore bool) error {
-	l := line{Text: r.Text, Topic: r.Topic, Created: r.Created, Author: r.Author, Pinned: r.Pinned, Merged: r.Merged,
-		SourceQuestions: r.SourceQuestions, Files: r.Files, Metadata: r.Metadata}
+	l := line{
+		Topic:           r.Topic,
+		Created:         r.Created,
+		Author:          r.Author,
+		Pinned:          r.Pinned,
+		Merged:          r.Merged,
+		SourceQuestions: r.SourceQuestions,
+		Files:           r.Files,
+		Metadata:        r.Metadata,
+	}
 	if r.Kind == record.QA {
-		l.Question, l.Answer, l.Text = r.Question, &r.Text, ""
+		l.Question, l.Answer = r.Question, &r.Text
+	} else {
+		l.Text = r.Text
 	}
 	if !inProjectStore || r.Project != "" {
 		l.Project = &r.Project

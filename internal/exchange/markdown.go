@@ -31,19 +31,26 @@ func fromMarkdown(name, doc string) (items []Item) {
 	}
 	src := []byte(doc)
 	var prose string
-	proseAt, line, counted := 0, 1, 0
+	var proseAt int
+	line := 1
+	counted := 0 // the offset up to which line has been counted
 	lineAt := func(offset int) int {
-		line, counted = line+strings.Count(doc[counted:offset], "\n"), offset
+		line += strings.Count(doc[counted:offset], "\n")
+		counted = offset
 		return line
 	}
 	add := func(note string, line int) {
 		if strings.TrimSpace(note) == "" {
 			return
 		}
-		if word, _, _ := strings.Cut(strings.ToLower(topic), " "); slices.Contains(decisionParts, word) && topic != title {
+		firstWord, _, _ := strings.Cut(strings.ToLower(topic), " ")
+		if slices.Contains(decisionParts, firstWord) && topic != title {
 			note = title + "\n\n" + note
 		}
-		items = append(items, Item{Place: fmt.Sprint(name, ":", line), Record: record.Record{Kind: record.Note, Topic: text.Clip(topic, 200), Text: note}})
+		items = append(items, Item{
+			Place:  fmt.Sprint(name, ":", line),
+			Record: record.Record{Kind: record.Note, Topic: text.Clip(topic, 200), Text: note},
+		})
 	}
 	start := func(n ast.Node) int {
 		if n == nil {
@@ -51,24 +58,31 @@ func fromMarkdown(name, doc string) (items []Item) {
 		}
 		return strings.LastIndexByte(doc[:max(n.Pos(), 0)], '\n') + 1
 	}
-	for block := goldmark.DefaultParser().Parse(source.NewReader(src)).FirstChild(); block != nil; block = block.NextSibling() {
+	root := goldmark.DefaultParser().Parse(source.NewReader(src))
+	for block := root.FirstChild(); block != nil; block = block.NextSibling() {
 		from, to := start(block), start(block.NextSibling())
 		list, _ := block.(*ast.List)
-		switch heading, _ := block.(*ast.Heading); {
+		heading, _ := block.(*ast.Heading)
+		switch {
 		case heading != nil:
 			add(prose, proseAt)
-			if prose, topic = "", cmp.Or(plainText(block, src), topic); heading.Level == 1 {
+			prose = ""
+			topic = cmp.Or(plainText(block, src), topic)
+			if heading.Level == 1 {
 				title = topic
 			}
 			// A heading with nothing under it may be a rule in itself.
 			next, _ := block.NextSibling().(*ast.Heading)
-			if (block.NextSibling() == nil || next != nil && next.Level <= heading.Level) && len(topic) > 24 {
+			isEmpty := block.NextSibling() == nil || next != nil && next.Level <= heading.Level
+			if isEmpty && len(topic) > 24 {
 				add(topic, lineAt(from))
 			}
-		case block.Kind() == ast.KindThematicBreak || block.Kind() == ast.KindHTMLBlock && strings.HasPrefix(doc[from:], "<!--") && strings.HasSuffix(strings.TrimSpace(doc[from:to]), "-->"):
+		case block.Kind() == ast.KindThematicBreak:
+		case block.Kind() == ast.KindHTMLBlock && isComment(doc[from:to]):
 		case list != nil && !list.IsOrdered() && !introduces(block.PreviousSibling(), src):
 			for item := list.FirstChild(); item != nil; item = item.NextSibling() {
-				add(unbullet(doc[start(item):min(start(item.NextSibling()), to)], item.(*ast.ListItem).Offset), lineAt(start(item)))
+				bullet := doc[start(item):min(start(item.NextSibling()), to)]
+				add(unbullet(bullet, item.(*ast.ListItem).Offset), lineAt(start(item)))
 			}
 		default:
 			if prose == "" {
@@ -82,13 +96,20 @@ func fromMarkdown(name, doc string) (items []Item) {
 }
 
 // decisionParts start the headings of a decision record, whose sections say little without its title.
-var decisionParts = []string{"status", "context", "decision", "consequences", "rationale", "alternatives", "considered", "options", "pros"}
+var decisionParts = []string{
+	"status", "context", "decision", "consequences", "rationale", "alternatives", "considered", "options", "pros",
+}
+
+func isComment(html string) bool {
+	return strings.HasPrefix(html, "<!--") && strings.HasSuffix(strings.TrimSpace(html), "-->")
+}
 
 // frontMatter returns its top-level values, and doc with blank lines in its place, so that line numbers hold.
 func frontMatter(doc string) (values map[string]string, rest string) {
 	matter, body, closed := strings.Cut(doc+"\n", "\n---\n")
 	matter, opened := strings.CutPrefix(matter, "---\n")
-	if key, _, isPair := strings.Cut(matter, ":"); !opened || !closed || !isPair || strings.ContainsAny(key, " \n") {
+	key, _, isPair := strings.Cut(matter, ":")
+	if !opened || !closed || !isPair || strings.ContainsAny(key, " \n") {
 		return nil, doc
 	}
 	values = map[string]string{}
@@ -127,7 +148,8 @@ func unbullet(item string, indent int) string {
 		if rest, ok := strings.CutPrefix(line, "\t"); ok {
 			lines[i+1] = rest
 		} else {
-			lines[i+1] = line[min(indent, len(line)-len(strings.TrimLeft(line, " "))):]
+			spaces := len(line) - len(strings.TrimLeft(line, " "))
+			lines[i+1] = line[min(indent, spaces):]
 		}
 	}
 	return strings.Join(lines, "\n")
@@ -146,7 +168,9 @@ func Markdown(records []*record.Record) string {
 		if r.Question != "" {
 			body = "**" + text.OneLine(r.Question) + "**\n\n" + body
 		}
-		fmt.Fprintf(&doc, "\n- %s\n", strings.ReplaceAll(strings.ReplaceAll(strings.TrimSpace(body), "\n", "\n  "), "\n  \n", "\n\n"))
+		body = strings.ReplaceAll(strings.TrimSpace(body), "\n", "\n  ")
+		body = strings.ReplaceAll(body, "\n  \n", "\n\n")
+		fmt.Fprintf(&doc, "\n- %s\n", body)
 	}
 	return doc.String()
 }

@@ -20,7 +20,8 @@ var page embed.FS
 
 const (
 	pageSize = 50
-	policy   = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+	policy   = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 
 // Handler returns the path to open too. That carries a token, without which
@@ -31,11 +32,12 @@ func Handler(m *memory.Memory) (handler http.Handler, path string) {
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(static))
 	mux.Handle("POST /api/", api.Guard(token, routes(m)))
-	return api.Guard("", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	withPolicy := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("Referrer-Policy", "no-referrer")
 		mux.ServeHTTP(w, r)
-	})), "/#" + token
+	})
+	return api.Guard("", withPolicy), "/#" + token
 }
 
 type request struct {
@@ -76,7 +78,15 @@ type row struct {
 var unmarked = strings.NewReplacer("`", "", "**", "")
 
 func rowOf(h *recall.Hit) row {
-	return row{h.ID, string(h.Kind), h.Topic, h.Date(), text.Clip(text.OneLine(h.Question), 200), unmarked.Replace(text.OneLine(h.Excerpt(260))), memory.MarksOf(h)}
+	return row{
+		ID:      h.ID,
+		Kind:    string(h.Kind),
+		Topic:   h.Topic,
+		Date:    h.Date(),
+		Title:   text.Clip(text.OneLine(h.Question), 200),
+		Excerpt: unmarked.Replace(text.OneLine(h.Excerpt(260))),
+		Marks:   memory.MarksOf(h),
+	}
 }
 
 func list(m *memory.Memory, r request) (any, error) {
@@ -87,9 +97,21 @@ func list(m *memory.Memory, r request) (any, error) {
 	var found memory.Found
 	next := ""
 	if strings.TrimSpace(r.Query) == "" {
-		found.Hits, next, err = m.List(memory.Listing{Kinds: kinds, Topic: r.Topic, Project: r.Project, Limit: pageSize, Cursor: r.Cursor})
+		found.Hits, next, err = m.List(memory.Listing{
+			Kinds:   kinds,
+			Topic:   r.Topic,
+			Project: r.Project,
+			Limit:   pageSize,
+			Cursor:  r.Cursor,
+		})
 	} else {
-		found, err = m.Search(memory.Search{Text: r.Query, Kinds: kinds, Topic: r.Topic, Project: r.Project, Limit: pageSize / 2})
+		found, err = m.Search(memory.Search{
+			Text:    r.Query,
+			Kinds:   kinds,
+			Topic:   r.Topic,
+			Project: r.Project,
+			Limit:   pageSize / 2,
+		})
 	}
 	rows := []row{}
 	for _, h := range found.Hits {
@@ -105,14 +127,25 @@ func get(m *memory.Memory, id string) (any, error) {
 	}
 	sources := []row{}
 	for _, id := range h.Sources {
-		if source, err := m.Get(id); err == nil { // one may have been deleted
-			sources = append(sources, rowOf(source))
+		source, err := m.Get(id)
+		if err != nil {
+			continue // it may have been deleted
 		}
+		sources = append(sources, rowOf(source))
 	}
 	where := cmp.Or(h.Project, "all projects")
 	if m.Shared(h) {
 		where = "this project, shared through git"
 	}
 	history, err := m.History(h.ID, 20)
-	return map[string]any{"record": memory.WholeOf(h), "html": render(h.Text), "where": where, "sources": sources, "history": history}, err
+	if err != nil {
+		return nil, err
+	}
+	return map[string]any{
+		"record":  memory.WholeOf(h),
+		"html":    render(h.Text),
+		"where":   where,
+		"sources": sources,
+		"history": history,
+	}, nil
 }
