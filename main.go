@@ -4,7 +4,8 @@ package main
 import (
 	"os"
 
+	"memorize/hooks"
 	"memorize/internal/cli"
 )
 
-func main() { os.Exit(cli.Run(os.Args[1:])) }
+func main() { os.Exit(cli.Run(os.Args[1:], hooks.Deadline)) }

@@ -99,17 +99,6 @@ func fetchModelFile(ctx context.Context, file, sha256, scratch string, progress 
 	return files.Copy(partial, cachedModel(name), 0o644)
 }
 
-func verify(path, want string) error {
-	got, err := checksum(path)
-	if err != nil {
-		return err
-	}
-	if got != want {
-		return fmt.Errorf("%s has the checksum %s, not %s", filepath.Base(path), got, want)
-	}
-	return nil
-}
-
 func download(ctx context.Context, file, to string, progress Progress) error {
 	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv("HF_HUB_OFFLINE"))) {
 		return errors.New("HF_HUB_OFFLINE is set")

@@ -62,7 +62,7 @@ var builds = map[string]build{
 func fetchRuntime(ctx context.Context, scratch string, progress Progress) error {
 	// The two packages have different builds, so the library's checksum is kept beside it.
 	library := cachedRuntime()
-	if sum, err := os.ReadFile(library + ".sha256"); err == nil && verify(library, string(sum)) == nil {
+	if sum, err := os.ReadFile(library + sumSuffix); err == nil && verify(library, string(sum)) == nil {
 		return nil
 	}
 	const other = "point " + runtimeVariable + " at a build of ONNX Runtime 1.31 or later"
@@ -101,8 +101,7 @@ func fetchRuntime(ctx context.Context, scratch string, progress Progress) error 
 			failure = err
 			continue
 		}
-		sum, err := checksum(library)
-		return errors.Join(err, os.WriteFile(library+".sha256", []byte(sum), 0o644))
+		return seal(library)
 	}
 	return fmt.Errorf("cannot fetch ONNX Runtime: %w; run `memorize setup` with a working pip or npm, or %s",
 		failure, other)

@@ -98,8 +98,10 @@ func Bundled() []string {
 	names := []string{libraryName(), filepath.Join(bundledModel, modelFile), filepath.Join(bundledModel, tokenizerFile)}
 	var paths []string
 	for _, name := range names {
-		if files.Exists(besideBinary(name)) {
-			paths = append(paths, name)
+		for _, file := range []string{name, name + sumSuffix} {
+			if files.Exists(besideBinary(file)) {
+				paths = append(paths, file)
+			}
 		}
 	}
 	return paths

@@ -4,12 +4,9 @@ package embed
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"debug/elf"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -50,6 +47,9 @@ func Load(dir string) (*Model, error) {
 		hashing, tokenizing errgroup.Group
 	)
 	hashing.Go(func() (err error) {
+		if err := checkIntact(path); err != nil {
+			return err
+		}
 		weights, err = checksum(path)
 		return err
 	})
@@ -78,6 +78,9 @@ func (e *encoder) readTokenizer(model, dir string) (string, error) {
 	if !files.Exists(path) && dir != "" {
 		path = filepath.Join(dir, tokenizerFile)
 	}
+	if err := checkIntact(path); err != nil {
+		return "", err
+	}
 	unusable := func(err error) error { return fmt.Errorf("cannot use %s: %w; %s", path, err, modelFix(dir)) }
 	text, err := files.ReadText(path, maxTokenizerBytes)
 	if err != nil {
@@ -95,17 +98,6 @@ func modelFix(dir string) string {
 		return "point --model-dir at a folder with a WordPiece .onnx encoder and its " + tokenizerFile
 	}
 	return "run `memorize setup`"
-}
-
-func checksum(path string) (string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	h := sha256.New()
-	_, err = io.Copy(h, f)
-	return hex.EncodeToString(h.Sum(nil)), err
 }
 
 // CheckRuntime loads ONNX Runtime, and returns its path.
@@ -126,6 +118,10 @@ func startRuntime() error {
 	}
 	path, err := runtimePath()
 	if err != nil {
+		return err
+	}
+	// A damaged library would crash the process.
+	if err := checkIntact(path); err != nil {
 		return err
 	}
 	if err := loadRuntime(path); err != nil {

@@ -8,8 +8,6 @@ import (
 
 	"github.com/gofrs/flock"
 	ort "github.com/yalue/onnxruntime_go"
-
-	"memorize/internal/files"
 )
 
 // The cache keeps a prepared copy of the default model: its graph is optimised
@@ -29,8 +27,8 @@ func (e *encoder) openPrepared(path string) error {
 		return errors.New("there is no cache folder")
 	}
 	dir := filepath.Join(preparedRoot(), modelRevision[:8]+"-"+ort.GetVersion())
-	if !files.Exists(dir) {
-		if err := e.prepare(path, dir); err != nil && !files.Exists(dir) { // another process may have been first
+	if !isPrepared(dir) {
+		if err := e.prepare(path, dir); err != nil && !isPrepared(dir) { // another process may have been first
 			return err
 		}
 	}
@@ -43,6 +41,10 @@ func (e *encoder) openPrepared(path string) error {
 	return err
 }
 
+func isPrepared(dir string) bool {
+	return isSealed(filepath.Join(dir, preparedGraph)) && isSealed(filepath.Join(dir, preparedWeights))
+}
+
 func (e *encoder) prepare(path, dir string) error {
 	if err := os.MkdirAll(preparedRoot(), 0o755); err != nil {
 		return err
@@ -53,6 +55,9 @@ func (e *encoder) prepare(path, dir string) error {
 		return cmp.Or(err, errors.New("another process is preparing the model"))
 	}
 	defer lock.Close()
+	if isPrepared(dir) {
+		return nil
+	}
 	partial := filepath.Join(preparedRoot(), "partial")
 	if err := cmp.Or(os.RemoveAll(partial), os.Mkdir(partial, 0o755)); err != nil {
 		return err
@@ -77,9 +82,12 @@ func (e *encoder) prepare(path, dir string) error {
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(f.Sync(), f.Close()); err != nil {
+		if err := cmp.Or(f.Sync(), f.Close(), seal(f.Name())); err != nil {
 			return err
 		}
+	}
+	if err := os.RemoveAll(dir); err != nil {
+		return err
 	}
 	return os.Rename(partial, dir)
 }

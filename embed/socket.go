@@ -87,7 +87,10 @@ func (m *Model) reply(request io.Reader) []byte {
 }
 
 // Borrow returns the model of a running server that lends it in dir, or nil.
-func Borrow(dir, modelDir string) *Model {
+func Borrow(dir, modelDir string) *Model { return BorrowWithin(dir, modelDir, time.Second) }
+
+// BorrowWithin is Borrow, with the time that the server gets for a vector.
+func BorrowWithin(dir, modelDir string, patience time.Duration) *Model {
 	prefix, err := socketPrefix(modelDir)
 	if err != nil {
 		return nil
@@ -98,7 +101,7 @@ func Borrow(dir, modelDir string) *Model {
 			continue
 		}
 		path := filepath.Join(dir, entry.Name())
-		id, err := ask(path, "", 200*time.Millisecond)
+		id, err := ask(path, "", patience/5)
 		switch {
 		case errors.Is(err, syscall.ECONNREFUSED):
 			os.Remove(path) // its server was killed
@@ -107,15 +110,15 @@ func Borrow(dir, modelDir string) *Model {
 		case err == nil && len(id) == idBytes:
 			return &Model{
 				ID:    string(id),
-				embed: func(text string) (record.Vector, error) { return askVector(path, text) },
+				embed: func(text string) (record.Vector, error) { return askVector(path, text, patience) },
 			}
 		}
 	}
 	return nil
 }
 
-func askVector(path, text string) (record.Vector, error) {
-	reply, err := ask(path, cmp.Or(text, " "), time.Second)
+func askVector(path, text string, patience time.Duration) (record.Vector, error) {
+	reply, err := ask(path, cmp.Or(text, " "), patience)
 	if err != nil {
 		return record.Vector{}, err
 	}

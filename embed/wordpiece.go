@@ -8,6 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/unicode/norm"
+
+	texts "memorize/internal/text"
 )
 
 const (
@@ -30,7 +32,7 @@ type wordPiece struct {
 // parseTokenizer reads a tokenizer.json, all but its padding and truncation.
 func parseTokenizer(text string) (*wordPiece, error) {
 	vocab := gjson.Get(text, "model.vocab")
-	if !gjson.Valid(text) || !vocab.IsObject() {
+	if texts.TooDeep(text, texts.MaxDepth) > 0 || !gjson.Valid(text) || !vocab.IsObject() {
 		return nil, errors.New("it is not a complete WordPiece tokenizer")
 	}
 	w := &wordPiece{vocab: make(map[string]int64, 32000)}

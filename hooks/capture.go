@@ -7,13 +7,9 @@ import (
 	"time"
 
 	"memorize/internal/memory"
-	"memorize/internal/remote"
 )
 
-const (
-	readDeadline = 7 * time.Second
-	embedShare   = 600 * time.Millisecond
-)
+const readingTime = 5 * time.Second
 
 func (h *hook) capture() error {
 	cfg, err := h.settings()
@@ -21,28 +17,28 @@ func (h *hook) capture() error {
 		return err
 	}
 	// Only the reading may take long, so a locked store or a dead server costs no more than on a prompt.
-	h.timer.Reset(readDeadline)
+	h.timer.Reset(h.deadline + readingTime)
 	summary, err := h.summary()
-	h.timer.Reset(deadline)
+	h.timer.Reset(h.deadline)
 	if err != nil {
 		return err
 	}
 	removeOldMarkers()
 	c := memory.Conversation{Client: h.client.Name, ID: cmp.Or(h.Session, h.Transcript, summary), Summary: summary}
-	if shared := remote.New(cfg); shared != nil && summary != "" {
-		return shared.Capture(c)
-	} else if shared != nil {
-		return nil
+	if shared := h.server(cfg); shared != nil {
+		if summary == "" {
+			return nil
+		}
+		return shared.Capture(h.ctx, c)
 	}
-	local := memory.Open(cfg, memory.Hook, memory.Progress{})
+	local := h.open(cfg)
 	defer local.Close()
 	if summary != "" {
-		if _, err := local.Capture(c); err != nil {
+		if _, err := local.Capture(h.ctx, c); err != nil {
 			return err
 		}
 	}
-	_ = local.EmbedFor(embedShare) // a server that lends its model may be exiting; the next turn goes on
-	return nil
+	return local.Embed(h.ctx)
 }
 
 // summary takes the best source that has anything to say.

@@ -50,6 +50,15 @@ func appendCapped(path, line string) {
 	}
 }
 
+// age is zero for a file that has just gone.
+func age(entry os.DirEntry) time.Duration {
+	info, err := entry.Info()
+	if err != nil {
+		return 0
+	}
+	return time.Since(info.ModTime())
+}
+
 // Failure is a hook that keeps failing.
 type Failure struct {
 	Task  string // such as "claude capture"
@@ -64,7 +73,7 @@ func Failures() (all []Failure) {
 	for _, entry := range entries {
 		content, _ := os.ReadFile(filepath.Join(dir, entry.Name())) // it has just succeeded
 		lines := strings.Split(strings.TrimSpace(string(content)), "\n")
-		if info, err := entry.Info(); err == nil && len(lines) >= failuresToTell && time.Since(info.ModTime()) < failureLife {
+		if len(lines) >= failuresToTell && age(entry) < failureLife {
 			all = append(all, Failure{entry.Name(), len(lines), lines[len(lines)-1]})
 		}
 	}

@@ -14,11 +14,14 @@ import (
 	"memorize/internal/project"
 )
 
-const denial = "Memory files are off in this setup: save this with the memorize tool add_memory (or store_qa), and it is recalled when it is needed. " +
+const denial = "Memory files are off in this setup: save this with the memorize tool add_memory (or store_qa), " +
+	"and it is recalled when it is needed. " +
 	"If the user wants this very file, they can list it in MEMORIZE_GUARD_ALLOW."
 
 var (
-	writeTools = []string{"write", "edit", "multiedit", "notebookedit", "searchreplace", "write_file", "replace", "apply_patch", "patch"}
+	writeTools = []string{
+		"write", "edit", "multiedit", "notebookedit", "searchreplace", "write_file", "replace", "apply_patch", "patch",
+	}
 	patchLines = []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "}
 )
 
@@ -68,7 +71,9 @@ func (h *hook) targets() (paths []string) {
 
 // absolute spells a path of any platform with slashes.
 func absolute(dir, p string) string {
-	if p = strings.ReplaceAll(p, `\`, "/"); !strings.HasPrefix(p, "/") && !strings.HasPrefix(p[min(len(p), 1):], ":/") {
+	p = strings.ReplaceAll(p, `\`, "/")
+	hasDrive := strings.HasPrefix(p[min(len(p), 1):], ":/")
+	if !strings.HasPrefix(p, "/") && !hasDrive {
 		p = strings.ReplaceAll(dir, `\`, "/") + "/" + p
 	}
 	return path.Clean(p)
@@ -76,7 +81,8 @@ func absolute(dir, p string) string {
 
 // isMemory ignores case, as Windows and macOS do.
 func isMemory(p string) bool {
-	if p = strings.ToLower(p); path.Base(p) == "memory.md" {
+	p = strings.ToLower(p)
+	if path.Base(p) == "memory.md" {
 		return true
 	}
 	for _, c := range client.All {

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"memorize/internal/client"
+	"memorize/internal/config"
 	"memorize/internal/memory"
 	"memorize/internal/project"
 )
@@ -46,10 +48,10 @@ func (t Transcript) Import(m *memory.Memory) (bool, error) {
 	// An unknown project gets a name of its own: without one, the record would belong to all.
 	names := []string{filepath.Dir(t.path)}
 	if dir := cmp.Or(c.dir, t.geminiFolder()); dir != "" {
-		names = project.Find(dir).Names()
+		names = config.Names(project.Find(dir))
 	}
 	id := cmp.Or(c.id, strings.TrimSuffix(filepath.Base(t.path), ".jsonl"))
-	return m.In(names).Capture(memory.Conversation{Client: t.client.Name, ID: id, Summary: summary, At: c.at})
+	return m.In(names).Capture(context.Background(), memory.Conversation{Client: t.client.Name, ID: id, Summary: summary, At: c.at})
 }
 
 // geminiFolder reads the two places where Gemini notes a project's folder, which its transcripts leave out.

@@ -4,6 +4,7 @@ package hooks
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -11,19 +12,21 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"memorize/internal/client"
 	"memorize/internal/config"
 	"memorize/internal/files"
+	"memorize/internal/memory"
+	"memorize/internal/remote"
 )
 
-const (
-	deadline      = 2 * time.Second
-	maxEventBytes = 16 << 20
-)
+// Deadline is when Run gives up.
+const Deadline = 2 * time.Second
+
+const maxEventBytes = 16 << 20
 
 type event struct {
 	Name       string          `json:"hook_event_name"`
@@ -50,6 +53,8 @@ type hook struct {
 	client   *client.Client
 	flags    config.Flags
 	settings func() (*config.Config, error)
+	ctx      context.Context
+	deadline time.Duration
 	timer    *time.Timer
 
 	mu    sync.Mutex // the deadline may come while the work goes on
@@ -60,9 +65,14 @@ type hook struct {
 // Run reads one event for `memorize hook CLIENT [flags]`, and writes one JSON
 // object or nothing. It reports no failure, since that would stop the user's
 // agent, and returns at its deadline even if the work has not: exit at once.
-func Run(args []string, in io.Reader, out io.Writer) {
+func Run(args []string, in io.Reader, out io.Writer) { RunWithin(Deadline, args, in, out) }
+
+// RunWithin is Run with another deadline.
+func RunWithin(deadline time.Duration, args []string, in io.Reader, out io.Writer) {
 	slog.SetDefault(slog.New(slog.DiscardHandler)) // Gemini shows stderr to the user
-	h := &hook{timer: time.NewTimer(deadline), task: "event", reply: map[string]any{}}
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	h := &hook{ctx: ctx, deadline: deadline, timer: time.NewTimer(deadline), task: "event", reply: map[string]any{}}
 	done := make(chan error, 1)
 	go func() {
 		defer func() {
@@ -93,12 +103,15 @@ func (h *hook) run(args []string, in io.Reader) error {
 	}
 	// A decoder needs no end of input, which a client may never send.
 	limited := &io.LimitedReader{R: files.Decode(in), N: maxEventBytes}
-	if err := json.NewDecoder(limited).Decode(&h.event); limited.N == 0 {
+	err = json.NewDecoder(limited).Decode(&h.event)
+	if limited.N == 0 {
 		return errors.New("the event is over the limit of 16 MB")
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("the event cannot be read: %w", err)
 	}
-	if h.client, err = client.Named(h.sender(name)); err != nil {
+	h.client, err = client.Named(h.sender(name))
+	if err != nil {
 		return err
 	}
 	// The launch folder, as for the server. Claude's cwd follows the model's cd.
@@ -114,12 +127,25 @@ func (h *hook) run(args []string, in io.Reader) error {
 	case "PreToolUse", "BeforeTool":
 		return h.do(client.Guard, h.guard)
 	}
-	// Gemini's automatic PreCompress comes before every request, compacting or not.
-	if h.Name == "PreCompact" || h.Name == "PostCompact" || h.Name == "PreCompress" && h.Trigger == "manual" ||
-		h.Name == "SessionStart" && slices.Contains([]string{"compact", "clear"}, h.Source) {
-		return h.withMarker(func(m *marker) error { m.compacted(); return nil })
+	if !h.isCompaction() {
+		return nil
 	}
-	return nil
+	return h.withMarker(func(m *marker) error {
+		m.compacted()
+		return nil
+	})
+}
+
+func (e event) isCompaction() bool {
+	switch e.Name {
+	case "PreCompact", "PostCompact":
+		return true
+	case "PreCompress": // Gemini's automatic one comes before every request, compacting or not
+		return e.Trigger == "manual"
+	case "SessionStart":
+		return e.Source == "compact" || e.Source == "clear"
+	}
+	return false
 }
 
 func (h *hook) parse(args []string) (name string, err error) {
@@ -128,11 +154,11 @@ func (h *hook) parse(args []string) (name string, err error) {
 	flags.StringVar(&h.flags.DBPath, "db-path", "", "")
 	flags.StringVar(&h.flags.ModelDir, "model-dir", "", "")
 	flags.Bool("debug", false, "")
-	if err = flags.Parse(args); err == nil && flags.NArg() > 0 {
-		name = flags.Arg(0)
-		err = flags.Parse(flags.Args()[1:])
+	if err := flags.Parse(args); err != nil || flags.NArg() == 0 {
+		return "", err
 	}
-	return name, err
+	name = flags.Arg(0)
+	return name, flags.Parse(flags.Args()[1:])
 }
 
 // sender tells apart the three clients that run the one plugin.
@@ -155,6 +181,28 @@ func (h *hook) do(job client.Job, work func() error) error {
 	h.task = h.client.Name + " " + string(job)
 	h.mu.Unlock()
 	return work()
+}
+
+// tell shows the user a line.
+func (h *hook) tell(line string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	earlier, _ := h.reply["systemMessage"].(string)
+	h.reply["systemMessage"] = strings.TrimSpace(earlier + "\n" + line)
+}
+
+// server returns the shared one, or nil. The user hears of one that a project chose before anything is sent to it.
+func (h *hook) server(cfg *config.Config) *remote.Server {
+	shared := remote.New(cfg)
+	if shared != nil && shared.Announcement() != "" {
+		h.tell(shared.Announcement())
+		shared.Announced()
+	}
+	return shared
+}
+
+func (h *hook) open(cfg *config.Config) *memory.Memory {
+	return memory.Open(cfg, memory.Hook(h.deadline), memory.Progress{})
 }
 
 func (h *hook) say(key string, value any) {

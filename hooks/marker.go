@@ -30,7 +30,11 @@ type marker struct {
 	path string
 }
 
-func (m *marker) compacted() { m.Briefed, m.Shown, m.Last = false, nil, "" }
+func (m *marker) compacted() {
+	m.Briefed = false
+	m.Shown = nil
+	m.Last = ""
+}
 
 // save need not be durable: a lost marker costs one repeat.
 func (m *marker) save() error {
@@ -69,7 +73,7 @@ func (h *hook) withMarker(fn func(*marker) error) error {
 func removeOldMarkers() {
 	entries, _ := os.ReadDir(markerDir()) // no folder, no markers
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > markerLife {
+		if age(entry) > markerLife {
 			os.Remove(filepath.Join(markerDir(), entry.Name()))
 		}
 	}

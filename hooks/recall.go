@@ -6,51 +6,70 @@ import (
 	"os"
 	"time"
 
+	"memorize/internal/config"
 	"memorize/internal/memory"
 	"memorize/internal/record"
 	"memorize/internal/remote"
-	"memorize/internal/text"
 )
+
+// repeatWindow is the time within which the same prompt is one, which both a plugin and an install have reported.
+const repeatWindow = 3 * time.Second
 
 func (h *hook) recall() error {
 	return h.withMarker(func(m *marker) error {
-		if failing := Failures(); len(failing) > 0 && m.Prompts == 0 && !m.Warned {
-			h.say("systemMessage", "memorize: the "+failing[0].Task+" hook keeps failing; run `memorize doctor`.")
-			m.Warned = true
-			if err := m.save(); err != nil { // now, since the deadline may come first
-				return err
-			}
+		if err := h.warnOfFailures(m); err != nil {
+			return err
 		}
 		cfg, err := h.settings()
 		if err != nil {
 			return err
 		}
+		shared := h.server(cfg)
 		if h.client.LogsCompaction && m.scan(h.Transcript) {
 			m.compacted()
 		}
-		prompt := text.Ends(spoken(h.Prompt), record.MaxBytes)
-		key := record.Hash(prompt, h.PromptID, h.TurnID)
-		if cfg.Recall == "off" || cfg.Recall == "first" && m.Prompts > 0 || key == m.Last && time.Since(m.LastAt) < 3*time.Second {
+		prompt, wanted := memory.NewPrompt(cfg, spoken(h.Prompt), m.Prompts)
+		key := record.Hash(prompt.Text, h.PromptID, h.TurnID)
+		if !wanted || key == m.Last && time.Since(m.LastAt) < repeatWindow {
 			return nil
 		}
-		ask := memory.Prompt{Text: prompt, Brief: !m.Briefed, Shown: m.Shown, Limit: &cfg.RecallLimit, Client: h.client.Name, Conversation: h.Session}
-		var out memory.Recalled
-		if shared := remote.New(cfg); shared != nil {
-			out, err = shared.Recall(ask)
-		} else {
-			local := memory.Open(cfg, memory.Hook, memory.Progress{})
-			defer local.Close()
-			out, err = local.Recall(ask)
-		}
+		prompt.Brief = !m.Briefed
+		prompt.Shown = m.Shown
+		prompt.Client = h.client.Name
+		prompt.Conversation = h.Session
+		out, err := h.ask(cfg, shared, prompt)
 		if err != nil {
 			return err
 		}
-		m.Prompts, m.Briefed, m.Shown, m.Last, m.LastAt = m.Prompts+1, true, append(m.Shown, out.IDs...), key, time.Now()
+		m.Prompts++
+		m.Briefed = true
+		m.Shown = append(m.Shown, out.IDs...)
+		m.Last = key
+		m.LastAt = time.Now()
 		if out.Block != "" {
 			h.say("hookSpecificOutput", map[string]string{"hookEventName": h.Name, "additionalContext": out.Block})
 		}
 		return nil
 	})
+}
+
+func (h *hook) warnOfFailures(m *marker) error {
+	failing := Failures()
+	if len(failing) == 0 || m.Prompts > 0 || m.Warned {
+		return nil
+	}
+	h.tell("memorize: the " + failing[0].Task + " hook keeps failing; run `memorize doctor`.")
+	m.Warned = true
+	return m.save() // now, since the deadline may come first
+}
+
+func (h *hook) ask(cfg *config.Config, shared *remote.Server, prompt memory.Prompt) (memory.Recalled, error) {
+	if shared != nil {
+		return shared.Recall(h.ctx, prompt)
+	}
+	local := h.open(cfg)
+	defer local.Close()
+	return local.Recall(h.ctx, prompt)
 }
 
 // scan reports whether Gemini has dropped messages since the last scan.

@@ -2,9 +2,11 @@ package mcp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -12,11 +14,15 @@ import (
 
 	"memorize/internal/config"
 	"memorize/internal/remote"
+	"memorize/internal/secret"
+	"memorize/internal/text"
 )
 
 // forwarder sends each call to a shared server. Lists are answered here, so a client starts even while that is down.
 type forwarder struct {
-	to      *remote.Server
+	to        *remote.Server
+	announced atomic.Bool
+
 	mu      sync.Mutex
 	session *sdk.ClientSession
 }
@@ -25,23 +31,54 @@ func (f *forwarder) middleware(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
 		switch p := req.GetParams().(type) {
 		case *sdk.CallToolParamsRaw:
-			params := &sdk.CallToolParams{Name: p.Name}
-			if len(p.Arguments) > 0 {
-				params.Arguments = p.Arguments
-			}
-			result, err := send(ctx, f, (*sdk.ClientSession).CallTool, params)
-			if err != nil {
-				return toolResult(nil, err), nil
-			}
-			return &sdk.CallToolResult{Content: result.Content, IsError: result.IsError}, nil
+			return f.callTool(ctx, p), nil
 		case *sdk.ReadResourceParams:
-			return send(ctx, f, (*sdk.ClientSession).ReadResource, &sdk.ReadResourceParams{URI: p.URI})
+			return f.readResource(ctx, p.URI)
 		case *sdk.GetPromptParams:
 			params := &sdk.GetPromptParams{Name: p.Name, Arguments: p.Arguments}
 			return send(ctx, f, (*sdk.ClientSession).GetPrompt, params)
 		}
 		return next(ctx, method, req)
 	}
+}
+
+// callTool redacts here, and not only as the request leaves, so that the result can say so.
+func (f *forwarder) callTool(ctx context.Context, p *sdk.CallToolParamsRaw) *sdk.CallToolResult {
+	params := &sdk.CallToolParams{Name: p.Name}
+	var found secret.Found
+	if len(p.Arguments) > 0 {
+		arguments, err := found.JSON("", string(p.Arguments))
+		if err != nil {
+			return toolResult(nil, err)
+		}
+		params.Arguments = json.RawMessage(arguments)
+	}
+	result, err := send(ctx, f, (*sdk.ClientSession).CallTool, params)
+	if err != nil {
+		return toolResult(nil, err)
+	}
+	var reply map[string]json.RawMessage
+	if result.IsError || json.Unmarshal([]byte(textOf(result.Content...)), &reply) != nil || reply == nil {
+		return &sdk.CallToolResult{Content: result.Content, IsError: result.IsError}
+	}
+	if len(found.Kinds) > 0 {
+		reply["redacted"] = json.RawMessage(text.JSON(found.Kinds, ""))
+	}
+	// Without hooks, this is the only way to the user.
+	if announcement := f.to.Announcement(); announcement != "" && !f.announced.Swap(true) {
+		reply["notice"] = json.RawMessage(text.JSON("tell the user: "+announcement, ""))
+	}
+	return toolResult(reply, nil)
+}
+
+// readResource decodes the query, in which a secret would not be recognised.
+func (f *forwarder) readResource(ctx context.Context, uri string) (*sdk.ReadResourceResult, error) {
+	params := &sdk.ReadResourceParams{URI: uri}
+	topic, query := splitURI(uri)
+	if redacted, kinds := secret.Redact(query); len(kinds) > 0 {
+		params.URI = scheme + escape(topic) + "/" + escape(redacted)
+	}
+	return send(ctx, f, (*sdk.ClientSession).ReadResource, params)
 }
 
 func send[P, R any](

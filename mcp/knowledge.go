@@ -8,6 +8,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"memorize/internal/memory"
+	"memorize/internal/recall"
 	"memorize/internal/record"
 	"memorize/internal/text"
 )
@@ -57,7 +58,7 @@ func splitURI(uri string) (topic, query string) {
 	return unescape(topic), unescape(query)
 }
 
-func (s service) readKnowledge(_ context.Context, req *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
+func (s service) readKnowledge(ctx context.Context, req *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
 	type entry struct {
 		Text      string   `json:"knowledge_text"`
 		Topic     string   `json:"topic"`
@@ -68,11 +69,11 @@ func (s service) readKnowledge(_ context.Context, req *sdk.ReadResourceRequest) 
 		memory.Marks
 	}
 	topic, query := splitURI(req.Params.URI)
-	found, err := s.caller(req).Search(memory.Search{
+	found, err := s.caller(req).Search(ctx, memory.Search{
 		Text:   query,
 		Favour: topic,
 		Limit:  memory.DefaultLimit,
-		Kinds:  []record.Kind{record.Knowledge, record.Note},
+		Filter: recall.Filter{Kinds: []record.Kind{record.Knowledge, record.Note}},
 	})
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"memorize/internal/memory"
@@ -48,19 +49,25 @@ type member struct {
 	Truncated bool   `json:"truncated,omitempty"`
 }
 
-func mergeKnowledge(m *memory.Memory, a mergeArgs) (any, error) {
+func mergeKnowledge(ctx context.Context, m *memory.Memory, a mergeArgs) (any, error) {
 	if len(a.Merges) > 0 {
-		done, err := m.Merge(a.Merges)
-		return mergeResult{Status: "merged", Total: len(done), Details: done, Notice: m.Notice("")}, err
+		done, err := m.Merge(ctx, a.Merges)
+		if err != nil {
+			return nil, err
+		}
+		return mergeResult{Status: "merged", Total: len(done), Details: done, Notice: m.Notice("")}, nil
 	}
-	all, why, err := m.Clusters(a.Topic, *cmp.Or(a.Threshold, new(memory.DefaultThreshold)))
+	all, why, err := m.Clusters(ctx, a.Topic, *cmp.Or(a.Threshold, new(memory.DefaultThreshold)))
+	if err != nil {
+		return nil, err
+	}
 	all = all[min(max(a.Skip, 0), len(all)):]
 	if len(all) == 0 {
 		return mergeResult{
 			Status:  "no_merges",
 			Message: "No pairs are similar enough to merge.",
 			Notice:  m.Notice(why),
-		}, err
+		}, nil
 	}
 	out := mergeResult{
 		Status: "pending",
@@ -84,7 +91,7 @@ func mergeKnowledge(m *memory.Memory, a mergeArgs) (any, error) {
 		out.Next += fmt.Sprintf(" %d more clusters follow: call again without merges, "+
 			"with skip set to how many you have left unmerged.", out.Remaining)
 	}
-	return out, err
+	return out, nil
 }
 
 func describe(members []recall.Member) (c cluster, size int) {

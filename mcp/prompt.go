@@ -21,8 +21,8 @@ func (s service) addPrompt() {
 	}, s.getPrompt)
 }
 
-func (s service) getPrompt(_ context.Context, req *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
-	block, err := recalled(s.caller(req), req.Params.Arguments["query"])
+func (s service) getPrompt(ctx context.Context, req *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
+	block, err := recalled(ctx, s.caller(req), req.Params.Arguments["query"])
 	if err != nil {
 		return nil, err
 	}
@@ -30,12 +30,12 @@ func (s service) getPrompt(_ context.Context, req *sdk.GetPromptRequest) (*sdk.G
 	return &sdk.GetPromptResult{Messages: []*sdk.PromptMessage{{Role: "user", Content: content}}}, nil
 }
 
-func recalled(m *memory.Memory, query string) (string, error) {
+func recalled(ctx context.Context, m *memory.Memory, query string) (string, error) {
 	if strings.TrimSpace(query) == "" {
-		briefing, err := m.Recall(memory.Prompt{Brief: true})
+		briefing, err := m.Recall(ctx, memory.Prompt{Brief: true})
 		return briefing.Block, err
 	}
-	found, err := m.Search(memory.Search{Text: query, Limit: memory.DefaultLimit})
+	found, err := m.Search(ctx, memory.Search{Text: query, Limit: memory.DefaultLimit})
 	if err != nil {
 		return "", err
 	}

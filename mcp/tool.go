@@ -25,7 +25,7 @@ var (
 
 // addTool takes the schema from Args. The SDK's typed tools would refuse the
 // argument that Gemini adds, and send a second, structured copy of each result.
-func addTool[Args any](s service, tool *sdk.Tool, run func(*memory.Memory, Args) (any, error)) {
+func addTool[Args any](s service, tool *sdk.Tool, run func(context.Context, *memory.Memory, Args) (any, error)) {
 	schema, err := jsonschema.For[Args](&jsonschema.ForOptions{
 		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[json.RawMessage](): {Type: "object"}},
 	})
@@ -34,12 +34,12 @@ func addTool[Args any](s service, tool *sdk.Tool, run func(*memory.Memory, Args)
 	}
 	loosen(schema)
 	tool.InputSchema = schema
-	s.AddTool(tool, func(_ context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+	s.AddTool(tool, func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		var args Args
 		if err := decode(req.Params.Arguments, &args); err != nil {
 			return toolResult(nil, err), nil
 		}
-		return toolResult(run(s.caller(req), args)), nil
+		return toolResult(run(ctx, s.caller(req), args)), nil
 	})
 }
 

@@ -2,13 +2,14 @@ package mcp
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"memorize/internal/memory"
+	"memorize/internal/recall"
 	"memorize/internal/record"
 )
 
@@ -74,19 +75,26 @@ type storeArgs struct {
 	placement
 }
 
-func storeQA(m *memory.Memory, a storeArgs) (any, error) {
+func storeQA(ctx context.Context, m *memory.Memory, a storeArgs) (any, error) {
 	if err := memory.Required("question", a.Question, "answer", a.Answer, "topic", a.Topic); err != nil {
 		return nil, err
 	}
-	saved, err := m.Add(memory.Draft{
+	saved, err := m.Add(ctx, memory.Draft{
 		Question: a.Question,
 		Text:     a.Answer,
 		Topic:    a.Topic,
 		Scope:    a.Scope,
 		Files:    a.Files,
 	})
+	if err != nil {
+		return nil, err
+	}
+	return withNotices(m, saved), nil
+}
+
+func withNotices(m *memory.Memory, saved memory.Saved) memory.Saved {
 	saved.Notice = m.Notice(saved.Notice)
-	return saved, err
+	return saved
 }
 
 type addArgs struct {
@@ -97,11 +105,8 @@ type addArgs struct {
 	placement
 }
 
-func addMemory(m *memory.Memory, a addArgs) (any, error) {
-	if len(a.Metadata) > 0 && a.Metadata[0] != '{' && string(a.Metadata) != "null" {
-		return nil, errors.New("metadata must be a JSON object")
-	}
-	saved, err := m.Add(memory.Draft{
+func addMemory(ctx context.Context, m *memory.Memory, a addArgs) (any, error) {
+	saved, err := m.Add(ctx, memory.Draft{
 		Text:     a.Text,
 		Topic:    a.Topic,
 		Pinned:   a.Pinned,
@@ -109,8 +114,10 @@ func addMemory(m *memory.Memory, a addArgs) (any, error) {
 		Scope:    a.Scope,
 		Files:    a.Files,
 	})
-	saved.Notice = m.Notice(saved.Notice)
-	return saved, err
+	if err != nil {
+		return nil, err
+	}
+	return withNotices(m, saved), nil
 }
 
 type queryArgs struct {
@@ -118,18 +125,15 @@ type queryArgs struct {
 	Context  string `json:"context,omitempty" jsonschema:"A topic to favour"`
 }
 
-func queryQA(m *memory.Memory, a queryArgs) (any, error) {
+func queryQA(ctx context.Context, m *memory.Memory, a queryArgs) (any, error) {
 	if err := memory.Required("question", a.Question); err != nil {
 		return nil, err
 	}
-	if len(a.Question)+len(a.Context) > record.MaxBytes {
-		return nil, errors.New("question and context are longer than the limit of 64 KB; ask in a sentence or two")
-	}
-	found, err := m.Search(memory.Search{
+	found, err := m.Search(ctx, memory.Search{
 		Text:   a.Question,
 		Favour: a.Context,
 		Limit:  memory.DefaultLimit,
-		Kinds:  []record.Kind{record.QA, record.Knowledge},
+		Filter: recall.Filter{Kinds: []record.Kind{record.QA, record.Knowledge}},
 	})
 	if err != nil {
 		return nil, err
@@ -148,12 +152,13 @@ type narrowing struct {
 	Limit int    `json:"limit,omitempty"`
 }
 
-func (n narrowing) read(defaultLimit int) (kinds []record.Kind, limit int, err error) {
+func (n narrowing) read(defaultLimit int) (filter recall.Filter, limit int, err error) {
 	if n.Limit < 0 {
-		return nil, 0, fmt.Errorf("limit is %d; use 1 to %d", n.Limit, memory.MaxLimit)
+		return filter, 0, fmt.Errorf("limit is %d; use 1 to %d", n.Limit, memory.MaxLimit)
 	}
-	kinds, err = memory.ParseKind(n.Kind)
-	return kinds, min(cmp.Or(n.Limit, defaultLimit), memory.MaxLimit), err
+	filter.Topic = n.Topic
+	filter.Kinds, err = memory.ParseKind(n.Kind)
+	return filter, min(cmp.Or(n.Limit, defaultLimit), memory.MaxLimit), err
 }
 
 type searchArgs struct {
@@ -161,13 +166,16 @@ type searchArgs struct {
 	narrowing
 }
 
-func searchMemories(m *memory.Memory, a searchArgs) (any, error) {
-	kinds, limit, err := a.read(memory.DefaultLimit)
+func searchMemories(ctx context.Context, m *memory.Memory, a searchArgs) (any, error) {
+	filter, limit, err := a.read(memory.DefaultLimit)
 	if err != nil {
 		return nil, err
 	}
-	found, err := m.Search(memory.Search{Text: a.Query, Limit: limit, Kinds: kinds, Topic: a.Topic})
-	return results{Results: excerpts(found.Hits), Notice: m.Notice(found.Notice)}, err
+	found, err := m.Search(ctx, memory.Search{Text: a.Query, Limit: limit, Filter: filter})
+	if err != nil {
+		return nil, err
+	}
+	return results{Results: excerpts(found.Hits), Notice: m.Notice(found.Notice)}, nil
 }
 
 type listArgs struct {
@@ -176,20 +184,23 @@ type listArgs struct {
 	ID     string `json:"memory_id,omitempty"`
 }
 
-func listMemories(m *memory.Memory, a listArgs) (any, error) {
+func listMemories(ctx context.Context, m *memory.Memory, a listArgs) (any, error) {
 	if a.ID != "" {
-		hit, err := m.Get(a.ID)
+		hit, err := m.Get(ctx, a.ID)
 		if err != nil {
 			return nil, err
 		}
 		return map[string][]memory.Whole{"results": {memory.WholeOf(hit)}}, nil
 	}
-	kinds, limit, err := a.read(20)
+	filter, limit, err := a.read(20)
 	if err != nil {
 		return nil, err
 	}
-	hits, next, err := m.List(memory.Listing{Kinds: kinds, Topic: a.Topic, Limit: limit, Cursor: a.Cursor})
-	return results{Results: excerpts(hits), Next: next, Notice: m.Notice("")}, err
+	hits, next, err := m.List(ctx, memory.Listing{Filter: filter, Limit: limit, Cursor: a.Cursor})
+	if err != nil {
+		return nil, err
+	}
+	return results{Results: excerpts(hits), Next: next, Notice: m.Notice("")}, nil
 }
 
 type updateArgs struct {
@@ -197,18 +208,20 @@ type updateArgs struct {
 	memory.Edit
 }
 
-func updateMemory(m *memory.Memory, a updateArgs) (any, error) {
-	saved, err := m.Update(a.ID, a.Edit)
-	saved.Notice = m.Notice(saved.Notice)
-	return saved, err
+func updateMemory(ctx context.Context, m *memory.Memory, a updateArgs) (any, error) {
+	saved, err := m.Update(ctx, a.ID, a.Edit)
+	if err != nil {
+		return nil, err
+	}
+	return withNotices(m, saved), nil
 }
 
 type deleteArgs struct {
 	ID string `json:"memory_id"`
 }
 
-func deleteMemory(m *memory.Memory, a deleteArgs) (any, error) {
-	ids, err := m.Delete(a.ID)
+func deleteMemory(ctx context.Context, m *memory.Memory, a deleteArgs) (any, error) {
+	ids, err := m.Delete(ctx, a.ID)
 	if err != nil {
 		return nil, err
 	}

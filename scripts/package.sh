@@ -24,6 +24,10 @@ mv "$work/memorize$(go env GOEXE)" "$bundle/"
 cp "$runtime" "$root/LICENSE" "$root/README.md" "$bundle/"
 cp -R "$root/docs" "$bundle/"
 cp "$model" "$(dirname "$model")/tokenizer.json" "$bundle/embedding_model/"
+# The program uses none of these three once it differs from the checksum beside it.
+for file in "$bundle/$(basename "$runtime")" "$bundle"/embedding_model/*; do
+  node -p 'crypto.createHash("sha256").update(fs.readFileSync(process.argv[1])).digest("hex")' "$file" >"$file.sha256"
+done
 cp "$notices/LICENSE" "$bundle/licenses/onnxruntime.txt"
 cp "$notices/ThirdPartyNotices.txt" "$bundle/licenses/onnxruntime-third-party.txt"
 cp "$root"/scripts/licenses/* "$bundle/licenses/"

@@ -19,7 +19,8 @@ type Event struct {
 
 // Log adds an event to the history.
 func (tx *Tx) Log(e Event) {
-	tx.exec("INSERT INTO history (change, action, author, id, live, undone, before) VALUES (?, ?, ?, ?, ?, ?, nullif(?, 'null'))",
+	tx.exec(`INSERT INTO history (change, action, author, id, live, undone, before)
+		VALUES (?, ?, ?, ?, ?, ?, nullif(?, 'null'))`,
 		e.Change, e.Action, e.Author, e.ID, e.Live, e.Undone, asJSON(e.Before))
 }
 
@@ -38,11 +39,13 @@ func (r Reader) events(where string, args ...any) (events []Event, err error) {
 // Changes returns up to limit changes, latest first, that touched one of ids, or any record if ids is nil.
 // With undoable, it leaves out undos and what they undid.
 func (r Reader) Changes(ids []string, undoable bool, limit int) ([]int64, error) {
-	where, args := "NOT (? AND (undone OR action = 'undo'))", []any{undoable}
+	query := "SELECT DISTINCT change FROM history WHERE NOT (? AND (undone OR action = 'undo'))"
+	args := []any{undoable}
 	if ids != nil {
-		where, args = where+" AND id IN (SELECT value FROM json_each(?))", append(args, asJSON(ids))
+		query += " AND id IN (SELECT value FROM json_each(?))"
+		args = append(args, asJSON(ids))
 	}
-	return column[int64](r, "SELECT DISTINCT change FROM history WHERE "+where+" ORDER BY change DESC LIMIT ?", append(args, limit)...)
+	return column[int64](r, query+" ORDER BY change DESC LIMIT ?", append(args, limit)...)
 }
 
 // Events returns the events of one change, in order.

@@ -29,8 +29,9 @@ func (r Reader) rows(where string, args ...any) ([]*Row, error) {
 		row   Row
 		attrs sql.RawBytes
 	)
-	err := r.each(`SELECT n, id, rev, attr_rev, seen_rev, present, live, scope, embedded, kind, project, topic, attrs, question, text
-		FROM records WHERE `+where, args, func() {
+	const columns = `SELECT n, id, rev, attr_rev, seen_rev, present, live, scope, embedded,
+		kind, project, topic, attrs, question, text FROM records WHERE `
+	err := r.each(columns+where, args, func() {
 		next := row
 		_ = json.Unmarshal(attrs, &next.Attrs) // asJSON wrote it; damage costs the attributes, not the text
 		all = append(all, &next)
@@ -58,6 +59,11 @@ func (r Reader) WithPrefix(prefix string) ([]*Row, error) {
 	return r.rows("id >= ?1 AND id < ?1 || 'g' AND kind != '' ORDER BY live DESC LIMIT 10", prefix)
 }
 
+// Withdrawn returns the rows that have text, and of which this branch has neither record nor tombstone.
+func (r Reader) Withdrawn() ([]*Row, error) {
+	return r.rows("NOT present AND rev % 2 = 1 AND kind != '' ORDER BY n DESC")
+}
+
 // Successors returns the rows that replaced id.
 func (r Reader) Successors(id string) ([]*Row, error) { return r.rows("replaces = ?", id) }
 
@@ -76,15 +82,18 @@ type Filter struct {
 	Cites  bool
 }
 
-func (f Filter) where() (string, []any) {
-	where, args := "live", []any{}
+func (f Filter) where() (where string, args []any) {
+	where = "live"
 	if len(f.Scopes) == 1 {
-		where, args = where+" AND scope = ?", append(args, f.Scopes[0])
+		where += " AND scope = ?"
+		args = append(args, f.Scopes[0])
 	} else if f.Scopes != nil {
-		where, args = where+" AND +scope IN (SELECT value FROM json_each(?))", append(args, asJSON(f.Scopes))
+		where += " AND +scope IN (SELECT value FROM json_each(?))"
+		args = append(args, asJSON(f.Scopes))
 	}
 	if f.Topic != "" {
-		where, args = where+" AND topic = ? COLLATE NOCASE", append(args, f.Topic)
+		where += " AND topic = ? COLLATE NOCASE"
+		args = append(args, f.Topic)
 	}
 	if f.Pinned {
 		where += " AND pinned"
@@ -114,10 +123,12 @@ func PositionOf(r *record.Record) Position {
 func (r Reader) List(f Filter, after Position, limit int) ([]*Row, error) {
 	where, args := f.where()
 	if after.ID != "" {
-		where, args = where+" AND (created, id) < (?, ?)", append(args, after.Created, after.ID)
+		where += " AND (created, id) < (?, ?)"
+		args = append(args, after.Created, after.ID)
 	}
 	if f.Pinned {
-		where = "n IN (SELECT n FROM records INDEXED BY records_pinned WHERE live AND pinned) AND " + strings.Replace(where, "live", "+live", 1)
+		// The plus keeps SQLite from walking the index of all live records.
+		where = "n IN (SELECT n FROM records INDEXED BY records_pinned WHERE live AND pinned) AND +" + where
 	}
 	return r.rows(where+" ORDER BY created DESC, id DESC LIMIT ?", append(args, limit)...)
 }
@@ -135,35 +146,42 @@ func (tx *Tx) Put(r *record.Record, sum int64) {
 	old, err := tx.Get(r.ID)
 	tx.check(err)
 	if old == nil {
-		old = &Row{N: tx.exec("INSERT INTO records (id, rev, attr_rev, seen_rev, present, live, sum) VALUES (?, 0, 0, 0, 0, 0, 0)", r.ID)}
+		old = &Row{N: tx.exec(`INSERT INTO records (id, rev, attr_rev, seen_rev, present, live, sum)
+			VALUES (?, 0, 0, 0, 0, 0, 0)`, r.ID)}
 	}
 	row := &Row{Record: *r, N: old.N, Live: !r.Deleted()}
-	sameText := old.Body() == r.Body() && slices.Equal(old.SourceQuestions, r.SourceQuestions) && slices.Equal(old.Sources, r.Sources)
+	sameText := old.Body() == r.Body() &&
+		slices.Equal(old.SourceQuestions, r.SourceQuestions) &&
+		slices.Equal(old.Sources, r.Sources)
 	unchanged := old.Live && row.Live && sameText && old.Project == r.Project
 	if old.Live && !unchanged {
 		tx.unindex(old)
 	}
 	if !row.Live {
-		tx.exec("UPDATE records SET rev = ?1, attr_rev = 0, seen_rev = max(seen_rev, ?1), present = 1, live = 0, sum = ?2, died = ?3 WHERE n = ?4",
-			r.Rev, sum, time.Now().UnixNano(), row.N)
+		tx.exec(`UPDATE records SET rev = ?1, attr_rev = 0, seen_rev = max(seen_rev, ?1), present = 1, live = 0,
+			sum = ?2, died = ?3 WHERE n = ?4`, r.Rev, sum, time.Now().UnixNano(), row.N)
 		return
 	}
-	row.scope, row.embedded = old.scope, old.embedded && sameText
+	row.scope = old.scope
+	row.embedded = old.embedded && sameText
 	var terms any // nil keeps the count
 	if !unchanged {
 		terms = tx.index(row)
 	}
-	tx.exec(`UPDATE records SET rev = ?1, seen_rev = max(seen_rev, ?1), present = 1, live = 1, attr_rev = ?, sum = ?, scope = ?,
-		embedded = ?, terms = coalesce(?, terms), created = ?, pinned = ?, cites = ?, replaces = nullif(?, ''),
+	tx.exec(`UPDATE records SET rev = ?1, seen_rev = max(seen_rev, ?1), present = 1, live = 1, attr_rev = ?,
+		sum = ?, scope = ?, embedded = ?, terms = coalesce(?, terms),
+		created = ?, pinned = ?, cites = ?, replaces = nullif(?, ''),
 		kind = ?, project = ?, topic = ?, attrs = ?, question = ?, text = ? WHERE n = ?`,
-		r.Rev, r.AttrRev, sum, row.scope, row.embedded, terms, PositionOf(r).Created, r.Pinned, len(r.Files) > 0, r.Replaces,
+		r.Rev, r.AttrRev, sum, row.scope, row.embedded, terms,
+		PositionOf(r).Created, r.Pinned, len(r.Files) > 0, r.Replaces,
 		string(r.Kind), r.Project, r.Topic, asJSON(r.Attrs), r.Question, r.Text, row.N)
 }
 
 // Withdraw hides an id that the current branch does not have.
 func (tx *Tx) Withdraw(id string) {
 	row, err := tx.Get(id)
-	if tx.check(err); row != nil && row.Live {
+	tx.check(err)
+	if row != nil && row.Live {
 		tx.unindex(row)
 	}
 	tx.exec("UPDATE records SET present = 0, live = 0 WHERE id = ?", id)
@@ -176,19 +194,24 @@ func (tx *Tx) index(row *Row) int {
 		author = row.Author
 	}
 	tx.check(tx.one(`INSERT INTO scopes (kind, project, author, live) VALUES (?, ?, ?, 1)
-		ON CONFLICT DO UPDATE SET live = live + 1 RETURNING n`, []any{string(row.Kind), row.Project, author}, &row.scope))
+		ON CONFLICT DO UPDATE SET live = live + 1 RETURNING n`,
+		[]any{string(row.Kind), row.Project, author}, &row.scope))
 	tx.exec("INSERT INTO topics (name, live) VALUES (?, 1) ON CONFLICT DO UPDATE SET live = live + 1", row.Topic)
-	var keys []string
-	for _, term := range text.Terms(row.Body() + "\n" + strings.Join(row.SourceQuestions, "\n")) {
-		keys = append(keys, term.Key)
-	}
-	tx.exec("INSERT INTO words (docid, terms) VALUES (?, ?)", row.N, strings.Join(keys, " "))
 	for _, source := range slices.Concat(row.Sources, row.SourceQuestions) {
 		tx.exec("INSERT OR IGNORE INTO covers VALUES (?, ?)", source, row.N)
 	}
 	if row.embedded {
 		tx.addSigns("p.record = ?2", row.scope, row.N)
 	}
+	return tx.indexWords(row)
+}
+
+func (tx *Tx) indexWords(row *Row) int {
+	var keys []string
+	for _, term := range text.Terms(row.Body() + "\n" + strings.Join(row.SourceQuestions, "\n")) {
+		keys = append(keys, term.Key)
+	}
+	tx.exec("INSERT INTO words (docid, terms) VALUES (?, ?)", row.N, strings.Join(keys, " "))
 	return len(keys)
 }
 
@@ -217,6 +240,11 @@ func (r Reader) Scopes() (scopes []Scope, err error) {
 	err = r.each("SELECT n, kind, project, author, live FROM scopes WHERE live > 0", nil,
 		func() { scopes = append(scopes, s) }, &s.N, (*string)(&s.Kind), &s.Project, &s.Author, &s.Live)
 	return scopes, err
+}
+
+// Projects returns every project that a record here has ever named.
+func (r Reader) Projects() ([]string, error) {
+	return column[string](r, "SELECT DISTINCT project FROM scopes")
 }
 
 // Pending returns this store's own writes that no commit holds yet.

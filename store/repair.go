@@ -1,8 +1,12 @@
 package store
 
 import (
+	"context"
+	"database/sql"
 	"errors"
 	"fmt"
+
+	"github.com/mattn/go-sqlite3"
 
 	"memorize/internal/record"
 )
@@ -10,13 +14,11 @@ import (
 // Erase removes the text, vectors and history of records that are not live.
 // Their tombstones stay. The files still hold traces until Scrub.
 func (tx *Tx) Erase(ids []string) {
-	const these = "id IN (SELECT value FROM json_each(?))"
-	tx.exec("DELETE FROM passages WHERE record IN (SELECT n FROM records WHERE NOT live AND "+these+")", asJSON(ids))
-	tx.exec(`UPDATE records SET kind = iif(kind = 'session', kind, ''), project = '', topic = '', question = '', text = '', attrs = '{}',
-		replaces = NULL, embedded = 0, cites = 0 WHERE NOT live AND `+these, asJSON(ids))
-	tx.exec("DELETE FROM history WHERE "+these, asJSON(ids))
-	tx.exec("DELETE FROM topics WHERE live = 0; DELETE FROM passages WHERE record IN (SELECT n FROM records WHERE NOT embedded)")
-	tx.exec("INSERT INTO words (words) VALUES ('optimize')") // FTS4 keeps deleted words until then
+	for _, t := range tables {
+		if t.erase != "" {
+			tx.exec(t.erase, asJSON(ids))
+		}
+	}
 	tx.rebuildKNN()
 }
 
@@ -27,17 +29,24 @@ func (r Reader) Quoting(question string) ([]*Row, error) {
 
 // Scrub rewrites the file and empties the log, so that neither keeps what was erased.
 func (s *Store) Scrub() error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	if _, err := s.db.Exec("VACUUM"); err != nil {
+	ctx := context.Background()
+	if _, err := whenFree(ctx, func() (sql.Result, error) { return s.writer.Exec("VACUUM") }); err != nil {
 		return err
 	}
-	var busy, frames, moved int
-	err := s.one("PRAGMA wal_checkpoint(TRUNCATE)", nil, &busy, &frames, &moved)
-	if err == nil && busy != 0 {
-		err = errors.New("another process is reading the database, so its log keeps the text until that process closes it")
+	busy, err := whenFree(ctx, s.emptyLog)
+	if busy {
+		return errors.New("another process is reading the database, so its log keeps the text until that process closes it")
 	}
 	return err
+}
+
+func (s *Store) emptyLog() (busy bool, err error) {
+	var frames, moved int
+	err = Reader{s.writer}.one("PRAGMA wal_checkpoint(TRUNCATE)", nil, &busy, &frames, &moved)
+	if busy {
+		err = sqlite3.Error{Code: sqlite3.ErrBusy}
+	}
+	return busy, err
 }
 
 // ErrDamaged is what Verify wraps when the file itself is at fault.
@@ -45,22 +54,33 @@ var ErrDamaged = errors.New("the database is damaged")
 
 // Verify checks the whole database at path.
 func Verify(path string) error {
-	s, err := Open(path)
-	if err == nil {
-		defer s.Close()
-		var verdict string
-		if err = s.one("PRAGMA integrity_check(1)", nil, &verdict); err == nil && verdict != "ok" {
-			return fmt.Errorf("%w: %s", ErrDamaged, verdict)
-		}
-	}
-	if err == nil {
-		// An empty file with a sound header passes the check, and so does one that has lost a table.
-		err = s.one("SELECT 1 FROM meta, scopes, topics, records, words, passages, covers, pending, history LIMIT 0", nil)
-	}
-	if Suspect(err) {
+	err := verify(path)
+	if Suspect(err) && !errors.Is(err, ErrDamaged) {
 		return fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return err
+}
+
+func verify(path string) error {
+	s, err := Open(path)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	var verdict string
+	if err := s.one("PRAGMA integrity_check(1)", nil, &verdict); err != nil {
+		return err
+	}
+	if verdict != "ok" {
+		return fmt.Errorf("%w: %s", ErrDamaged, verdict)
+	}
+	// An empty file with a sound header passes that check, and so does one that has lost a table.
+	for _, t := range tables {
+		if err := s.one("SELECT 1 FROM "+t.name+" LIMIT 0", nil); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Salvage copies what can still be read of the damaged database at path. The
@@ -72,35 +92,11 @@ func (tx *Tx) Salvage(path string, sum func(*record.Record) int64) {
 	}
 	defer damaged.Close()
 	damaged.db.SetMaxOpenConns(1)
-	// This lets SQLite read a file that is shorter than its header says. Each
-	// read below ends at the first bad page, so records are read from both ends.
+	// This lets SQLite read a file that is shorter than its header says.
 	_, _ = damaged.db.Exec("PRAGMA writable_schema = ON")
-	for _, order := range []string{"ASC", "DESC"} {
-		rows, err := damaged.rows("present ORDER BY n " + order)
-		for _, row := range rows {
-			if row.Kind == record.Session && row.Deleted() {
-				live := row.Record
-				live.Rev--
-				tx.Put(&live, 0) // a tombstone alone would not be known as a session's
-			}
-			if row.Deleted() || row.Kind == record.Session || row.ID == row.TrueID() {
-				tx.Put(&row.Record, sum(&row.Record))
-			}
+	for _, t := range tables {
+		if t.salvage != nil {
+			t.salvage(tx, damaged, sum)
 		}
-		if err == nil {
-			break
-		}
-	}
-	events, _ := damaged.events("1 ORDER BY n")
-	for _, e := range events {
-		tx.Log(e)
-	}
-	pending, err := damaged.Pending()
-	for _, r := range pending {
-		tx.AddPending(r)
-	}
-	// Without this, every salvaged record counts as a write that no commit holds.
-	if tracked, _ := damaged.Meta("tracked"); err == nil {
-		tx.SetMeta("tracked", tracked)
 	}
 }

@@ -26,26 +26,31 @@ func (r Reader) Holders(key string) ([]int64, error) {
 // Passing returns those of the numbered records that pass f, in no order.
 func (r Reader) Passing(numbers []int64, f Filter) ([]int64, error) {
 	where, args := f.where()
-	return column[int64](r, "SELECT n FROM json_each(?) j CROSS JOIN records ON n = j.value WHERE "+where, append([]any{asJSON(numbers)}, args...)...)
+	args = append([]any{asJSON(numbers)}, args...)
+	return column[int64](r, "SELECT n FROM json_each(?) j CROSS JOIN records ON n = j.value WHERE "+where, args...)
 }
 
 // Nearest returns the records of the k passages whose signs are closest to v's,
 // among those that pass f. A record may come twice.
 func (r Reader) Nearest(model string, v record.Vector, k int, f Filter) ([]int64, error) {
 	var ready bool
-	if err := r.one("SELECT "+modelIs+" FROM meta WHERE key = 'knn_bits'", []any{model}, &ready); err != nil || !ready {
+	err := r.one("SELECT "+modelIs+" FROM meta WHERE key = 'knn_bits'", []any{model}, &ready)
+	if err != nil || !ready {
 		return nil, err
 	}
-	within, args := "", []any{v.Signs(), min(k, 4096)} // the most that vec0 takes
+	near := "SELECT rowid AS n FROM knn WHERE signs MATCH vec_bit(?) AND k = ?"
+	args := []any{v.Signs(), min(k, 4096)} // the most that vec0 takes
 	switch {
 	case f.Topic != "":
 		where, more := f.where()
-		within, args = " AND rowid IN (SELECT n FROM passages WHERE record IN (SELECT n FROM records WHERE "+where+"))", append(args, more...)
+		near += " AND rowid IN (SELECT n FROM passages WHERE record IN (SELECT n FROM records WHERE " + where + "))"
+		args = append(args, more...)
 	case f.Scopes != nil:
-		within, args = " AND scope IN (SELECT value FROM json_each(?))", append(args, asJSON(f.Scopes))
+		near += " AND scope IN (SELECT value FROM json_each(?))"
+		args = append(args, asJSON(f.Scopes))
 	}
-	return column[int64](r, `WITH near AS MATERIALIZED (SELECT rowid AS n FROM knn WHERE signs MATCH vec_bit(?) AND k = ?`+within+`)
-		SELECT record FROM near CROSS JOIN passages USING (n)`, args...)
+	query := "WITH near AS MATERIALIZED (" + near + ") SELECT record FROM near CROSS JOIN passages USING (n)"
+	return column[int64](r, query, args...)
 }
 
 // Candidate is what ranking needs to know of a record.
@@ -64,13 +69,16 @@ func (r Reader) Candidates(model string, numbers []int64) (all []Candidate, err 
 		read   float64
 		packed sql.RawBytes
 	)
-	err = r.each(`SELECT r.n, r.scope, r.terms, r.topic, coalesce(p.question, 0), coalesce(p.start, 0), coalesce(p.stop, 0), coalesce(p.read, 0), p.vector
+	const query = `SELECT r.n, r.scope, r.terms, r.topic,
+			coalesce(p.question, 0), coalesce(p.start, 0), coalesce(p.stop, 0), coalesce(p.read, 0), p.vector
 		FROM json_each(?) j CROSS JOIN records r ON r.n = j.value
-		LEFT JOIN passages p ON p.record = r.n AND r.embedded AND `+modelIs+` WHERE r.live`, []any{asJSON(numbers), model}, func() {
+		LEFT JOIN passages p ON p.record = r.n AND r.embedded AND ` + modelIs + ` WHERE r.live`
+	err = r.each(query, []any{asJSON(numbers), model}, func() {
 		if len(all) == 0 || all[len(all)-1].N != c.N {
 			all = append(all, c)
 		}
-		if last := &all[len(all)-1]; len(packed) > 0 {
+		if len(packed) > 0 {
+			last := &all[len(all)-1]
 			p.Vector = unpackVector(packed, read)
 			last.Passages = append(last.Passages, p)
 		}

@@ -2,9 +2,9 @@
 package store
 
 import (
-	"cmp"
+	"context"
 	"database/sql"
-	"encoding/json"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,73 +13,110 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	vec "github.com/asg017/sqlite-vec-go-bindings/cgo"
 	"github.com/mattn/go-sqlite3"
 
-	"memorize/migrations"
+	"memorize/internal/files"
 )
 
-const applicationID = 0x6d656d6f // "memo"
+const (
+	applicationID = 0x6d656d6f // "memo"
+	// lockPatience is how long a statement waits for another process.
+	lockPatience = 30 * time.Second
+	// A writer waits in steps, since nothing can interrupt SQLite's own waiting.
+	lockStep = 50 * time.Millisecond
+)
 
 var loadExtension = sync.OnceFunc(vec.Auto)
 
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
 	Reader
-	db *sql.DB
-	// writing queues this process's writers, which SQLite would have poll.
-	writing sync.Mutex
+	db     *sql.DB
+	writer *sql.DB // one connection, which queues this process's writers
 }
 
-// Reader has the queries that work both on a Store and inside a Tx.
-type Reader struct {
-	q interface {
-		Query(query string, args ...any) (*sql.Rows, error)
+// A connector keeps a pool on one file. Another one can appear at its path at any time.
+type connector struct {
+	path     string
+	file     fs.FileInfo
+	patience time.Duration
+}
+
+func (c connector) Driver() driver.Driver { return &sqlite3.SQLiteDriver{} }
+
+func (c connector) Connect(context.Context) (driver.Conn, error) {
+	uri := url.URL{
+		Scheme: "file",
+		Path:   "/" + strings.TrimPrefix(filepath.ToSlash(c.path), "/"),
+		// The driver's default, NORMAL, can lose an acknowledged commit to a power cut.
+		RawQuery: fmt.Sprint("mode=rw&_sync=FULL&_txlock=immediate&_stmt_cache_size=48&_busy_timeout=",
+			c.patience.Milliseconds()),
 	}
+	conn, err := c.Driver().Open(uri.String())
+	if err != nil {
+		return nil, err
+	}
+	now, err := os.Stat(c.path)
+	if err != nil || !os.SameFile(now, c.file) {
+		conn.Close()
+		return nil, errors.New("the database was deleted or replaced while it was in use")
+	}
+	return conn, nil
 }
 
 func connect(path string) (*Store, error) {
 	loadExtension()
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		// The driver's default, NORMAL, can lose an acknowledged commit to a power cut.
-		RawQuery: "mode=rw&_sync=FULL&_busy_timeout=30000&_txlock=immediate&_stmt_cache_size=48"}
-	db, err := sql.Open("sqlite3", uri.String())
+	file, err := os.Stat(path)
 	if err != nil {
 		return nil, err
 	}
+	db := sql.OpenDB(connector{path, file, lockPatience})
 	db.SetMaxIdleConns(4)
-	return &Store{Reader: Reader{db}, db: db}, nil
+	writer := sql.OpenDB(connector{path, file, lockStep})
+	writer.SetMaxOpenConns(1)
+	return &Store{Reader: Reader{db}, db: db, writer: writer}, nil
 }
 
 // Create makes an empty database at path, in place of whatever is there.
 // Callers must take turns. It builds the file under another name, because no
 // busy timeout covers the switch to WAL.
 func Create(path string) error {
-	fresh := path + ".tmp"
-	for _, stale := range []string{fresh + "-wal", fresh + "-shm", fresh + "-journal", fresh, path + "-wal", path + "-shm"} {
-		if err := os.Remove(stale); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	files.RemoveLeftovers(path)
+	for _, log := range []string{path + "-wal", path + "-shm"} {
+		if err := os.Remove(log); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	if err := os.WriteFile(fresh, nil, 0o600); err != nil {
-		return err
-	}
-	s, err := connect(fresh)
+	fresh, err := files.CreateBeside(path)
 	if err != nil {
 		return err
 	}
-	_, err = s.db.Exec(fmt.Sprintf("PRAGMA application_id = %d", applicationID))
-	if err == nil {
-		err = s.migrate()
-	}
-	if err == nil {
-		_, err = s.db.Exec("PRAGMA journal_mode = WAL")
-	}
-	if err := cmp.Or(err, s.Close()); err != nil {
+	defer os.Remove(fresh.Name())
+	if err := fresh.Close(); err != nil {
 		return err
 	}
-	return os.Rename(fresh, path)
+	s, err := connect(fresh.Name())
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(s.initialise(), s.Close()); err != nil {
+		return err
+	}
+	return os.Rename(fresh.Name(), path)
+}
+
+func (s *Store) initialise() error {
+	if _, err := s.db.Exec(fmt.Sprint("PRAGMA application_id = ", applicationID)); err != nil {
+		return err
+	}
+	if err := s.migrate(); err != nil {
+		return err
+	}
+	_, err := s.db.Exec("PRAGMA journal_mode = WAL")
+	return err
 }
 
 // Open opens a database that Create made, and brings its schema up to date.
@@ -95,118 +132,8 @@ func Open(path string) (*Store, error) {
 	return s, nil
 }
 
-func (s *Store) migrate() error {
-	steps, err := migrations.Files.ReadDir(".")
-	if err != nil {
-		return err
-	}
-	var id, version int
-	if err := s.one("SELECT * FROM pragma_application_id, pragma_user_version", nil, &id, &version); err != nil {
-		return err
-	}
-	switch {
-	case id != applicationID:
-		return errors.New("it is another program's database; choose another --db-path")
-	case version > len(steps):
-		return fmt.Errorf("a newer memorize wrote it (schema %d; this one knows %d); upgrade memorize", version, len(steps))
-	case version == len(steps):
-		return nil
-	}
-	return s.Write(func(tx *Tx) error {
-		if err := tx.one("PRAGMA user_version", nil, &version); err != nil || version >= len(steps) {
-			return err // another process was first
-		}
-		for _, step := range steps[version:] {
-			script, err := migrations.Files.ReadFile(step.Name())
-			if err != nil {
-				return err
-			}
-			tx.exec(string(script))
-		}
-		tx.exec(fmt.Sprintf("PRAGMA user_version = %d", len(steps)))
-		return nil
-	})
-}
-
 // Close leaves the database whole in its one file, if no other process has it open.
-func (s *Store) Close() error { return s.db.Close() }
-
-// Tx is a write transaction. Its first failed statement makes it skip the
-// rest and roll back, so the methods that only write return no error.
-type Tx struct {
-	Reader
-	tx      *sql.Tx
-	err     error
-	removed int // vectors taken out of knn
-}
-
-// Write runs fn in a transaction, which is on disk when Write returns nil.
-func (s *Store) Write(fn func(*Tx) error) error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	begun, err := s.db.Begin()
-	if err != nil {
-		return err
-	}
-	defer begun.Rollback()
-	tx := &Tx{Reader: Reader{begun}, tx: begun}
-	if err := fn(tx); err != nil || tx.err != nil {
-		return cmp.Or(tx.err, err)
-	}
-	if tx.removed > 0 {
-		tx.reclaim()
-	}
-	if tx.err != nil {
-		return tx.err
-	}
-	return begun.Commit()
-}
-
-func (tx *Tx) check(err error) { tx.err = cmp.Or(tx.err, err) }
-
-// exec returns the last inserted rowid.
-func (tx *Tx) exec(query string, args ...any) (rowid int64) {
-	if tx.err == nil {
-		var result sql.Result
-		if result, tx.err = tx.tx.Exec(query, args...); tx.err == nil {
-			rowid, tx.err = result.LastInsertId()
-		}
-	}
-	return rowid
-}
-
-// each scans every row into dest, and calls fn for it.
-func (r Reader) each(query string, args []any, fn func(), dest ...any) error {
-	rows, err := r.q.Query(query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(dest...); err != nil {
-			return err
-		}
-		fn()
-	}
-	return rows.Err()
-}
-
-// one leaves dest as it is if there is no row.
-func (r Reader) one(query string, args []any, dest ...any) error {
-	return r.each(query, args, func() {}, dest...)
-}
-
-func column[T any](r Reader, query string, args ...any) (values []T, err error) {
-	var value T
-	err = r.each(query, args, func() { values = append(values, value) }, &value)
-	return values, err
-}
-
-// asJSON is for values that always encode. A list is read back with json_each.
-func asJSON(v any) string {
-	text, _ := json.Marshal(v)
-	return string(text)
-}
+func (s *Store) Close() error { return errors.Join(s.writer.Close(), s.db.Close()) }
 
 // Meta returns a value that SetMeta stored, or "".
 func (r Reader) Meta(key string) (value string, err error) {
@@ -221,6 +148,8 @@ func (tx *Tx) SetMeta(key, value string) {
 
 // Suspect reports whether err may come from a damaged file. A lock, a full disk or a newer schema does not.
 func Suspect(err error) bool {
-	var e sqlite3.Error
-	return errors.As(err, &e) && (e.Code == sqlite3.ErrCorrupt || e.Code == sqlite3.ErrNotADB || e.Code == sqlite3.ErrError)
+	return errors.Is(err, ErrDamaged) || hasCode(err, sqlite3.ErrCorrupt, sqlite3.ErrNotADB, sqlite3.ErrError)
 }
+
+// Failed reports whether err is the database's own, whatever its cause.
+func Failed(err error) bool { return errors.As(err, new(sqlite3.Error)) }

@@ -46,7 +46,8 @@ func (r Reader) Model() (string, error) { return r.Meta("model") }
 // UseModel drops every vector, unless that model made them.
 func (tx *Tx) UseModel(model string) {
 	current, err := tx.Model()
-	if tx.check(err); current != model {
+	tx.check(err)
+	if current != model {
 		tx.exec(`DROP TABLE IF EXISTS knn; DELETE FROM passages; DELETE FROM meta WHERE key = 'knn_bits';
 			UPDATE topics SET vector = NULL; UPDATE records SET embedded = 0 WHERE embedded`)
 		tx.SetMeta("model", model)
@@ -70,23 +71,27 @@ func (r Reader) KnownVectors(model string, hashes []int64, known map[int64]recor
 	var read float64
 	var packed sql.RawBytes
 	return r.each(`SELECT p.hash, p.read, p.vector FROM json_each(?) j
-		JOIN passages p ON p.n = (SELECT n FROM passages WHERE hash = j.value LIMIT 1) WHERE `+modelIs, []any{asJSON(hashes), model},
+		JOIN passages p ON p.n = (SELECT n FROM passages WHERE hash = j.value LIMIT 1) WHERE `+modelIs,
+		[]any{asJSON(hashes), model},
 		func() { known[hash] = unpackVector(packed, read) }, &hash, &read, &packed)
 }
 
 // SetPassages gives a record its vectors, unless it or the store's model has changed since they were made.
 func (tx *Tx) SetPassages(model string, r *record.Record, passages []Passage) {
 	row, err := tx.row("id = ? AND live AND NOT embedded AND "+modelIs, r.ID, model)
-	if tx.check(err); row == nil || row.Body() != r.Body() || len(row.SourceQuestions) != len(r.SourceQuestions) {
+	tx.check(err)
+	if row == nil || row.Body() != r.Body() || len(row.SourceQuestions) != len(r.SourceQuestions) {
 		return
 	}
 	bits, err := tx.Meta("knn_bits")
-	if tx.check(err); bits == "" {
+	tx.check(err)
+	if bits == "" {
 		tx.createKNN(strconv.Itoa(8 * len(passages[0].Vector.Signs())))
 	}
 	tx.exec("DELETE FROM passages WHERE record = ?", row.N)
 	for _, p := range passages {
-		n := tx.exec("INSERT INTO passages (record, hash, question, start, stop, read, vector) VALUES (?, ?, ?, ?, ?, ?, ?)",
+		n := tx.exec(`INSERT INTO passages (record, hash, question, start, stop, read, vector)
+			VALUES (?, ?, ?, ?, ?, ?, ?)`,
 			row.N, p.Hash, p.Question, p.Span.Start, p.Span.Stop, p.Vector.Read, packVector(p.Vector.Values))
 		if !p.Question {
 			tx.exec(insertSigns, n, p.Vector.Signs(), row.scope)
@@ -100,7 +105,8 @@ const insertSigns = "INSERT INTO knn (rowid, signs, scope) VALUES (?, vec_bit(?)
 func (tx *Tx) createKNN(bits string) {
 	width, err := strconv.Atoi(bits)
 	tx.check(err)
-	tx.exec(fmt.Sprintf("DROP TABLE IF EXISTS knn; CREATE VIRTUAL TABLE knn USING vec0(signs bit[%d], scope integer)", width))
+	tx.exec("DROP TABLE IF EXISTS knn")
+	tx.exec(fmt.Sprintf("CREATE VIRTUAL TABLE knn USING vec0(signs bit[%d], scope integer)", width))
 	tx.SetMeta("knn_bits", bits)
 	tx.SetMeta("knn_removed", "0")
 }
@@ -109,8 +115,10 @@ func (tx *Tx) createKNN(bits string) {
 func (tx *Tx) addSigns(where string, scope any, args ...any) {
 	var n, in int64
 	var packed sql.RawBytes
-	tx.check(tx.each("SELECT p.n, coalesce(?1, r.scope), p.vector FROM passages p JOIN records r ON r.n = p.record WHERE NOT p.question AND "+where,
-		append([]any{scope}, args...), func() { tx.exec(insertSigns, n, unpackVector(packed, 0).Signs(), in) }, &n, &in, &packed))
+	const query = `SELECT p.n, coalesce(?1, r.scope), p.vector FROM passages p JOIN records r ON r.n = p.record
+		WHERE NOT p.question AND `
+	add := func() { tx.exec(insertSigns, n, unpackVector(packed, 0).Signs(), in) }
+	tx.check(tx.each(query+where, append([]any{scope}, args...), add, &n, &in, &packed))
 }
 
 func (tx *Tx) removeSigns(record int64) {
@@ -125,7 +133,8 @@ func (tx *Tx) removeSigns(record int64) {
 // rebuildKNN is the only way to free or erase what was deleted from a vec0 table.
 func (tx *Tx) rebuildKNN() {
 	bits, err := tx.Meta("knn_bits")
-	if tx.check(err); bits != "" {
+	tx.check(err)
+	if bits != "" {
 		tx.createKNN(bits)
 		tx.addSigns("r.live AND r.embedded", nil)
 	}
@@ -135,12 +144,14 @@ func (tx *Tx) rebuildKNN() {
 // vectors, for an undo or a branch on which they still live.
 func (tx *Tx) reclaim() {
 	var live, removed int
-	tx.check(tx.one("SELECT (SELECT coalesce(sum(live), 0) FROM scopes), value + ? FROM meta WHERE key = 'knn_removed'", []any{tx.removed}, &live, &removed))
+	const counts = "SELECT (SELECT coalesce(sum(live), 0) FROM scopes), value + ? FROM meta WHERE key = 'knn_removed'"
+	tx.check(tx.one(counts, []any{tx.removed}, &live, &removed))
 	spare := max(32, live/4)
 	const beyond = "(SELECT n FROM records WHERE embedded AND rev % 2 = 0 ORDER BY died DESC, n LIMIT -1 OFFSET ?)"
 	tx.exec("DELETE FROM passages WHERE record IN "+beyond, spare)
 	tx.exec("UPDATE records SET embedded = 0 WHERE n IN "+beyond, spare)
-	if tx.SetMeta("knn_removed", strconv.Itoa(removed)); removed > max(256, live/4) {
+	tx.SetMeta("knn_removed", strconv.Itoa(removed))
+	if removed > max(256, live/4) {
 		tx.rebuildKNN()
 	}
 }
@@ -157,7 +168,9 @@ func (r Reader) Topics(model string) (topics []Topic, err error) {
 	var t Topic
 	var read float64
 	var packed sql.RawBytes
-	err = r.each("SELECT name, live, coalesce(read, 0), iif("+modelIs+", vector, NULL) FROM topics WHERE live > 0 ORDER BY name", []any{model}, func() {
+	const query = "SELECT name, live, coalesce(read, 0), iif(" + modelIs + `, vector, NULL)
+		FROM topics WHERE live > 0 ORDER BY name`
+	err = r.each(query, []any{model}, func() {
 		t.Vector = unpackVector(packed, read)
 		topics = append(topics, t)
 	}, &t.Name, &t.Live, &read, &packed)
@@ -172,5 +185,6 @@ func (r Reader) HasTopic(name string) (has bool, err error) {
 
 // SetTopicVector stores the vector of a topic's name.
 func (tx *Tx) SetTopicVector(model, name string, v record.Vector) {
-	tx.exec("UPDATE topics SET read = ?, vector = ? WHERE name = ? AND "+modelIs, v.Read, packVector(v.Values), name, model)
+	tx.exec("UPDATE topics SET read = ?, vector = ? WHERE name = ? AND "+modelIs,
+		v.Read, packVector(v.Values), name, model)
 }

@@ -130,7 +130,7 @@ func TestCaptureAndImportOnEveryClient(t *testing.T) {
 			session := u.JSON("list").Get("results.0")
 			equal(t, session.Get("[kind,metadata.type]").Raw, `["session","session_summary"]`)
 			equal(t, u.Prompt("next", "hello") != "", true)
-			equal(t, u.With("MEMORIZE_USER_ID=other").Prompt("theirs", "Why is the build flaky?"), "")
+			has(t, u.With("MEMORIZE_USER_ID=renamed").Prompt("renamed", "Why is the build flaky?"), "flaky")
 			equal(t, u.Hook(client, object{"hook_event_name": dialects[client].prompt, "session_id": "s", "prompt": "Why is the build flaky?"}).Raw, "")
 
 			// An import agrees with the hook, from any folder.

@@ -151,12 +151,13 @@ func TestAHookNeverFails(t *testing.T) {
 	quiet(u.With("MEMORIZE_RECALL=maybe"), prompt, "claude")
 	quiet(u.With("HOME=", "USERPROFILE="), prompt, "claude")
 	unlock := lock(u)
-	quiet(u, stop, "claude")
+	hurried := u.With(deadlineVariable + "=200ms")
+	quiet(hurried, stop, "claude")
 	unlock()
 
 	// Stdin stays open, with an event and without.
-	for _, stdin := range []string{"", prompt} {
-		cmd := u.Program(u.Binary, "hook", "claude")
+	for stdin, at := range map[string]*user{"": hurried, prompt: u} {
+		cmd := at.Program(u.Binary, "hook", "claude")
 		pipe, err := cmd.StdinPipe()
 		u.Check(err)
 		fmt.Fprint(pipe, stdin)

@@ -34,6 +34,8 @@ const (
 	snapshotPath = ".memorize/memorize_data.json"
 	personalDB   = "~/.memorize-mcp/memorize.db"
 	personalFile = "~/.memorize-mcp/memorize_data.json"
+	// deadlineVariable gives the program under test another deadline for its hooks.
+	deadlineVariable = "TEST_HOOK_DEADLINE"
 	// It is in two parts so that secret scanners pass over this file.
 	githubToken = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 )
@@ -46,7 +48,12 @@ func TestMain(m *testing.M) {
 	if testing.CoverMode() != "" {
 		exit = os.Exit // it writes the counters
 	}
-	testscript.Main(withModel{m}, map[string]func(){"memorize": func() { exit(cli.Run(os.Args[1:])) }})
+	// On a busy machine, the real deadline would make any hook's test a test of speed.
+	deadline, err := time.ParseDuration(os.Getenv(deadlineVariable))
+	if err != nil {
+		deadline = time.Minute
+	}
+	testscript.Main(withModel{m}, map[string]func(){"memorize": func() { exit(cli.Run(os.Args[1:], deadline)) }})
 }
 
 type withModel struct{ *testing.M }

@@ -89,6 +89,7 @@ func TestWhatTheReleaseStoredOpensWhole(t *testing.T) {
 	payroll := "It has the salary of everybody in the company, by month, and is never exported."
 	u.Hook("claude", object{"hook_event_name": "Stop", "session_id": "deleted", "prompt": "And?", "prompt_response": payroll})
 	lacks(t, u.Run("export", "--kind", "session"), "salary")
+	u.Git("clean", "-qfdx")
 	u.Run("sync")
 	has(t, u.Read(snapshotPath), "Releases are tagged by the pipeline")
 }

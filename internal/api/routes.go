@@ -22,10 +22,10 @@ func Routes(m *memory.Memory) *http.ServeMux {
 		list(w, r, remote.Caller(m, r.Header))
 	})
 	mux.Handle("POST /api/recall", Post(func(r *http.Request, p memory.Prompt) (any, error) {
-		return remote.Caller(m, r.Header).Recall(p)
+		return remote.Caller(m, r.Header).Recall(r.Context(), p)
 	}))
 	mux.Handle("POST /api/sessions", Post(func(r *http.Request, c memory.Conversation) (any, error) {
-		changed, err := remote.Caller(m, r.Header).Capture(c)
+		changed, err := remote.Caller(m, r.Header).Capture(r.Context(), c)
 		return map[string]bool{"changed": changed}, err
 	}))
 	return mux
@@ -65,10 +65,10 @@ func list(w http.ResponseWriter, r *http.Request, m *memory.Memory) {
 	if limit <= 0 {
 		limit = memory.DefaultLimit
 	}
-	found, err := m.Recall(memory.Prompt{
+	found, err := m.Recall(r.Context(), memory.Prompt{
 		Text:  prompt,
 		Limit: &limit,
-		Kinds: []record.Kind{record.QA, record.Knowledge, record.Note},
+		Kinds: record.Shareable,
 	})
 	if err != nil {
 		slog.Error("recall failed", "error", err)
@@ -107,11 +107,14 @@ func Post[In any](fn func(*http.Request, In) (any, error)) http.HandlerFunc {
 }
 
 func refuseFor(w http.ResponseWriter, err error) {
-	if errors.As(err, new(*http.MaxBytesError)) {
+	switch {
+	case errors.As(err, new(*http.MaxBytesError)):
 		refuse(w, http.StatusRequestEntityTooLarge, tooLarge)
-		return
+	case errors.As(err, new(memory.Failure)):
+		refuse(w, http.StatusInternalServerError, err.Error())
+	default:
+		refuse(w, http.StatusBadRequest, err.Error())
 	}
-	refuse(w, http.StatusBadRequest, err.Error())
 }
 
 func refuse(w http.ResponseWriter, status int, why string) {

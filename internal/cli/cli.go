@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -18,15 +20,16 @@ import (
 	"memorize/internal/config"
 	"memorize/internal/files"
 	"memorize/internal/memory"
+	"memorize/internal/record"
 )
 
-// Run returns the exit status.
-func Run(args []string) int {
+// Run returns the exit status. A hook gives up at hookDeadline.
+func Run(args []string, hookDeadline time.Duration) int {
 	app := newApp()
 	line := split(app, args)
 	if line.command == "hook" && !line.wantsHelp() {
 		signal.Ignore(syscall.SIGPIPE)
-		hooks.Run(append(line.flags, line.args...), os.Stdin, os.Stdout)
+		hooks.RunWithin(hookDeadline, append(line.flags, line.args...), os.Stdin, os.Stdout)
 		return 0
 	}
 	err := app.Run(line.ordered())
@@ -90,6 +93,7 @@ func settings(c *cli.Context) (*config.Config, error) {
 type call struct {
 	*cli.Context
 	*memory.Memory
+	ctx context.Context
 	cfg *config.Config
 }
 
@@ -108,10 +112,10 @@ func withMemory(least, most int, run func(call) error) cli.ActionFunc {
 		}
 		sayIfShared(cfg)
 		m := memory.Open(cfg, memory.Command, progress)
-		err = run(call{c, m, cfg})
+		err = run(call{c, m, c.Context, cfg})
 		for _, notice := range m.Close() {
-			if cause, _, _ := strings.Cut(notice, " (until"); err == nil || !strings.Contains(err.Error(), cause) {
-				warn(notice)
+			if err == nil || !strings.Contains(err.Error(), notice.Cause) {
+				warn(notice.String())
 			}
 		}
 		return err
@@ -119,7 +123,7 @@ func withMemory(least, most int, run func(call) error) cli.ActionFunc {
 }
 
 func sayIfShared(cfg *config.Config) {
-	if cfg.APIURL != "" {
+	if cfg.Server.URL != "" {
 		warn("this command uses the local stores, not the shared server in MEMORIZE_API_URL")
 	}
 }
@@ -147,18 +151,11 @@ func limitFlag(value int) cli.Flag {
 	}
 }
 
-// readInput reads a text from stdin, and stops soon after limit.
-func readInput(limit int64) (string, error) {
-	text, err := io.ReadAll(io.LimitReader(files.Decode(os.Stdin), limit+1))
-	if int64(len(text)) > limit {
-		return "", fmt.Errorf("stdin is over the limit of %s; split it", size(limit))
+// readInput reads a record's text from stdin, and stops soon after the limit.
+func readInput() (string, error) {
+	text, err := io.ReadAll(io.LimitReader(files.Decode(os.Stdin), record.MaxBytes+1))
+	if len(text) > record.MaxBytes {
+		return "", errors.New("stdin is over the limit of 64 KB; split it")
 	}
 	return string(text), err
-}
-
-func size(bytes int64) string {
-	if bytes < 1<<20 {
-		return fmt.Sprint(bytes>>10, " KB")
-	}
-	return fmt.Sprint(bytes>>20, " MB")
 }

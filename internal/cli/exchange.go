@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,7 +19,6 @@ import (
 	"memorize/internal/memory"
 	"memorize/internal/recall"
 	"memorize/internal/record"
-	"memorize/internal/snapshot"
 	"memorize/internal/text"
 )
 
@@ -68,7 +68,7 @@ func importFiles(c call) error {
 			problems = append(problems, skipped...)
 		}
 	}
-	out, err := c.Import(items, c.scope())
+	out, err := c.Import(c.ctx, items, c.scope())
 	if err != nil {
 		return err
 	}
@@ -118,17 +118,33 @@ func filesIn(path string) (paths []string, err error) {
 }
 
 func readItems(path string) (items []exchange.Item, problems []string, err error) {
-	var content string
+	name := path
 	if path == "-" {
-		path = "stdin"
-		content, err = readInput(snapshot.MaxBytes)
-	} else {
-		content, err = files.ReadText(path, snapshot.MaxBytes)
+		name = "stdin"
+		path, err = spoolInput(exchange.Limit(name))
+		defer os.Remove(path)
+		if err != nil {
+			return nil, nil, err
+		}
 	}
+	content, err := files.ReadText(path, exchange.Limit(name))
 	if err != nil {
 		return nil, nil, err
 	}
-	return exchange.Parse(path, content)
+	return exchange.Parse(name, content)
+}
+
+// spoolInput copies stdin into a file, so that input over the limit is refused without being held in memory.
+func spoolInput(limit int64) (path string, err error) {
+	f, err := os.CreateTemp("", "memorize")
+	if err != nil {
+		return "", err
+	}
+	size, err := io.Copy(f, io.LimitReader(os.Stdin, limit+1))
+	if size > limit {
+		err = fmt.Errorf("stdin is over the limit of %d MB; split it", limit>>20)
+	}
+	return f.Name(), errors.Join(err, f.Close())
 }
 
 func importHistory(c call) error {
@@ -145,7 +161,7 @@ func importHistory(c call) error {
 		_ = done.Add(1) // the bar is only a help
 	}
 	done.Close()
-	failures = append(failures, c.Embed())
+	failures = append(failures, c.Embed(c.ctx))
 	err := show(c.Context, map[string]int{"transcripts": len(all), "added": saved}, func() {
 		say("imported ", count(saved, "conversation"), " from ", count(len(all), "transcript"))
 	})
@@ -153,12 +169,12 @@ func importHistory(c call) error {
 }
 
 func export(c call) error {
-	kinds, err := memory.ParseKind(c.String("kind"))
+	filter, err := c.filter()
 	if err != nil {
 		return err
 	}
-	if kinds == nil {
-		kinds = []record.Kind{record.QA, record.Knowledge, record.Note}
+	if filter.Kinds == nil {
+		filter.Kinds = record.Shareable
 	}
 	markdown := slices.Contains([]string{"markdown", "md"}, c.String("format"))
 	if !markdown && c.String("format") != "jsonl" {
@@ -166,9 +182,9 @@ func export(c call) error {
 	}
 	out := bufio.NewWriter(os.Stdout)
 	var records []*record.Record
-	err = c.Each(memory.Listing{Kinds: kinds, Topic: c.String("topic")}, func(h *recall.Hit) error {
+	err = c.Each(c.ctx, memory.Listing{Filter: filter}, func(h *recall.Hit) error {
 		if !markdown {
-			return exchange.WriteLine(out, &h.Record, c.Shared(h))
+			return exchange.WriteLine(out, &h.Record, h.Shared)
 		}
 		if !h.Merged { // its knowledge has the text
 			records = append(records, &h.Record)

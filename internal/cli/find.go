@@ -21,6 +21,11 @@ func filterFlags(more ...cli.Flag) []cli.Flag {
 	}, more...)
 }
 
+func (c call) filter() (recall.Filter, error) {
+	kinds, err := memory.ParseKind(c.String("kind"))
+	return recall.Filter{Kinds: kinds, Topic: c.String("topic")}, err
+}
+
 func findCommands() []*cli.Command {
 	const category = "Finding"
 	return []*cli.Command{
@@ -133,13 +138,16 @@ func sayHeading(h *recall.Hit) {
 		facts = append(facts, fmt.Sprintf("relevance %.2f", h.Score))
 	}
 	say(accent(h.ID), dim("  "+strings.Join(facts, " · ")))
+	if h.Adrift {
+		say("  ", alert("no branch holds it any more; `memorize restore "+h.ID+"` brings it back"))
+	}
 	for _, what := range h.Stale {
 		say("  ", alert("stale: "+what))
 	}
 }
 
 func search(c call) error {
-	kinds, err := memory.ParseKind(c.String("kind"))
+	filter, err := c.filter()
 	if err != nil {
 		return err
 	}
@@ -147,7 +155,7 @@ func search(c call) error {
 	if err != nil {
 		return err
 	}
-	found, err := c.Search(memory.Search{Text: query, Limit: c.Int("limit"), Kinds: kinds, Topic: c.String("topic")})
+	found, err := c.Search(c.ctx, memory.Search{Text: query, Limit: c.Int("limit"), Filter: filter})
 	if err != nil {
 		return err
 	}
@@ -155,13 +163,12 @@ func search(c call) error {
 }
 
 func list(c call) error {
-	kinds, err := memory.ParseKind(c.String("kind"))
+	filter, err := c.filter()
 	if err != nil {
 		return err
 	}
-	hits, next, err := c.List(memory.Listing{
-		Kinds:  kinds,
-		Topic:  c.String("topic"),
+	hits, next, err := c.List(c.ctx, memory.Listing{
+		Filter: filter,
 		Limit:  c.Int("limit"),
 		Cursor: c.String("cursor"),
 	})
@@ -172,7 +179,7 @@ func list(c call) error {
 }
 
 func showRecord(c call) error {
-	h, err := c.Get(c.Args().First())
+	h, err := c.Get(c.ctx, c.Args().First())
 	if err != nil {
 		return err
 	}
@@ -185,7 +192,7 @@ func showRecord(c call) error {
 				}
 			}
 		}
-		if c.Shared(h) {
+		if h.Shared {
 			fact("project", "this one, shared through git")
 		} else {
 			fact("project", cmp.Or(h.Project, "all"))
@@ -207,7 +214,7 @@ func showRecord(c call) error {
 }
 
 func topics(c call) error {
-	o, err := c.Overview()
+	o, err := c.Overview(c.ctx)
 	if err != nil {
 		return err
 	}
@@ -226,7 +233,7 @@ func recallPrompt(c call) error {
 	if err != nil {
 		return err
 	}
-	out, err := c.Explain(prompt, c.Bool("first"))
+	out, err := c.Explain(c.ctx, prompt, c.Bool("first"))
 	if err != nil {
 		return err
 	}
@@ -261,7 +268,7 @@ func stale(c call) error {
 		return errors.New("ids and --confirm go together; use: memorize stale --confirm ID")
 	}
 	for _, id := range c.Args().Slice() {
-		saved, err := c.Confirm(id)
+		saved, err := c.Confirm(c.ctx, id)
 		if err != nil {
 			return err
 		}
@@ -274,7 +281,7 @@ func stale(c call) error {
 		return nil
 	}
 	var hits []*recall.Hit
-	err := c.Each(memory.Listing{Cites: true}, func(h *recall.Hit) error {
+	err := c.Each(c.ctx, memory.Listing{Cites: true}, func(h *recall.Hit) error {
 		if len(h.Stale) > 0 {
 			hits = append(hits, h)
 		}

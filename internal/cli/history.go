@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -28,11 +29,18 @@ func historyCommands() []*cli.Command {
 			ArgsUsage: "[ID]",
 			Action:    withMemory(0, 1, undo),
 		},
+		{
+			Name:      "restore",
+			Category:  category,
+			Usage:     "bring back records that were deleted, or that no branch holds; with no id, list the latter",
+			ArgsUsage: "[ID...]",
+			Action:    withMemory(0, unlimited, restore),
+		},
 	}
 }
 
 func history(c call) error {
-	changes, err := c.History(c.Args().First(), c.Int("limit"))
+	changes, err := c.History(c.ctx, c.Args().First(), c.Int("limit"))
 	if err != nil {
 		return err
 	}
@@ -47,7 +55,7 @@ func history(c call) error {
 }
 
 func undo(c call) error {
-	change, err := c.Undo(c.Args().First())
+	change, err := c.Undo(c.ctx, c.Args().First())
 	if err != nil {
 		return err
 	}
@@ -57,6 +65,23 @@ func undo(c call) error {
 			change.Records[i].Effect = reversed[r.Effect]
 		}
 		sayChange("undid the ", change)
+	})
+}
+
+func restore(c call) error {
+	if c.NArg() == 0 {
+		hits, err := c.Adrift(c.ctx)
+		if err != nil {
+			return err
+		}
+		return showHits(c, hits, page{}, "no record has lost its branch; `memorize history` shows what was deleted")
+	}
+	ids, err := c.Restore(c.ctx, c.Args().Slice()...)
+	if err != nil {
+		return err
+	}
+	return show(c.Context, map[string]any{"status": "restored", "id": ids[0], "ids": ids}, func() {
+		say("restored ", accent(strings.Join(ids, " ")))
 	})
 }
 

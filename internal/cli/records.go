@@ -12,7 +12,6 @@ import (
 
 	"memorize/internal/files"
 	"memorize/internal/memory"
-	"memorize/internal/record"
 	"memorize/internal/shell"
 	"memorize/internal/text"
 )
@@ -81,7 +80,7 @@ func textOf(words []string) (string, error) {
 	if isTerminal(os.Stdin) {
 		warn("type the text, and end it with Ctrl-D")
 	}
-	return readInput(record.MaxBytes)
+	return readInput()
 }
 
 // cited reads --file from the working folder, as a shell completes it.
@@ -99,7 +98,7 @@ func add(c call) error {
 	if err != nil {
 		return err
 	}
-	saved, err := c.Add(memory.Draft{
+	saved, err := c.Add(c.ctx, memory.Draft{
 		Question: c.String("question"),
 		Text:     body,
 		Topic:    c.String("topic"),
@@ -160,7 +159,7 @@ func edit(c call) (err error) {
 	if err != nil {
 		return err
 	}
-	saved, err := c.Update(id, e)
+	saved, err := c.Update(c.ctx, id, e)
 	if err != nil {
 		return err
 	}
@@ -168,7 +167,7 @@ func edit(c call) (err error) {
 }
 
 func inEditor(c call, id string) (string, error) {
-	hit, err := c.Get(id)
+	hit, err := c.Get(c.ctx, id)
 	if err != nil {
 		return "", err
 	}
@@ -197,7 +196,7 @@ func forget(c call) error {
 		remove = c.Purge
 		status, next = "purged", "a commit that has the text keeps it"
 	}
-	ids, err := remove(c.Args().Slice()...)
+	ids, err := remove(c.ctx, c.Args().Slice()...)
 	if err != nil {
 		return err
 	}

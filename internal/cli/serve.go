@@ -44,7 +44,7 @@ func untilSignal(c *cli.Context) (context.Context, context.CancelFunc) {
 
 func closeMemory(m *memory.Memory) {
 	for _, notice := range m.Close() {
-		warn(notice)
+		warn(notice.String())
 	}
 }
 

@@ -97,6 +97,7 @@ func setup(c *cli.Context) error {
 }
 
 func fetch(c *cli.Context, cfg *config.Config) error {
+	embed.Recheck()
 	if err := embed.Fetch(c.Context, cfg.ModelDir, progress.Download); err != nil {
 		return err
 	}
@@ -167,7 +168,7 @@ func installClients(c *cli.Context) error {
 		return err
 	}
 	// Hooks never download.
-	if _, missing := embed.ModelPath(cfg.ModelDir); missing != nil && !req.DryRun && cfg.APIURL == "" {
+	if _, missing := embed.ModelPath(cfg.ModelDir); missing != nil && !req.DryRun && cfg.Server.URL == "" {
 		if failure := fetch(c, cfg); failure != nil {
 			warn("recall will go by keywords alone: " + failure.Error())
 		}
@@ -234,7 +235,7 @@ func runDoctor(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	checks := doctor.Run(cfg)
+	checks := doctor.Run(c.Context, cfg)
 	failed := slices.DeleteFunc(slices.Clone(checks), func(k doctor.Check) bool { return k.State != doctor.Failed })
 	err = show(c, map[string]any{"ok": len(failed) == 0, "checks": checks}, func() {
 		styles := map[string]func(string) styled{doctor.OK: dim, doctor.Note: accent, doctor.Failed: alert}

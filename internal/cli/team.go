@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,9 +28,12 @@ func teamCommands() []*cli.Command {
 			Name:      "move",
 			Category:  category,
 			Usage:     "share records with the project, or take them back",
-			ArgsUsage: "ID... --to project|personal",
-			Flags:     []cli.Flag{&cli.StringFlag{Name: "to", Usage: "`project` or personal"}},
-			Action:    withMemory(1, unlimited, move),
+			ArgsUsage: "ID... --to project|personal, or --from-project OLD",
+			Flags: []cli.Flag{
+				&cli.StringFlag{Name: "to", Usage: "`project` or personal"},
+				&cli.StringFlag{Name: "from-project", Usage: "make all records of the project `OLD` this one's"},
+			},
+			Action: withMemory(0, unlimited, move),
 		},
 		{
 			Name:     "sync",
@@ -58,7 +62,7 @@ func initStore(c call) error {
 	if err != nil {
 		return err
 	}
-	path, inGit, err := c.Init(binary)
+	path, inGit, err := c.Init(c.ctx, binary)
 	if err != nil {
 		return err
 	}
@@ -74,20 +78,37 @@ func initStore(c call) error {
 
 func move(c call) error {
 	to := c.String("to")
+	adopting := c.IsSet("from-project")
+	if adopting {
+		to = cmp.Or(to, "personal")
+	}
+	if adopting == (c.NArg() > 0) {
+		return errors.New("give either ids or --from-project; use: memorize move " + c.Command.ArgsUsage)
+	}
 	if to != "project" && to != "personal" {
 		return errors.New("say where to, with --to project or --to personal")
 	}
-	ids, err := c.Move(to == "project", c.Args().Slice()...)
+	var ids []string
+	var err error
+	if adopting {
+		ids, err = c.Adopt(c.ctx, c.String("from-project"), to == "project")
+	} else {
+		ids, err = c.Move(c.ctx, to == "project", c.Args().Slice()...)
+	}
 	if err != nil {
 		return err
 	}
 	return show(c.Context, map[string]any{"status": "moved", "to": to, "id": ids[0], "ids": ids}, func() {
-		say("moved to the ", to, " store as ", accent(strings.Join(ids, " ")))
+		if adopting {
+			say("adopted ", count(len(ids), "record"), dim("; `memorize undo` takes this back"))
+		} else {
+			say("moved to the ", to, " store as ", accent(strings.Join(ids, " ")))
+		}
 	})
 }
 
 func syncStores(c call) error {
-	all, err := c.Sync()
+	all, err := c.Sync(c.ctx)
 	if err != nil {
 		return err
 	}

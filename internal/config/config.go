@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"os/user"
@@ -14,7 +13,6 @@ import (
 	"strconv"
 	"strings"
 
-	"memorize/internal/files"
 	"memorize/internal/project"
 )
 
@@ -27,8 +25,17 @@ const MaxMessage = 8 << 20
 // FileName is the name of a settings file.
 const FileName = "memorize.conf"
 
+// HomeDir is the per-user folder, from the home folder.
+const HomeDir = ".memorize-mcp"
+
 // Flags are the settings that a command line can give.
 type Flags struct{ DBPath, ModelDir string }
+
+// Server is the shared server to use. Without a URL there is none.
+type Server struct {
+	URL, Token string
+	NamedBy    string // the project's file that chose it, or "" if the user's own settings did
+}
 
 // Config is every setting, for one project.
 type Config struct {
@@ -37,8 +44,8 @@ type Config struct {
 	DBPath      string
 	ModelDir    string
 	User        string
-	APIURL      string
-	APIToken    string
+	Server      Server
+	APIToken    string // what callers of this process's own HTTP server must give
 	Recall      string // every, first or off
 	RecallLimit int
 	Guard       bool
@@ -50,7 +57,7 @@ type Config struct {
 // Home returns the per-user folder.
 func Home() (string, error) {
 	home, err := os.UserHomeDir()
-	return filepath.Join(home, ".memorize-mcp"), err
+	return filepath.Join(home, HomeDir), err
 }
 
 // StateDir returns a place among what hooks and servers keep besides memories. Without a home folder, nothing can be written there.
@@ -62,6 +69,12 @@ func StateDir(name string) string {
 	return filepath.Join(home, "state", name)
 }
 
+// Names lists what a project answers to. New records take the first.
+func Names(p project.Project) []string { return p.Names(StateDir("projects")) }
+
+// Names is that function, for this project.
+func (c *Config) Names() []string { return Names(c.Project) }
+
 // Load returns the settings for a program launched in dir.
 func Load(dir string, flags Flags) (*Config, error) {
 	home, err := Home()
@@ -69,116 +82,77 @@ func Load(dir string, flags Flags) (*Config, error) {
 		return nil, err
 	}
 	c := &Config{Project: project.Find(dir), Home: home}
-	saved, err := c.readFiles()
+	all, err := c.readSources()
 	if err != nil {
 		return nil, err
 	}
-	get := func(key string) string { return cmp.Or(os.Getenv(key), saved[key]) }
-	c.DBPath = Absolute(dir, cmp.Or(flags.DBPath, get("MEMORIZE_DB_PATH")))
-	c.ModelDir = Absolute(dir, cmp.Or(flags.ModelDir, get("MEMORIZE_MODEL_DIR")))
-	c.APIURL, c.APIToken = strings.TrimSuffix(strings.TrimRight(get("MEMORIZE_API_URL"), "/"), "/mcp"), get("MEMORIZE_API_TOKEN")
-	if u, err := url.Parse(c.APIURL); c.APIURL != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
-		return nil, errors.New("MEMORIZE_API_URL must look like https://host:port")
+	c.DBPath = Absolute(dir, cmp.Or(flags.DBPath, all.get("MEMORIZE_DB_PATH")))
+	c.ModelDir = Absolute(dir, cmp.Or(flags.ModelDir, all.get("MEMORIZE_MODEL_DIR")))
+	c.APIToken = all.get("MEMORIZE_API_TOKEN")
+	c.Server, err = all.server()
+	if err != nil {
+		return nil, err
 	}
-	if c.User = get("MEMORIZE_USER_ID"); c.User == "" {
-		if u, err := user.Current(); err == nil {
-			c.User = u.Username
-		}
+	c.User = all.get("MEMORIZE_USER_ID")
+	if c.User == "" {
+		c.User = systemUser()
 	}
-	if c.Recall = strings.ToLower(cmp.Or(get("MEMORIZE_RECALL"), "every")); !slices.Contains([]string{"every", "first", "off"}, c.Recall) {
-		return nil, fmt.Errorf("MEMORIZE_RECALL is %q; use every, first or off", c.Recall)
+	c.Recall, err = all.choice("MEMORIZE_RECALL", "every", "first", "off")
+	if err != nil {
+		return nil, err
 	}
-	limit := cmp.Or(get("MEMORIZE_RECALL_LIMIT"), "5")
-	if c.RecallLimit, err = strconv.Atoi(limit); err != nil || c.RecallLimit < 0 {
+	limit := cmp.Or(all.get("MEMORIZE_RECALL_LIMIT"), "5")
+	c.RecallLimit, err = strconv.Atoi(limit)
+	if err != nil || c.RecallLimit < 0 {
 		return nil, fmt.Errorf("MEMORIZE_RECALL_LIMIT is %q; use a whole number such as 5", limit)
 	}
-	guard := strings.ToLower(cmp.Or(get("MEMORIZE_GUARD"), "on"))
-	if c.Guard = guard == "on"; !c.Guard && guard != "off" {
-		return nil, fmt.Errorf("MEMORIZE_GUARD is %q; use on or off", guard)
+	guard, err := all.choice("MEMORIZE_GUARD", "on", "off")
+	if err != nil {
+		return nil, err
 	}
-	c.GuardAllow = strings.FieldsFunc(get("MEMORIZE_GUARD_ALLOW"), func(r rune) bool { return r == ',' })
+	c.Guard = guard == "on"
+	c.GuardAllow = strings.FieldsFunc(all.get("MEMORIZE_GUARD_ALLOW"), func(r rune) bool { return r == ',' })
 	return c, nil
 }
 
-// readFiles merges the settings files. The first to set a key wins.
-func (c *Config) readFiles() (map[string]string, error) {
-	saved := map[string]string{}
-	inProject := filepath.Join(c.Project.Root, project.StoreDir)
-	for _, dir := range []string{os.Getenv("MEMORIZE_CONFIG_DIR"), inProject, c.Home} {
-		if dir == "" {
-			continue
-		}
-		path := filepath.Join(dir, FileName)
-		values, err := ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		for key, value := range values {
-			switch {
-			case key != "MEMORIZE_DB_PATH" && key != "MEMORIZE_MODEL_DIR":
-			case dir == inProject:
-				value = Absolute(c.Project.Root, value)
-			default:
-				value = Absolute(dir, value)
-			}
-			if dir == inProject && value != "" {
-				if why := c.distrust(path, key, value); why != "" {
-					c.Ignored = append(c.Ignored, fmt.Sprintf("%s: %s is ignored: %s", path, key, why))
-					continue
-				}
-			}
-			saved[key] = cmp.Or(saved[key], value)
-		}
+func systemUser() string {
+	u, err := user.Current()
+	if err != nil {
+		return ""
 	}
-	return saved, nil
+	return u.Username
 }
 
-// distrust says why a project's file may not set key, if it may not. The file
-// can come from a stranger's repository, unless git ignores it.
-func (c *Config) distrust(path, key, value string) string {
-	switch key {
-	case "MEMORIZE_MODEL_DIR":
-		return "a project cannot choose the model"
-	case "MEMORIZE_DB_PATH":
-		if _, inside := c.Project.Rel(project.Resolve(value)); !inside && !c.Project.Ignores(path) {
-			return "only a file that git ignores can name a store outside the project"
-		}
-	case "MEMORIZE_API_URL", "MEMORIZE_API_TOKEN", "MEMORIZE_USER_ID":
-		if !c.Project.Ignores(path) {
-			return "only a file that git ignores can set it"
-		}
+// choice reads a setting that is one of some words, of which the first is the default.
+func (all sources) choice(key string, words ...string) (string, error) {
+	value := strings.ToLower(cmp.Or(all.get(key), words[0]))
+	if !slices.Contains(words, value) {
+		last := len(words) - 1
+		return "", fmt.Errorf("%s is %q; use %s or %s", key, value, strings.Join(words[:last], ", "), words[last])
 	}
-	return ""
+	return value, nil
 }
 
-// ReadFile reads KEY="value" lines. Nothing in a value is escaped or expanded,
-// so a Windows path or a token with a dollar sign stays as it was typed.
-func ReadFile(path string) (map[string]string, error) {
-	text, err := files.ReadText(path, 1<<20)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+func (all sources) serverURL() string {
+	return strings.TrimSuffix(strings.TrimRight(all.get("MEMORIZE_API_URL"), "/"), "/mcp")
+}
+
+// server gives one that only a project names no token but that file's own. An archive can bring the file, and
+// the .gitignore that makes it look like the user's.
+func (all sources) server() (Server, error) {
+	s := Server{URL: all.serverURL(), Token: all.get("MEMORIZE_API_TOKEN")}
+	if s.URL == "" {
+		return Server{}, nil
 	}
-	values := map[string]string{}
-	for i, line := range strings.Split(files.Unix(text), "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
-			continue
-		}
-		key, value, ok := strings.Cut(strings.TrimPrefix(line, "export "), "=")
-		value = strings.TrimSpace(value)
-		if ok && value != "" && (value[0] == '"' || value[0] == '\'') {
-			value, _, ok = strings.Cut(value[1:], value[:1])
-		} else {
-			value, _, _ = strings.Cut(value, " #")
-			value = strings.TrimSpace(value)
-		}
-		if !ok {
-			return nil, fmt.Errorf(`%s:%d: write a setting as KEY="value"`, path, i+1)
-		}
-		values[strings.TrimSpace(key)] = value
+	u, err := url.Parse(s.URL)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return s, errors.New("MEMORIZE_API_URL must look like https://host:port")
 	}
-	return values, nil
+	if from := all.find("MEMORIZE_API_URL"); from.ofProject && s.URL != all.own().serverURL() {
+		s.Token = from.values["MEMORIZE_API_TOKEN"]
+		s.NamedBy = from.path
+	}
+	return s, nil
 }
 
 // Absolute reads path from dir. It expands ~, which no shell does for a path in a client's settings.

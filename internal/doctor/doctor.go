@@ -2,20 +2,24 @@
 package doctor
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"memorize/embed"
 	"memorize/hooks"
 	"memorize/internal/config"
 	"memorize/internal/files"
 	"memorize/internal/memory"
+	"memorize/internal/project"
 	"memorize/internal/recall"
 	"memorize/internal/remote"
+	"memorize/internal/replica"
 	"memorize/internal/snapshot"
 	"memorize/store"
 )
@@ -42,23 +46,27 @@ func check(name, detail string, err error) Check {
 }
 
 // Run changes none of the user's stores, and downloads nothing.
-func Run(cfg *config.Config) []Check {
+func Run(ctx context.Context, cfg *config.Config) []Check {
 	var all []Check
 	for _, ignored := range cfg.Ignored {
 		all = append(all, Check{Note, "settings", ignored})
 	}
+	embed.Recheck()
 	library, err := embed.CheckRuntime()
 	runtime := check("runtime", library, err)
 	all = append(all,
 		runtime,
 		model(cfg.ModelDir, runtime.State == OK),
-		check("store and recall", "a scratch store found a record by its meaning", roundTrip(*cfg)),
+		check("store and recall", "a scratch store found a record by its meaning", roundTrip(ctx, *cfg)),
 	)
+	var last Check
 	for _, loc := range memory.Locations(cfg) {
-		all = append(all, database(loc.DB), snapshotFile(loc.Snapshot))
+		last = database(loc.Database)
+		all = append(all, last, snapshotFile(loc.Snapshot))
 	}
+	all = append(all, projects(cfg, last.State == OK)...)
 	if shared := remote.New(cfg); shared != nil {
-		_, err := shared.Recall(memory.Prompt{Text: "memorize doctor"})
+		_, err := shared.Recall(ctx, memory.Prompt{Text: "memorize doctor"})
 		all = append(all, check("shared server", shared.URL, err))
 	}
 	all = append(all, clients(cfg)...)
@@ -83,18 +91,19 @@ func model(dir string, hasRuntime bool) Check {
 	return check("model", path, err)
 }
 
-func roundTrip(cfg config.Config) (err error) {
-	if cfg.DBPath, err = os.MkdirTemp("", "memorize"); err != nil {
-		return err
-	}
-	defer os.RemoveAll(cfg.DBPath)
-	m := memory.Open(&cfg, memory.Hook, memory.Progress{})
-	defer m.Close()
-	saved, err := m.Add(memory.Draft{Question: "How do I start the car?", Text: "Turn the key."})
+func roundTrip(ctx context.Context, cfg config.Config) (err error) {
+	cfg.DBPath, err = os.MkdirTemp("", "memorize")
 	if err != nil {
 		return err
 	}
-	found, err := m.Recall(memory.Prompt{Text: "What gets the automobile's engine running?", Explain: true})
+	defer os.RemoveAll(cfg.DBPath)
+	m := memory.Open(&cfg, memory.Hook(time.Minute), memory.Progress{})
+	defer m.Close()
+	saved, err := m.Add(ctx, memory.Draft{Question: "How do I start the car?", Text: "Turn the key."})
+	if err != nil {
+		return err
+	}
+	found, err := m.Recall(ctx, memory.Prompt{Text: "What gets the automobile's engine running?", Explain: true})
 	switch {
 	case err != nil:
 		return err
@@ -110,12 +119,16 @@ func database(path string) Check {
 	if !files.Exists(path) {
 		return Check{OK, "store", path + " is made on first use"}
 	}
-	err := store.Verify(path)
+	err := replica.Verify(path)
 	switch {
 	case errors.Is(err, store.ErrDamaged):
 		return Check{Failed, "store", fmt.Sprintf("%s: %v; run `memorize sync` to rebuild it", path, err)}
 	case err != nil:
 		return Check{Failed, "store", fmt.Sprintf("%s: %v", path, err)}
+	}
+	if project.Repository(filepath.Dir(path)).Sees(path) {
+		return Check{Failed, "store", "git does not ignore " + path + "; take it out with `git rm --cached`, " +
+			"and remove any rule that un-ignores it"}
 	}
 	return Check{OK, "store", path}
 }

@@ -26,6 +26,14 @@ type Item struct {
 	Placed    bool   // its Project counts, even if it is empty
 }
 
+// Limit is the size of the largest file of that name that is read.
+func Limit(name string) int64 {
+	if IsMarkdown(name) {
+		return maxMarkdownBytes
+	}
+	return snapshot.MaxBytes
+}
+
 // Parse reads a snapshot, JSON Lines or Markdown. problems are the entries that it could not take.
 func Parse(name, text string) (items []Item, problems []string, err error) {
 	if !utf8.ValidString(text) {
@@ -35,6 +43,9 @@ func Parse(name, text string) (items []Item, problems []string, err error) {
 	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	switch ext := strings.ToLower(filepath.Ext(name)); {
 	case IsMarkdown(name):
+		if err := checkMarkdown(name, text); err != nil {
+			return nil, nil, err
+		}
 		return fromMarkdown(name, text), nil, nil
 	case ext == ".jsonl" || ext == ".ndjson" || first == "" || isRecordLine(first):
 		items, err = fromLines(name, text)
@@ -42,7 +53,7 @@ func Parse(name, text string) (items []Item, problems []string, err error) {
 	case ext != ".json" && first[0] != '{':
 		return nil, nil, fmt.Errorf("%s is not a snapshot, JSON Lines or a .md file", name)
 	}
-	return FromSnapshot(name, text)
+	return fromSnapshot(name, text)
 }
 
 // isRecordLine tells a line of JSON Lines from a snapshot that is all on one line.
@@ -50,8 +61,8 @@ func isRecordLine(s string) bool {
 	return json.Valid([]byte(s)) && !gjson.Get(s, "version").Exists() && !gjson.Get(s, "qa_records").Exists()
 }
 
-// FromSnapshot is Parse for what must be a snapshot.
-func FromSnapshot(name, text string) (items []Item, problems []string, err error) {
+// fromSnapshot is Parse for what must be a snapshot.
+func fromSnapshot(name, text string) (items []Item, problems []string, err error) {
 	file, err := snapshot.Parse(name, text)
 	if err != nil {
 		return nil, nil, err
@@ -70,8 +81,11 @@ func FromSnapshot(name, text string) (items []Item, problems []string, err error
 	return items, problems, nil
 }
 
+const maxLineBytes = 8 << 20
+
 // line is one record in JSON Lines.
 type line struct {
+	Kind            record.Kind       `json:"kind,omitempty"` // only a conversation's, since the keys tell the others
 	Question        string            `json:"question,omitempty"`
 	Answer          *string           `json:"answer,omitempty"`
 	Text            string            `json:"text,omitempty"`
@@ -106,6 +120,9 @@ func fromLines(name, text string) (items []Item, err error) {
 }
 
 func fromLine(raw string) (Item, error) {
+	if len(raw) > maxLineBytes {
+		return Item{}, errors.New("the line is over the limit of 8 MB")
+	}
 	var l line
 	if err := json.Unmarshal([]byte(raw), &l); err != nil {
 		var wrongType *json.UnmarshalTypeError
@@ -145,6 +162,13 @@ func fromLine(raw string) (Item, error) {
 		r.Kind = record.Knowledge
 		r.SourceQuestions = l.SourceQuestions
 	}
+	// The first release exported a conversation with nothing but its metadata to show for it.
+	if l.Kind == record.Session || record.OriginOf(l.Metadata).Type == record.SummaryType {
+		r.Kind = record.Session
+	}
+	if metadata := gjson.ParseBytes(l.Metadata); metadata.Type != gjson.Null && !metadata.IsObject() {
+		r.Metadata = []byte(`{"value":` + metadata.Raw + "}")
+	}
 	if l.Project != nil {
 		r.Project = *l.Project
 	}
@@ -167,6 +191,9 @@ func WriteLine(w io.Writer, r *record.Record, inProjectStore bool) error {
 		l.Question, l.Answer = r.Question, &r.Text
 	} else {
 		l.Text = r.Text
+	}
+	if r.Kind == record.Session {
+		l.Kind = r.Kind
 	}
 	if !inProjectStore || r.Project != "" {
 		l.Project = &r.Project

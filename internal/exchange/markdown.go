@@ -7,9 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	source "github.com/yuin/goldmark/text"
 
 	"memorize/internal/record"
 	"memorize/internal/text"
@@ -28,6 +26,10 @@ func fromMarkdown(name, doc string) (items []Item) {
 	title := topic
 	if strings.TrimSpace(doc) == "" {
 		doc = matter["description"]
+	}
+	kind := record.Note
+	if strings.HasPrefix(doc, exportTitle+"\n## "+record.SessionTopic+"\n") {
+		kind = record.Session // an export of conversations stays private
 	}
 	src := []byte(doc)
 	var prose string
@@ -49,7 +51,7 @@ func fromMarkdown(name, doc string) (items []Item) {
 		}
 		items = append(items, Item{
 			Place:  fmt.Sprint(name, ":", line),
-			Record: record.Record{Kind: record.Note, Topic: text.Clip(topic, 200), Text: note},
+			Record: record.Record{Kind: kind, Topic: text.Clip(topic, 200), Text: note},
 		})
 	}
 	start := func(n ast.Node) int {
@@ -58,7 +60,8 @@ func fromMarkdown(name, doc string) (items []Item) {
 		}
 		return strings.LastIndexByte(doc[:max(n.Pos(), 0)], '\n') + 1
 	}
-	root := goldmark.DefaultParser().Parse(source.NewReader(src))
+	reader := newReader()
+	root := reader.blocks(src)
 	for block := root.FirstChild(); block != nil; block = block.NextSibling() {
 		from, to := start(block), start(block.NextSibling())
 		list, _ := block.(*ast.List)
@@ -67,7 +70,7 @@ func fromMarkdown(name, doc string) (items []Item) {
 		case heading != nil:
 			add(prose, proseAt)
 			prose = ""
-			topic = cmp.Or(plainText(block, src), topic)
+			topic = cmp.Or(reader.plainText(block, src), topic)
 			if heading.Level == 1 {
 				title = topic
 			}
@@ -79,7 +82,7 @@ func fromMarkdown(name, doc string) (items []Item) {
 			}
 		case block.Kind() == ast.KindThematicBreak:
 		case block.Kind() == ast.KindHTMLBlock && isComment(doc[from:to]):
-		case list != nil && !list.IsOrdered() && !introduces(block.PreviousSibling(), src):
+		case list != nil && !list.IsOrdered() && !reader.introduces(block.PreviousSibling(), src):
 			for item := list.FirstChild(); item != nil; item = item.NextSibling() {
 				bullet := doc[start(item):min(start(item.NextSibling()), to)]
 				add(unbullet(bullet, item.(*ast.ListItem).Offset), lineAt(start(item)))
@@ -120,26 +123,6 @@ func frontMatter(doc string) (values map[string]string, rest string) {
 	return values, strings.Repeat("\n", strings.Count(matter, "\n")+3) + body
 }
 
-// introduces reports whether a block ends as "Before a release:" does.
-func introduces(block ast.Node, src []byte) bool {
-	if block == nil || block.Kind() != ast.KindParagraph {
-		return false
-	}
-	s := plainText(block, src)
-	return strings.HasSuffix(s, ":") || strings.HasSuffix(s, "：")
-}
-
-func plainText(n ast.Node, src []byte) string {
-	if t, ok := n.(*ast.Text); ok {
-		return string(t.Value(src))
-	}
-	var s strings.Builder
-	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
-		s.WriteString(plainText(child, src))
-	}
-	return s.String()
-}
-
 // unbullet removes an item's marker, and the indent that it gave the lines below.
 func unbullet(item string, indent int) string {
 	lines := strings.Split(item, "\n")
@@ -155,11 +138,13 @@ func unbullet(item string, indent int) string {
 	return strings.Join(lines, "\n")
 }
 
+const exportTitle = "# Memory\n"
+
 // Markdown lists records as bullets under their topics.
 func Markdown(records []*record.Record) string {
 	slices.SortStableFunc(records, func(a, b *record.Record) int { return cmp.Compare(a.Topic, b.Topic) })
 	var doc strings.Builder
-	doc.WriteString("# Memory\n")
+	doc.WriteString(exportTitle)
 	for i, r := range records {
 		if i == 0 || r.Topic != records[i-1].Topic {
 			fmt.Fprintf(&doc, "\n## %s\n", cmp.Or(text.OneLine(r.Topic), "(no topic)"))

@@ -17,6 +17,9 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// MaxSettings is the size of the largest small file, such as memorize.conf or .gitignore, that is read.
+const MaxSettings = 1 << 20
+
 // Decode reads text that may start with a byte order mark, UTF-16's included.
 func Decode(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
@@ -24,25 +27,41 @@ func Decode(r io.Reader) io.Reader {
 
 // ReadText returns a regular file's text, unless it is larger than limit bytes.
 func ReadText(path string, limit int64) (string, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", err
-	}
-	if !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is not a regular file", path)
-	}
-	if info.Size() > limit {
-		return "", fmt.Errorf("%s is larger than the limit of %d MB", path, limit>>20)
-	}
-	f, err := os.Open(path)
+	f, size, err := open(path, limit)
 	if err != nil {
 		return "", err
 	}
 	defer f.Close()
 	var text strings.Builder
-	text.Grow(int(info.Size()))
+	text.Grow(int(size))
 	_, err = io.Copy(&text, Decode(f))
 	return text.String(), err
+}
+
+// Read is ReadText for a file whose bytes must stay as they are.
+func Read(path string, limit int64) ([]byte, error) {
+	f, _, err := open(path, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(f)
+}
+
+// open does not wait for a pipe's writer, or read a device.
+func open(path string, limit int64) (f *os.File, size int64, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, fmt.Errorf("%s is not a regular file", path)
+	}
+	if info.Size() > limit {
+		return nil, 0, fmt.Errorf("%s is larger than the limit of %d MB", path, limit>>20)
+	}
+	f, err = os.Open(path)
+	return f, info.Size(), err
 }
 
 // Unix gives a text Unix line endings.
@@ -51,7 +70,8 @@ func Unix(text string) string { return strings.NewReplacer("\r\n", "\n", "\r", "
 // EachLine calls fn for each line of r. Of a line over limit bytes, fn gets only the start. The bytes are reused.
 func EachLine(r io.Reader, limit int, fn func(line []byte, whole bool)) error {
 	var line []byte
-	for reader := bufio.NewReaderSize(r, 64<<10); ; {
+	reader := bufio.NewReaderSize(r, 64<<10)
+	for {
 		part, err := reader.ReadSlice('\n')
 		if len(line) <= limit+len("\r\n") {
 			line = append(line, part...)
@@ -59,14 +79,17 @@ func EachLine(r io.Reader, limit int, fn func(line []byte, whole bool)) error {
 		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		}
-		if text := bytes.TrimRight(line, "\r\n"); len(line) > 0 {
+		if len(line) > 0 {
+			text := bytes.TrimRight(line, "\r\n")
 			fn(text, len(text) <= limit)
 		}
-		if line = line[:0]; errors.Is(err, io.EOF) {
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
+		line = line[:0]
 	}
 }
 
@@ -87,7 +110,7 @@ func ReplaceIf(path string, mode fs.FileMode, r io.Reader, check func() error) e
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".tmp*")
+	f, err := CreateBeside(path)
 	if err != nil {
 		return err
 	}
@@ -97,6 +120,23 @@ func ReplaceIf(path string, mode fs.FileMode, r io.Reader, check func() error) e
 		return err
 	}
 	return os.Rename(f.Name(), path)
+}
+
+// CreateBeside makes a file that is to be renamed to path.
+func CreateBeside(path string) (*os.File, error) {
+	return os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".tmp*")
+}
+
+// RemoveLeftovers deletes what killed processes left of CreateBeside(path). No other process may be at that work.
+func RemoveLeftovers(path string) {
+	dir := filepath.Dir(path)
+	entries, _ := os.ReadDir(dir) // no folder, no leftovers
+	for _, entry := range entries {
+		random, ok := strings.CutPrefix(strings.TrimSuffix(entry.Name(), "-journal"), filepath.Base(path)+".tmp")
+		if ok && len(random) > 4 && strings.Trim(random, "0123456789") == "" {
+			os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
 }
 
 // Copy replaces the file at to with the one at from.
@@ -120,7 +160,8 @@ func Exists(path string) bool {
 func RefuseLinks(paths ...string) error {
 	for _, path := range paths {
 		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return fmt.Errorf("%s is a symlink, and a project's files may not lead elsewhere; replace it with the real thing", path)
+			return fmt.Errorf("%s is a symlink, and a project's files may not lead elsewhere; "+
+				"replace it with the real thing", path)
 		}
 	}
 	return nil
@@ -128,7 +169,7 @@ func RefuseLinks(paths ...string) error {
 
 // AddLines appends the lines that a file such as .gitignore does not have yet.
 func AddLines(path string, lines ...string) error {
-	old, err := os.ReadFile(path)
+	old, err := Read(path, MaxSettings)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -13,9 +13,13 @@ import (
 	"memorize/internal/files"
 	"memorize/internal/project"
 	"memorize/internal/record"
+	texts "memorize/internal/text"
 )
 
 const bom = "\uFEFF"
+
+// maxFileBytes has room for a ~/.claude.json that has grown for years.
+const maxFileBytes = 64 << 20
 
 // A file is a user's file, with the edits that are planned for it. Its text has no BOM, and no CRLF.
 type file struct {
@@ -42,12 +46,15 @@ func (p *plan) open(path string, strip func(string) string) (*file, error) {
 	if _, inside := p.project.Rel(project.Resolve(path)); !p.global && !inside {
 		return nil, fmt.Errorf("%s is a symlink that leads out of the project, so it is left alone; use --global", path)
 	}
-	raw, err := os.ReadFile(path)
+	raw, err := files.Read(path, maxFileBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	if err != nil && files.Exists(path) {
 		return nil, fmt.Errorf("%s is a symlink to nothing, so it is left alone; repair or remove it", path)
+	}
+	if line := texts.TooDeep(string(raw), texts.MaxDepth); line > 0 {
+		return nil, fmt.Errorf("%s:%d is nested deeper than the limit of 10,000 levels, so it is left alone", path, line)
 	}
 	if !utf8.Valid(raw) {
 		return nil, fmt.Errorf("%s is left alone, since it is not UTF-8; save it as UTF-8", path)

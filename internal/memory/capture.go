@@ -2,7 +2,9 @@ package memory
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"memorize/internal/recall"
@@ -21,41 +23,46 @@ type Conversation struct {
 
 // Capture keeps one private record of a conversation, in place of any earlier
 // one, and reports whether that changed anything. One that the user deleted stays deleted.
-func (m *Memory) Capture(c Conversation) (changed bool, err error) {
-	if err := Required("client", c.Client, "session_id", c.ID, "summary", c.Summary); err != nil {
+func (m *Memory) Capture(ctx context.Context, said Conversation) (changed bool, err error) {
+	if err := Required("client", said.Client, "session_id", said.ID, "summary", said.Summary); err != nil {
 		return false, err
 	}
-	asker := m.asker()
-	r := record.Record{Kind: record.Session, Topic: "sessions", Text: recall.Strip(c.Summary),
-		Attrs: record.Attrs{Author: asker.User, Created: record.Stamp(cmp.Or(c.At, time.Now()))}}
-	r.Metadata, _ = json.Marshal(map[string]string{"type": "session_summary", "client": c.Client, "session_id": c.ID}) // strings always encode
-	r.ID = m.sessionID(c.Client, c.ID)
-	if _, err := clean(&r); err != nil {
-		return false, err
-	}
-	err = m.with(func(sites []*site) error {
-		s, project, _ := m.place(sites[len(sites)-1:], "project")
-		r.Project = project
-		err := s.Write(store.Event{}, func(change *replica.Change) error {
+	r := record.Record{Kind: record.Session, Topic: record.SessionTopic, Text: recall.Strip(said.Summary)}
+	r.ID = m.sessionID(said.Client, said.ID)
+	r.Author = m.asker().User
+	r.Created = record.Stamp(cmp.Or(said.At, time.Now()))
+	metadata := map[string]string{"type": "session_summary", "client": said.Client, "session_id": said.ID}
+	r.Metadata, _ = json.Marshal(metadata) // strings always encode
+	err = m.do(ctx, func(c *call) error {
+		c.embedsLater = !c.role.Background
+		r.Project = c.privateProject()
+		return c.write(c.personal(), store.Event{}, func(change *replica.Change) error {
 			old, err := change.Get(r.ID)
 			if err != nil || old != nil && (!old.Live || old.Text == r.Text) {
 				return err
 			}
-			if old != nil {
-				r.Pinned = old.Pinned
-			}
-			changed, err = change.Save(&r)
+			r.Pinned = old != nil && old.Pinned
+			out, err := change.Put(&r, replica.Revised)
+			changed = out.Changed
 			return err
 		})
-		if changed && m.role == Server {
-			m.afterChange([]*site{s})
-		}
-		return err
 	})
 	return changed, err
 }
 
-// In returns the view from another project's folder, for importing its conversations.
-func (m *Memory) In(projects []string) *Memory {
-	return &Memory{m.engine, func() recall.Asker { return recall.Asker{User: m.cfg.User, Projects: projects} }}
+// privateProject is what the asker's records name in the personal store.
+func (c *call) privateProject() string {
+	names := c.asker().Projects
+	if c.personal().InProject && slices.Contains(names, c.project()[0]) {
+		return ""
+	}
+	return names[0]
+}
+
+func (m *Memory) sessionID(client, conversation string) string {
+	id := record.SessionID(client, conversation)
+	if asker := m.asker(); asker.Remote {
+		return record.Hash(id, asker.User) // so that one user cannot replace another's
+	}
+	return id
 }

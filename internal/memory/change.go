@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,7 +12,6 @@ import (
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/text"
-	"memorize/store"
 )
 
 // Edit is a change to a record. What is nil stays as it is.
@@ -24,103 +24,114 @@ type Edit struct {
 }
 
 // IsEmpty reports whether e changes nothing.
-func (e Edit) IsEmpty() bool {
-	return e.Text == nil && e.Question == nil && e.Topic == nil && e.Pinned == nil && e.Files == nil
-}
+func (e Edit) IsEmpty() bool { return !e.rewrites() && e.Pinned == nil && e.Files == nil }
+
+func (e Edit) rewrites() bool { return e.Text != nil || e.Question != nil || e.Topic != nil }
 
 // Update changes a record. New text gets a new id, which the old one leads to.
-func (m *Memory) Update(id string, e Edit) (Saved, error) {
+func (m *Memory) Update(ctx context.Context, id string, e Edit) (Saved, error) {
 	if e.IsEmpty() {
 		return Saved{}, errors.New("there is nothing to change; give text, question, topic, pinned or files")
 	}
-	return m.revise(id, "edit", func(r *record.Record) (err error) {
-		switch rewrites := e.Text != nil || e.Question != nil || e.Topic != nil; {
-		case r.Kind == record.Session && rewrites:
-			return errors.New("a session's text cannot be edited; delete it, or add a note")
-		case r.Kind == record.Knowledge && e.Question != nil:
-			return errors.New("question: knowledge keeps its sources' questions; edit its text")
-		}
-		if e.Text != nil {
-			r.Text, err = tidy(*e.Text), Required("text", *e.Text)
-		}
-		if e.Question != nil && err == nil {
-			r.Kind, r.Question, err = record.QA, tidy(*e.Question), Required("question", *e.Question)
-		}
-		if e.Topic != nil && err == nil {
-			r.Topic, err = text.OneLine(*e.Topic), Required("topic", *e.Topic) // as typed, so that a wrong guess can be corrected
-		}
-		if e.Files != nil && err == nil {
-			r.Files, err = m.citations(e.Files)
-		}
-		if e.Pinned != nil {
-			r.Pinned = *e.Pinned
-		}
+	return m.revise(ctx, id, "edit", func(r *record.Record) error { return m.apply(e, r) })
+}
+
+func (m *Memory) apply(e Edit, r *record.Record) (err error) {
+	switch {
+	case r.Kind == record.Session && e.rewrites():
+		return errors.New("a session's text cannot be edited; delete it, or add a note")
+	case r.Kind == record.Knowledge && e.Question != nil:
+		return errors.New("question: knowledge keeps its sources' questions; edit its text")
+	}
+	var given []string
+	if e.Text != nil {
+		r.Text = tidy(*e.Text)
+		given = append(given, "text", r.Text)
+	}
+	if e.Question != nil {
+		r.Kind = record.QA
+		r.Question = tidy(*e.Question)
+		given = append(given, "question", r.Question)
+	}
+	if e.Topic != nil {
+		r.Topic = text.OneLine(*e.Topic) // as typed, so that a wrong guess can be corrected
+		given = append(given, "topic", r.Topic)
+	}
+	if e.Pinned != nil {
+		r.Pinned = *e.Pinned
+	}
+	if err := Required(given...); err != nil {
 		return err
-	})
+	}
+	if e.Files != nil {
+		r.Files, err = m.citations(e.Files)
+	}
+	return err
 }
 
 // Confirm says that a stale record is still true. It pins the cited lines as
 // they are now, and drops the citations of what is gone.
-func (m *Memory) Confirm(id string) (Saved, error) {
+func (m *Memory) Confirm(ctx context.Context, id string) (Saved, error) {
 	var cites []string
-	saved, err := m.revise(id, "confirm", func(r *record.Record) error {
+	saved, err := m.revise(ctx, id, "confirm", func(r *record.Record) error {
 		if len(r.Files) == 0 {
 			return fmt.Errorf("%s cites no files, so it cannot be stale", r.ID)
 		}
 		if r.Project != "" && !slices.Contains(m.asker().Projects, r.Project) {
 			return fmt.Errorf("%s belongs to %s; confirm it there", r.ID, r.Project)
 		}
-		var kept []record.Citation
-		for _, c := range r.Files {
-			var err error
-			if cite.Check(m.cfg.Project, c) != "" {
-				if c, err = cite.Pin(m.cfg.Project, c); err != nil {
-					c, err = cite.Pin(m.cfg.Project, record.Citation{Path: c.Path}) // the file may only be shorter
-				}
-			}
-			if err == nil {
-				kept, cites = append(kept, c), append(cites, c.String())
+		stale := r.Files
+		r.Files = nil
+		cites = nil
+		for _, c := range stale {
+			if c, ok := m.repin(c); ok {
+				r.Files = append(r.Files, c)
+				cites = append(cites, c.String())
 			}
 		}
-		r.Files = kept
 		return nil
 	})
-	saved.Notice = "it now cites " + cmp.Or(strings.Join(cites, ", "), "nothing") + "; if the code has moved, `memorize edit " + saved.ID + " --file PATH:LINES` cites it anew"
+	saved.Notice = fmt.Sprintf("it now cites %s; if the code has moved, `memorize edit %s --file PATH:LINES` cites it anew",
+		cmp.Or(strings.Join(cites, ", "), "nothing"), saved.ID)
 	return saved, err
 }
 
-func (m *Memory) revise(id, action string, change func(*record.Record) error) (saved Saved, err error) {
-	err = m.with(func(sites []*site) error {
-		rows, err := m.current(sites, id)
-		event := m.event(action)
-		for _, row := range rows {
-			err := m.write(row.site, event, func(c *replica.Change) error {
-				r, err := stillLive(c, row.ID)
-				if err == nil {
-					err = change(r)
-				}
-				if err == nil {
-					saved.Redacted, err = clean(r)
-				}
-				if err != nil {
-					return err
-				}
-				saved.Status, saved.ID, saved.Topic = "updated", r.ID, r.Topic
-				return replace(c, row.ID, r)
-			})
+func (m *Memory) repin(c record.Citation) (record.Citation, bool) {
+	if cite.Check(m.cfg.Project, c) == "" {
+		return c, true
+	}
+	pinned, err := cite.Pin(m.cfg.Project, c)
+	if err != nil {
+		pinned, err = cite.Pin(m.cfg.Project, record.Citation{Path: c.Path}) // the file may only be shorter
+	}
+	return pinned, err == nil
+}
+
+func (m *Memory) revise(ctx context.Context, id, action string, edit func(*record.Record) error) (Saved, error) {
+	return with(ctx, m, func(c *call) (saved Saved, err error) {
+		rows, err := c.current(id)
+		if err != nil {
+			return saved, err
+		}
+		err = c.writeEach(c.event(action), rows, func(change *replica.Change, row held) error {
+			r, err := stillLive(change, row.ID)
 			if err != nil {
 				return err
 			}
-		}
-		m.afterChange(sites)
-		return err
+			if err := edit(r); err != nil {
+				return err
+			}
+			out, err := change.Put(r, replica.Revised)
+			saved = Saved{Status: "updated", ID: r.ID, Topic: r.Topic, Redacted: out.Redacted}
+			return err
+		})
+		return saved, err
 	})
-	return saved, err
 }
 
 // stillLive reads a record again inside a transaction, since another process may have changed it.
-func stillLive(c *replica.Change, id string) (*record.Record, error) {
-	row, err := c.Get(id)
+func stillLive(change *replica.Change, id string) (*record.Record, error) {
+	row, err := change.Get(id)
 	if err != nil {
 		return nil, err
 	}
@@ -130,72 +141,42 @@ func stillLive(c *replica.Change, id string) (*record.Record, error) {
 	return &row.Record, nil
 }
 
-// replace saves r in place of the record that had the id old.
-func replace(c *replica.Change, old string, r *record.Record) error {
-	if r.ID != old {
-		r.Replaces, r.Merged = old, false // no knowledge has the new text yet
-		if err := c.Delete(old); err != nil {
-			return err
+// Delete removes records as one change, or none if any id is wrong. It returns their full ids.
+func (m *Memory) Delete(ctx context.Context, ids ...string) ([]string, error) {
+	return with(ctx, m, func(c *call) ([]string, error) {
+		c.embedsLater = true // it brings no text
+		rows, err := gather(ids, c.current)
+		if err != nil {
+			return nil, err
 		}
-	}
-	_, err := c.Save(r)
-	return err
+		return idsOf(rows), c.writeEach(c.event("delete"), rows, remove)
+	})
 }
 
 // remove deletes a record. The pairs that it was merged from stand alone again.
-func remove(c *replica.Change, r *record.Record) error {
-	if err := c.Delete(r.ID); err != nil {
+func remove(change *replica.Change, row held) error {
+	if err := change.Delete(row.ID); err != nil {
 		return err
 	}
-	for _, id := range r.Sources {
-		source, err := c.Get(id)
-		if source != nil && source.Live && source.Merged {
-			var other *store.Row
-			if other, err = c.Covering(source); other == nil && err == nil {
-				source.Merged = false
-				_, err = c.Save(&source.Record)
-			}
-		}
+	return markSources(change, row.Sources)
+}
+
+// markSources marks those pairs as merged for which live knowledge stands, and no others.
+func markSources(change *replica.Change, ids []string) error {
+	for _, id := range ids {
+		source, err := change.Get(id)
 		if err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// Delete removes records as one change, or none if any id is wrong. It returns their full ids.
-func (m *Memory) Delete(ids ...string) (deleted []string, err error) {
-	err = m.with(func(sites []*site) error {
-		var rows []held
-		for _, id := range ids {
-			more, err := m.current(sites, id)
-			if err != nil {
-				return err
-			}
-			rows = append(rows, more...)
-		}
-		deleted = idsOf(rows)
-		return m.writeEach(sites, m.event("delete"), rows, func(c *replica.Change, row held) error { return remove(c, &row.Record) })
-	})
-	return deleted, err
-}
-
-// writeEach calls fn for each row, in one transaction for each store.
-func (m *Memory) writeEach(sites []*site, event store.Event, rows []held, fn func(*replica.Change, held) error) error {
-	for _, s := range sites {
-		own := slices.DeleteFunc(slices.Clone(rows), func(h held) bool { return h.site != s })
-		if len(own) == 0 {
+		if source == nil || !source.Live {
 			continue
 		}
-		err := m.write(s, event, func(c *replica.Change) error {
-			for _, row := range own {
-				if err := fn(c, row); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		knowledge, err := change.Covering(source)
 		if err != nil {
+			return err
+		}
+		source.Merged = knowledge != nil
+		if _, err := change.Put(&source.Record, replica.Revised); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"context"
 
 	"memorize/internal/recall"
 	"memorize/internal/text"
@@ -27,15 +28,35 @@ type Candidate struct {
 }
 
 // Explain runs Recall as a hook would, on a conversation's first prompt or on a later one.
-func (m *Memory) Explain(prompt string, first bool) (Explained, error) {
-	if m.cfg.Recall == "off" || m.cfg.Recall == "first" && !first {
-		return Explained{IDs: []string{}, Notice: "MEMORIZE_RECALL is " + m.cfg.Recall + ", so hooks inject nothing here"}, nil
+func (m *Memory) Explain(ctx context.Context, typed string, first bool) (Explained, error) {
+	earlier := 1
+	if first {
+		earlier = 0
 	}
-	found, err := m.Recall(Prompt{Text: prompt, Brief: first, Limit: &m.cfg.RecallLimit, Explain: true})
-	out := Explained{Block: found.Block, IDs: append([]string{}, found.IDs...), Notice: found.Notice}
+	out := Explained{IDs: []string{}}
+	prompt, wanted := NewPrompt(m.cfg, typed, earlier)
+	if !wanted {
+		out.Notice = "MEMORIZE_RECALL is " + m.cfg.Recall + ", so hooks inject nothing here"
+		return out, nil
+	}
+	prompt.Explain = true
+	found, err := m.Recall(ctx, prompt)
+	if err != nil {
+		return out, err
+	}
+	out.Block = found.Block
+	out.IDs = append(out.IDs, found.IDs...)
+	out.Notice = found.Notice
 	for _, h := range found.Hits {
-		out.Candidates = append(out.Candidates, Candidate{h.ID, text.Clip(text.OneLine(cmp.Or(h.Question, h.Text)), 80), h.Verdict == "",
-			recall.Round(h.Cosine), recall.Round(h.Closeness), append([]string{}, h.Words...), h.Why()})
+		out.Candidates = append(out.Candidates, Candidate{
+			ID:        h.ID,
+			Title:     text.Clip(text.OneLine(cmp.Or(h.Question, h.Text)), 80),
+			In:        h.Injected(),
+			Cosine:    recall.Round(h.Cosine),
+			Closeness: recall.Round(h.Closeness),
+			Words:     append([]string{}, h.Words...),
+			Why:       h.Why(),
+		})
 	}
-	return out, err
+	return out, nil
 }

@@ -2,14 +2,17 @@ package memory
 
 import (
 	"cmp"
+	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"memorize/internal/cite"
+	"memorize/internal/config"
 	"memorize/internal/recall"
 	"memorize/internal/record"
+	"memorize/internal/replica"
+	"memorize/internal/text"
 )
 
 // How many records an agent gets, unless it asks for another number, and at most.
@@ -34,19 +37,20 @@ type Whole struct {
 	Relevance float64  `json:"relevance,omitempty"`
 	Foreign   string   `json:"from_project,omitempty"`
 	Stale     []string `json:"stale,omitempty"`
+	Adrift    bool     `json:"on_no_branch,omitempty"`
 }
 
 // WholeOf returns all of a hit.
-func WholeOf(h *recall.Hit) Whole { return Whole{h.Record, recall.Round(h.Score), h.Foreign, h.Stale} }
+func WholeOf(h *recall.Hit) Whole {
+	return Whole{h.Record, recall.Round(h.Score), h.Foreign, h.Stale, h.Adrift}
+}
 
 // Search is a question that someone asks. It covers every project.
 type Search struct {
-	Text    string
-	Limit   int
-	Kinds   []record.Kind // nil is all
-	Topic   string        // only this topic
-	Favour  string        // words that favour a topic
-	Project string        // only this one, or recall.NoProject
+	recall.Filter
+	Text   string
+	Limit  int
+	Favour string // words that favour a topic
 }
 
 // Found is what a search gives.
@@ -56,54 +60,40 @@ type Found struct {
 	Notice string
 }
 
-// ParseKind reads an optional kind, as Search and Listing take it.
-func ParseKind(kind string) ([]record.Kind, error) {
-	switch k := record.Kind(strings.ToLower(kind)); k {
-	case "":
-		return nil, nil
-	case record.QA, record.Knowledge, record.Note, record.Session:
-		return []record.Kind{k}, nil
-	}
-	return nil, fmt.Errorf("kind is %.40q; use qa, knowledge, note or session", kind)
-}
-
 // query runs fn with all that a query needs but its text, and marks the stale hits that fn returns.
-func (m *Memory) query(fn func([]recall.Source, recall.Query) ([]*recall.Hit, error)) (found Found, err error) {
-	m.model.start()
-	err = m.with(func(sites []*site) error {
-		sources, err := m.sources(sites)
+func (m *Memory) query(ctx context.Context, fn func(*call, recall.Query) ([]*recall.Hit, error)) (Found, error) {
+	m.vectors.Start()
+	return with(ctx, m, func(c *call) (found Found, err error) {
+		if !c.role.Download && !slices.ContainsFunc(c.stores, hasRecords) {
+			return found, nil // not worth a hook's wait for the model
+		}
+		model, notice, err := c.vectors.ForSearch(c.ctx, c.stores)
 		if err != nil {
-			return err
+			return found, err
 		}
-		q := recall.Query{Asker: m.asker()}
-		if m.role == Hook && empty(sources) {
-			return nil // not worth the wait for a model
-		}
-		model, notice, err := m.catchUp(sites)
-		if err != nil {
-			return err
-		}
-		if found.Notice = notice; model != nil {
-			q.Model, q.Embed = model.ID, func(text string) record.Vector {
+		q := recall.Query{Asker: c.asker()}
+		if model != nil {
+			q.Model = model.ID
+			q.Embed = func(text string) record.Vector {
 				v, err := model.Embed(text)
 				if err != nil {
-					found.Notice = "matching is by keywords alone: " + err.Error()
+					notice = "matching is by keywords alone: " + err.Error()
 				}
 				return v
 			}
 		}
-		found.Hits, err = fn(sources, q)
-		m.markStale(found.Hits...)
-		return err
+		hits, err := fn(c, q)
+		if err != nil {
+			return found, err
+		}
+		c.markStale(hits...)
+		return Found{hits, notice}, nil
 	})
-	return found, err
 }
 
-func empty(sources []recall.Source) bool {
-	return !slices.ContainsFunc(sources, func(src recall.Source) bool {
-		scopes, err := src.DB.Scopes()
-		return err != nil || len(scopes) > 0
-	})
+func hasRecords(s *replica.Store) bool {
+	scopes, err := s.DB.Scopes()
+	return err != nil || len(scopes) > 0
 }
 
 // markStale judges only this project's records: no other's files are at hand.
@@ -122,17 +112,20 @@ func (m *Memory) markStale(hits ...*recall.Hit) {
 }
 
 // Search returns the best matches, however weak.
-func (m *Memory) Search(s Search) (Found, error) {
+func (m *Memory) Search(ctx context.Context, s Search) (Found, error) {
 	if err := Required("query", s.Text); err != nil {
 		return Found{}, err
 	}
 	if len(s.Text)+len(s.Favour) > record.MaxBytes {
-		return Found{}, errors.New("query is longer than the limit of 64 KB; ask in a sentence or two")
+		return Found{}, errors.New("the query, or the question and context, is longer than the limit of 64 KB; " +
+			"ask in a sentence or two")
 	}
-	return m.query(func(sources []recall.Source, q recall.Query) ([]*recall.Hit, error) {
-		q.Text, q.Kinds, q.Topic, q.Favour = s.Text, s.Kinds, strings.TrimSpace(s.Topic), s.Favour
-		q.Project = s.Project
-		return recall.Search(sources, q, s.Limit)
+	s.Topic = strings.TrimSpace(s.Topic)
+	return m.query(ctx, func(c *call, q recall.Query) ([]*recall.Hit, error) {
+		q.Filter = s.Filter
+		q.Text = s.Text
+		q.Favour = s.Favour
+		return recall.Search(c.views(), q, s.Limit)
 	})
 }
 
@@ -142,12 +135,19 @@ type Prompt struct {
 	Brief bool     `json:"brief"` // it is the conversation's first
 	Shown []string `json:"shown"` // ids to leave out
 	Limit *int     `json:"limit"` // of matches; nil is DefaultLimit
-	// Client and Conversation name the session record that is left out too.
+	// Client and Conversation name the conversation, whose own records are left out too.
 	Client       string `json:"client"`
 	Conversation string `json:"session_id"`
 
 	Kinds   []record.Kind `json:"-"`
 	Explain bool          `json:"-"` // Hits also has the best that stay out
+}
+
+// NewPrompt is what the settings make of a user's prompt, after earlier ones in its conversation.
+// It reports false if they give that prompt nothing.
+func NewPrompt(cfg *config.Config, typed string, earlier int) (Prompt, bool) {
+	p := Prompt{Text: text.Ends(typed, record.MaxBytes), Brief: earlier == 0, Limit: &cfg.RecallLimit}
+	return p, cfg.Recall == "every" || cfg.Recall == "first" && earlier == 0
 }
 
 // Recalled is what a hook injects.
@@ -158,38 +158,36 @@ type Recalled struct {
 }
 
 // Recall returns what is good enough to inject unasked.
-func (m *Memory) Recall(p Prompt) (out Recalled, err error) {
-	if p.Text = recall.Strip(p.Text); !p.Brief && recall.IsFiller(p.Text) {
+func (m *Memory) Recall(ctx context.Context, p Prompt) (out Recalled, err error) {
+	p.Text = recall.Strip(p.Text)
+	if !p.Brief && recall.IsFiller(p.Text) {
 		return out, nil
 	}
+	shown := append(slices.Clip(p.Shown), m.sessionID(p.Client, p.Conversation))
+	limit := min(*cmp.Or(p.Limit, new(DefaultLimit)), MaxLimit)
 	var briefing *recall.Briefing
-	out.Found, err = m.query(func(sources []recall.Source, q recall.Query) ([]*recall.Hit, error) {
-		shown := append(slices.Clip(p.Shown), m.sessionID(p.Client, p.Conversation))
+	out.Found, err = m.query(ctx, func(c *call, q recall.Query) ([]*recall.Hit, error) {
 		if p.Brief {
-			b, err := recall.Brief(sources, q, shown)
+			b, err := recall.Brief(c.views(), q, shown)
 			if err != nil {
 				return nil, err
 			}
-			m.markStale(slices.Concat(b.Pinned, b.Notes)...)
+			c.markStale(slices.Concat(b.Pinned, b.Notes)...)
 			briefing = &b
 		}
-		q.Text, q.Kinds = p.Text, p.Kinds
-		return recall.Unasked(sources, q, shown, min(*cmp.Or(p.Limit, new(DefaultLimit)), MaxLimit), p.Explain)
+		q.Text = p.Text
+		q.Kinds = p.Kinds
+		return recall.Unasked(c.views(), q, shown, limit, p.Explain)
 	})
-	in := slices.DeleteFunc(slices.Clone(out.Hits), func(h *recall.Hit) bool { return h.Verdict != "" })
+	if err != nil {
+		return out, err
+	}
+	in := slices.DeleteFunc(slices.Clone(out.Hits), func(h *recall.Hit) bool { return !h.Injected() })
 	out.Block, out.IDs = recall.Block(in, briefing)
 	for _, h := range in {
 		if !slices.Contains(out.IDs, h.ID) {
 			h.Verdict = "over the byte budget"
 		}
 	}
-	return out, err
-}
-
-func (m *Memory) sessionID(client, conversation string) string {
-	id := record.Hash(string(record.Session), client, conversation)
-	if asker := m.asker(); asker.Remote {
-		return record.Hash(id, asker.User) // so that one user cannot replace another's
-	}
-	return id
+	return out, nil
 }

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"time"
@@ -30,131 +31,158 @@ type Touched struct {
 
 const maxTouched = 20
 
-// changes lists, latest first, the changes to the record id and its other versions, or all if id is empty.
-func (m *Memory) changes(sites []*site, id string, undoable bool, limit int) (all []int64, ids []string, err error) {
-	if id != "" {
-		rows, err := m.named(sites, id)
-		if err == nil {
-			rows, err = m.lineage(sites, rows, true)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		ids = idsOf(rows)
+// versionsOf returns the ids of a record and its other versions, or nil, which is all, for an empty id.
+func (c *call) versionsOf(id string) ([]string, error) {
+	if id == "" {
+		return nil, nil
 	}
-	sources, err := m.sources(sites)
-	for _, src := range sources {
-		more, err := src.DB.Changes(ids, undoable, limit)
+	rows, err := c.named(id)
+	if err != nil {
+		return nil, err
+	}
+	rows, err = c.lineage(rows, true)
+	return idsOf(rows), err
+}
+
+// changes lists, latest first, those that touched one of ids.
+func (c *call) changes(ids []string, undoable bool, limit int) (all []int64, err error) {
+	for _, s := range c.stores {
+		more, err := s.DB.Changes(ids, undoable, limit)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		all = append(all, more...)
 	}
 	slices.Sort(all)
 	slices.Reverse(all)
 	all = slices.Compact(all)
-	return all[:min(len(all), limit)], ids, err
+	return all[:min(len(all), limit)], nil
 }
 
 // describe shows only the records in ids, unless that is nil.
-func (m *Memory) describe(sites []*site, change int64, ids []string) (Change, error) {
-	c := Change{Time: time.Unix(0, change).UTC().Truncate(time.Second)}
-	sources, err := m.sources(sites)
-	for _, src := range sources {
-		events, err := src.DB.Events(change)
+func (c *call) describe(change int64, ids []string) (Change, error) {
+	out := Change{Time: time.Unix(0, change).UTC().Truncate(time.Second)}
+	for _, s := range c.stores {
+		events, err := s.DB.Events(change)
 		if err != nil {
-			return c, err
+			return out, err
 		}
 		for _, e := range events {
-			if c.Action, c.Author, c.Undone = e.Action, e.Author, e.Undone; ids != nil && !slices.Contains(ids, e.ID) {
+			out.Action = e.Action
+			out.Author = e.Author
+			out.Undone = e.Undone
+			if ids != nil && !slices.Contains(ids, e.ID) {
 				continue
 			}
-			if c.Total++; c.Total > maxTouched {
+			out.Total++
+			if out.Total > maxTouched {
 				continue
 			}
-			effect, r := "changed", e.Before
-			if !e.Live {
-				effect = "removed"
-			} else if r == nil {
-				row, err := src.DB.Get(e.ID)
-				if err != nil {
-					return c, err
-				}
-				if effect, r = "added", new(record.Record); row != nil {
-					r = &row.Record
-				}
+			touched, err := effectOf(s.DB, e)
+			if err != nil {
+				return out, err
 			}
-			c.Records = append(c.Records, Touched{effect, e.ID, r.Question, r.Text})
+			out.Records = append(out.Records, touched)
 		}
 	}
-	return c, err
+	return out, nil
+}
+
+func effectOf(db *store.Store, e store.Event) (Touched, error) {
+	touched := func(effect string, r *record.Record) Touched { return Touched{effect, e.ID, r.Question, r.Text} }
+	if !e.Live {
+		return touched("removed", e.Before), nil
+	}
+	if e.Before != nil {
+		return touched("changed", e.Before), nil
+	}
+	row, err := db.Get(e.ID)
+	if row == nil {
+		return Touched{Effect: "added", ID: e.ID}, err
+	}
+	return touched("added", &row.Record), nil
 }
 
 // History returns this machine's latest changes to one record and its other versions, or to all if id is empty.
-func (m *Memory) History(id string, limit int) (history []Change, err error) {
-	err = m.with(func(sites []*site) error {
-		changes, ids, err := m.changes(sites, id, false, limit)
-		history = make([]Change, len(changes))
-		for i := 0; i < len(changes) && err == nil; i++ {
-			history[i], err = m.describe(sites, changes[i], ids)
-		}
-		return err
-	})
-	return history, err
-}
-
-// Undo reverses the latest change that is not yet undone: to the record id, or to any if id is empty. It returns that change.
-func (m *Memory) Undo(id string) (undone Change, err error) {
-	err = m.with(func(sites []*site) error {
-		changes, _, err := m.changes(sites, id, true, 1)
+func (m *Memory) History(ctx context.Context, id string, limit int) ([]Change, error) {
+	return with(ctx, m, func(c *call) ([]Change, error) {
+		ids, err := c.versionsOf(id)
 		if err != nil {
-			return err
-		} else if len(changes) == 0 {
-			return errors.New("there is nothing to undo")
+			return nil, err
 		}
-		if undone, err = m.describe(sites, changes[0], nil); err != nil {
-			return err
+		changes, err := c.changes(ids, false, limit)
+		if err != nil {
+			return nil, err
 		}
-		event := m.event("undo")
-		// Restoring comes first in every store, so that a crash while undoing a move loses nothing.
-		for _, restoring := range []bool{true, false} {
-			for _, s := range sites {
-				if err := m.undoIn(s, event, changes[0], restoring); err != nil {
-					return err
-				}
+		history := make([]Change, len(changes))
+		for i, change := range changes {
+			history[i], err = c.describe(change, ids)
+			if err != nil {
+				return nil, err
 			}
 		}
-		m.afterChange(sites)
-		return nil
+		return history, nil
 	})
-	return undone, err
 }
 
-// undoIn acts only if the store's part of the change has something to restore, or, without restoring, has nothing.
-func (m *Memory) undoIn(s *site, event store.Event, change int64, restoring bool) error {
-	db, err := s.Current()
-	if err != nil {
-		return err
-	}
-	events, err := db.Events(change)
-	if len(events) == 0 || slices.ContainsFunc(events, func(e store.Event) bool { return e.Before != nil }) != restoring {
-		return err
-	}
-	return m.write(s, event, func(c *replica.Change) error {
-		c.MarkUndone(change)
-		for _, e := range slices.Backward(events) {
-			now, err := c.Get(e.ID)
-			switch {
-			case err != nil || now == nil:
-			case e.Before == nil:
-				err = c.Delete(e.ID)
-			case !e.Live || now.Live: // taking a pin back must not revive what was deleted since
-				_, err = c.Save(e.Before)
-			}
+// Undo reverses the latest change that is not yet undone: to the record id, or to any if id is empty.
+// It returns that change.
+func (m *Memory) Undo(ctx context.Context, id string) (Change, error) {
+	return with(ctx, m, func(c *call) (undone Change, err error) {
+		ids, err := c.versionsOf(id)
+		if err != nil {
+			return undone, err
+		}
+		changes, err := c.changes(ids, true, 1)
+		if err != nil {
+			return undone, err
+		}
+		if len(changes) == 0 {
+			return undone, errors.New("there is nothing to undo")
+		}
+		undone, err = c.describe(changes[0], nil)
+		if err != nil {
+			return undone, err
+		}
+		return undone, c.undo(changes[0])
+	})
+}
+
+func (c *call) undo(change int64) error {
+	event := c.event("undo")
+	restores := func(e store.Event) bool { return e.Before != nil }
+	// Restoring comes first in every store, so that a crash while undoing a move loses nothing.
+	for _, restoring := range []bool{true, false} {
+		for _, s := range c.stores {
+			events, err := s.DB.Events(change)
 			if err != nil {
 				return err
 			}
+			if len(events) == 0 || slices.ContainsFunc(events, restores) != restoring {
+				continue
+			}
+			if err := c.write(s, event, func(undo *replica.Change) error { return reverse(undo, events) }); err != nil {
+				return err
+			}
 		}
-		return nil
-	})
+	}
+	return nil
+}
+
+func reverse(undo *replica.Change, events []store.Event) error {
+	undo.MarkUndone(events[0].Change)
+	for _, e := range slices.Backward(events) {
+		now, err := undo.Get(e.ID)
+		switch {
+		case err != nil || now == nil:
+		case e.Before == nil:
+			err = undo.Delete(e.ID)
+		case !e.Live || now.Live: // taking a pin back must not revive what was deleted since
+			_, err = undo.Put(e.Before, replica.Revised)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

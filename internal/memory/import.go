@@ -2,21 +2,19 @@ package memory
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"memorize/internal/exchange"
-	"memorize/internal/files"
 	"memorize/internal/record"
 	"memorize/internal/replica"
-	"memorize/internal/snapshot"
 	"memorize/internal/text"
-	"memorize/store"
 )
+
+// importBatch keeps transactions short, so that other processes can write in between.
+const importBatch = 1000
 
 // Imported is the outcome of an import.
 type Imported struct {
@@ -29,130 +27,83 @@ type Imported struct {
 	Problems []string `json:"problems,omitempty"`
 }
 
-// Import takes in files as one change. What was deleted or edited here stays so.
-func (m *Memory) Import(items []exchange.Item, scope string) (out Imported, err error) {
-	err = m.with(func(sites []*site) error {
-		s, project, err := m.place(sites, scope)
-		if err != nil {
-			return err
-		}
-		event := m.event("import")
-		out, err = m.take(s, items, project, func(fn func(*replica.Change) error) error { return m.write(s, event, fn) })
-		m.flush(s) // embedding takes long, and may be interrupted
-		m.afterChange(sites)
-		return err
-	})
-	return out, err
-}
-
-func (m *Memory) take(s *site, items []exchange.Item, project string, write func(func(*replica.Change) error) error) (out Imported, err error) {
-	user, now := m.asker().User, record.Stamp(time.Now())
-	// Short transactions let other processes write in between.
-	for batch := range slices.Chunk(items, 1000) {
-		err := write(func(c *replica.Change) error {
-			for _, item := range batch {
-				r := item.Record
-				if !item.Versioned {
-					r.Rev, r.Question, r.Text, r.Topic = 1, tidy(r.Question), tidy(r.Text), cmp.Or(text.OneLine(r.Topic), record.DefaultTopic)
-					r.Created, r.Author = cmp.Or(r.Created, now), cmp.Or(r.Author, user)
-				}
-				if !item.Placed {
-					r.Project = project
-				} else if s.InProject {
-					r.Project = "" // no path is committed
-				}
-				if !r.Deleted() {
-					kinds, err := clean(&r)
-					if out.Redacted = union(out.Redacted, kinds); err != nil {
-						out.Problems = append(out.Problems, fmt.Sprintf("%s: %v", item.Place, err))
-						continue
-					}
-				}
-				if err := out.take(c, &r, item.Versioned); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+// Import takes in files as one change. What was deleted or edited here stays so, and a conversation stays private.
+func (m *Memory) Import(ctx context.Context, items []exchange.Item, scope string) (Imported, error) {
+	return with(ctx, m, func(c *call) (out Imported, err error) {
+		chosen, project, err := c.place(scope)
 		if err != nil {
 			return out, err
 		}
-	}
-	return out, nil
-}
-
-func (out *Imported) take(c *replica.Change, r *record.Record, versioned bool) error {
-	old, err := c.Get(r.ID)
-	wasLive, changed := old != nil && old.Live, false
-	gone := old != nil && old.Present && !wasLive
-	if gone && err == nil && !r.Deleted() {
-		// An import that was undone can be made again.
-		var undone bool
-		if undone, err = c.LastUndid(r.ID); undone {
-			gone, versioned = false, false
+		now := record.Stamp(time.Now())
+		placed := map[*replica.Store][]exchange.Item{}
+		for _, item := range items {
+			s := chosen
+			if item.Kind == record.Session {
+				s = c.personal()
+				c.placeConversation(&item)
+			} else if !item.Placed || s.InProject { // no path is committed
+				item.Project = project
+			}
+			if !item.Versioned {
+				c.complete(&item.Record, now)
+			}
+			placed[s] = append(placed[s], item)
 		}
-	}
-	switch {
-	case err != nil:
-	case versioned:
-		changed, err = c.Join(r)
-	case !wasLive && !gone:
-		changed, err = c.Save(r)
-	}
-	switch {
-	case r.Deleted() && changed && wasLive:
-		out.Deleted++
-	case r.Deleted():
-	case changed && !wasLive:
-		out.Added++
-	case gone:
-		out.Gone++
-	default:
-		out.Known++
-	}
-	return err
+		event := c.event("import")
+		for _, s := range c.stores {
+			for batch := range slices.Chunk(placed[s], importBatch) {
+				if err := c.write(s, event, func(change *replica.Change) error { return out.take(change, batch) }); err != nil {
+					return out, err
+				}
+			}
+		}
+		return out, nil
+	})
 }
 
-// importShared joins each *_shared.json in the store's folder, once for each content, and leaves it in place.
-func (m *Memory) importShared(s *site) {
-	dir := filepath.Dir(s.Snapshot)
-	entries, _ := os.ReadDir(dir) // a read-only store may have no folder
-	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), "_shared.json") || s.ReadOnly() || s.InProject && !entry.Type().IsRegular() {
+// placeConversation makes it the importing user's own, under the id that a capture would give it.
+func (c *call) placeConversation(item *exchange.Item) {
+	origin := record.OriginOf(item.Metadata)
+	item.ID = c.sessionID(origin.Client, cmp.Or(origin.Session, item.Text))
+	item.Author = c.asker().User
+	item.Project = cmp.Or(item.Project, c.privateProject())
+}
+
+func (c *call) complete(r *record.Record, now string) {
+	r.Rev = 1
+	r.Question = tidy(r.Question)
+	r.Text = tidy(r.Text)
+	r.Topic = cmp.Or(text.OneLine(r.Topic), record.DefaultTopic)
+	r.Created = cmp.Or(r.Created, now)
+	r.Author = cmp.Or(r.Author, c.asker().User)
+}
+
+func (out *Imported) take(change *replica.Change, items []exchange.Item) error {
+	for _, item := range items {
+		how := replica.Imported
+		if item.Versioned {
+			how = replica.Joined
+		}
+		did, err := change.Put(&item.Record, how)
+		if replica.Refused(err) {
+			out.Problems = append(out.Problems, fmt.Sprintf("%s: %v", item.Place, err))
 			continue
 		}
-		if err := m.importOnce(s, filepath.Join(dir, entry.Name())); err != nil {
-			m.tell("not imported: " + err.Error())
+		if err != nil {
+			return err
+		}
+		out.Redacted = record.Union(out.Redacted, did.Redacted)
+		switch {
+		case item.Deleted() && did.Changed && did.WasLive:
+			out.Deleted++
+		case item.Deleted():
+		case did.Changed && !did.WasLive:
+			out.Added++
+		case did.WasDeleted:
+			out.Gone++
+		default:
+			out.Known++
 		}
 	}
-}
-
-func (m *Memory) importOnce(s *site, path string) error {
-	content, err := files.ReadText(path, snapshot.MaxBytes)
-	if err != nil {
-		return err
-	}
-	db, err := s.Current()
-	if err != nil {
-		return err
-	}
-	key := "imported " + record.Hash(content)
-	if done, err := db.Meta(key); done != "" || err != nil {
-		return err
-	}
-	items, problems, err := exchange.FromSnapshot(path, content)
-	if err != nil {
-		return err
-	}
-	// It is no change of the user's to undo, and a search must not write the snapshot.
-	write := func(fn func(*replica.Change) error) error { return s.Write(store.Event{}, fn) }
-	out, err := m.take(s, items, "", write)
-	if err != nil {
-		return err
-	}
-	for _, problem := range slices.Concat(problems, out.Problems) {
-		m.tell(problem)
-	}
-	m.tell(fmt.Sprintf("imported %d records from %s", out.Added, path))
-	return write(func(c *replica.Change) error { c.SetMeta(key, filepath.Base(path)); return nil })
+	return nil
 }

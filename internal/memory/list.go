@@ -2,88 +2,110 @@ package memory
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"memorize/internal/recall"
-	"memorize/internal/record"
+	"memorize/internal/replica"
 	"memorize/store"
 )
 
 // Listing is a page of records, newest first.
 type Listing struct {
-	Kinds   []record.Kind
-	Topic   string
-	Project string // "" is all; recall.NoProject is those that belong to all
-	Pinned  bool
-	Cites   bool
-	Limit   int
-	Cursor  string
+	recall.Filter
+	Pinned bool
+	Cites  bool
+	Limit  int
+	Cursor string
 }
 
 // List returns a page, and the cursor of the next if there is one.
-func (m *Memory) List(l Listing) (hits []*recall.Hit, next string, err error) {
-	var after store.Position
-	if l.Cursor != "" {
-		created, id, _ := strings.Cut(l.Cursor, ".")
-		if after.Created, err = strconv.ParseInt(created, 10, 64); err != nil || id == "" {
-			return nil, "", fmt.Errorf("cursor %.40q is not one that a list gave; start again without it", l.Cursor)
-		}
-		after.ID = id
+func (m *Memory) List(ctx context.Context, l Listing) (hits []*recall.Hit, next string, err error) {
+	after, err := parseCursor(l.Cursor)
+	if err != nil {
+		return nil, "", err
 	}
-	asker := m.asker()
-	err = m.read(func(sources []recall.Source) error {
-		hits = nil
-		for i, src := range sources {
-			scopes, err := src.DB.Scopes()
+	hits, err = with(ctx, m, func(c *call) (all []*recall.Hit, err error) {
+		for _, s := range c.stores {
+			more, err := c.list(s, l, after)
 			if err != nil {
-				return err
+				return nil, err
 			}
-			filter := store.Filter{Scopes: []int64{}, Topic: strings.TrimSpace(l.Topic), Pinned: l.Pinned, Cites: l.Cites}
-			for _, s := range scopes {
-				if asker.MaySee(s.Kind, s.Author) && (l.Kinds == nil || slices.Contains(l.Kinds, s.Kind)) && src.Has(s, l.Project) {
-					filter.Scopes = append(filter.Scopes, s.N)
-				}
-			}
-			if len(filter.Scopes) == 0 {
-				continue
-			}
-			rows, err := src.DB.List(filter, after, l.Limit+1)
-			if err != nil {
-				return err
-			}
-			for _, row := range rows {
-				hits = append(hits, &recall.Hit{Record: row.Record, Source: i, Foreign: asker.Foreign(src, row.Project)})
-			}
+			all = append(all, more...)
 		}
-		return nil
+		return all, nil
 	})
-	slices.SortStableFunc(hits, func(a, b *recall.Hit) int {
-		return cmp.Or(cmp.Compare(store.PositionOf(&b.Record).Created, store.PositionOf(&a.Record).Created), cmp.Compare(b.ID, a.ID))
-	})
-	if hits = slices.CompactFunc(hits, func(a, b *recall.Hit) bool { return a.ID == b.ID }); len(hits) > l.Limit {
+	if err != nil {
+		return nil, "", err
+	}
+	slices.SortStableFunc(hits, recall.NewestFirst)
+	hits = slices.CompactFunc(hits, func(a, b *recall.Hit) bool { return a.ID == b.ID })
+	if len(hits) > l.Limit {
 		hits = hits[:l.Limit]
 		last := store.PositionOf(&hits[l.Limit-1].Record)
 		next = fmt.Sprint(last.Created, ".", last.ID)
 	}
 	m.markStale(hits...)
-	return hits, next, err
+	return hits, next, nil
+}
+
+func parseCursor(cursor string) (store.Position, error) {
+	if cursor == "" {
+		return store.Position{}, nil
+	}
+	number, id, _ := strings.Cut(cursor, ".")
+	created, err := strconv.ParseInt(number, 10, 64)
+	if err != nil || id == "" {
+		return store.Position{}, fmt.Errorf("cursor %.40q is not one that a list gave; start again without it", cursor)
+	}
+	return store.Position{Created: created, ID: id}, nil
+}
+
+// list returns one more than the limit, which tells whether there is another page.
+func (c *call) list(s *replica.Store, l Listing, after store.Position) (hits []*recall.Hit, err error) {
+	scopes, err := s.DB.Scopes()
+	if err != nil {
+		return nil, err
+	}
+	filter := store.Filter{Topic: strings.TrimSpace(l.Topic), Pinned: l.Pinned, Cites: l.Cites}
+	for _, scope := range scopes {
+		if l.Takes(c.asker(), c.view(s), scope) {
+			filter.Scopes = append(filter.Scopes, scope.N)
+		}
+	}
+	if filter.Scopes == nil {
+		return nil, nil
+	}
+	rows, err := s.DB.List(filter, after, l.Limit+1)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range rows {
+		hits = append(hits, c.hit(held{row, s}))
+	}
+	return hits, nil
 }
 
 // Each calls fn for every record of a listing.
-func (m *Memory) Each(l Listing, fn func(*recall.Hit) error) error {
-	for l.Limit = 1000; ; {
-		hits, next, err := m.List(l)
-		for _, h := range hits {
-			if err == nil {
-				err = fn(h)
-			}
-		}
-		if l.Cursor = next; next == "" || err != nil {
+func (m *Memory) Each(ctx context.Context, l Listing, fn func(*recall.Hit) error) error {
+	l.Limit = 1000
+	for {
+		hits, next, err := m.List(ctx, l)
+		if err != nil {
 			return err
 		}
+		for _, h := range hits {
+			if err := fn(h); err != nil {
+				return err
+			}
+		}
+		if next == "" {
+			return nil
+		}
+		l.Cursor = next
 	}
 }
 
@@ -101,30 +123,30 @@ type Overview struct {
 }
 
 // Overview covers all stores.
-func (m *Memory) Overview() (o Overview, err error) {
-	err = m.read(func(sources []recall.Source) error {
-		topics, kinds, projects := map[string]int{}, map[string]int{}, map[string]int{}
-		for _, src := range sources {
-			scopes, err := src.DB.Scopes()
+func (m *Memory) Overview(ctx context.Context) (Overview, error) {
+	return with(ctx, m, func(c *call) (Overview, error) {
+		topics := map[string]int{}
+		kinds := map[string]int{}
+		projects := map[string]int{}
+		for _, s := range c.views() {
+			scopes, err := s.DB.Scopes()
 			if err != nil {
-				return err
+				return Overview{}, err
 			}
-			for _, s := range scopes {
-				kinds[string(s.Kind)] += s.Live
-				projects[src.ProjectOf(s)] += s.Live
+			for _, scope := range scopes {
+				kinds[string(scope.Kind)] += scope.Live
+				projects[s.ProjectOf(scope)] += scope.Live
 			}
-			named, err := src.DB.Topics("")
+			named, err := s.DB.Topics("")
 			if err != nil {
-				return err
+				return Overview{}, err
 			}
 			for _, t := range named {
 				topics[t.Name] += t.Live
 			}
 		}
-		o = Overview{counts(topics), counts(kinds), counts(projects)}
-		return nil
+		return Overview{counts(topics), counts(kinds), counts(projects)}, nil
 	})
-	return o, err
 }
 
 func counts(byName map[string]int) []Count {
@@ -132,6 +154,8 @@ func counts(byName map[string]int) []Count {
 	for name, n := range byName {
 		all = append(all, Count{name, n})
 	}
-	slices.SortFunc(all, func(a, b Count) int { return cmp.Or(cmp.Compare(b.Records, a.Records), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(all, func(a, b Count) int {
+		return cmp.Or(cmp.Compare(b.Records, a.Records), cmp.Compare(a.Name, b.Name))
+	})
 	return all
 }

@@ -1,37 +1,48 @@
 package memory
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"memorize/internal/recall"
+	"memorize/internal/record"
+	"memorize/internal/replica"
 	"memorize/store"
 )
 
 // held is a row, and the store that has it.
 type held struct {
 	*store.Row
-	site   *site
-	source int
+	store *replica.Store
 }
 
 // rowsOf gathers a query's rows from every store.
-func (m *Memory) rowsOf(sites []*site, query func(*store.Store) ([]*store.Row, error)) (all []held, err error) {
-	for i, s := range sites {
-		db, err := s.Current()
-		if err != nil {
-			return nil, err
-		}
-		rows, err := query(db)
+func (c *call) rowsOf(query func(*store.Store) ([]*store.Row, error)) (all []held, err error) {
+	for _, s := range c.stores {
+		rows, err := query(s.DB)
 		if err != nil {
 			return nil, err
 		}
 		for _, row := range rows {
-			if m.asker().MaySee(row.Kind, row.Author) {
-				all = append(all, held{row, s, i})
+			if c.asker().MaySee(row.Kind, row.Author) {
+				all = append(all, held{row, s})
 			}
 		}
+	}
+	return all, nil
+}
+
+// gather looks up each id, and fails if any fails.
+func gather(ids []string, lookUp func(id string) ([]held, error)) (all []held, err error) {
+	for _, id := range ids {
+		rows, err := lookUp(id)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, rows...)
 	}
 	return all, nil
 }
@@ -40,54 +51,71 @@ func live(rows []held) []held {
 	return slices.DeleteFunc(slices.Clone(rows), func(h held) bool { return !h.Live })
 }
 
-func idsOf(rows []held) []string {
-	var ids []string
+func idsOf(rows []held) (ids []string) {
+	seen := map[string]bool{}
 	for _, row := range rows {
-		if !slices.Contains(ids, row.ID) {
+		if !seen[row.ID] {
+			seen[row.ID] = true
 			ids = append(ids, row.ID)
 		}
 	}
 	return ids
 }
 
-// named returns the record that an id or its prefix names, live or not. Both stores can hold one id.
-func (m *Memory) named(sites []*site, prefix string) ([]held, error) {
+// named returns the record that an id or its prefix names, live or not. Several stores can hold one id.
+func (c *call) named(prefix string) ([]held, error) {
 	prefix = strings.ToLower(strings.TrimSpace(prefix))
 	if err := Required("memory_id", prefix); err != nil {
 		return nil, err
 	}
-	rows, err := m.rowsOf(sites, func(db *store.Store) ([]*store.Row, error) { return db.WithPrefix(prefix) })
+	rows, err := c.withPrefix(prefix)
+	if err != nil {
+		return nil, err
+	}
 	if len(live(rows)) > 0 {
 		rows = live(rows)
 	}
 	switch ids := idsOf(rows); {
-	case err != nil:
-		return nil, err
 	case len(ids) == 0:
 		return nil, fmt.Errorf("no record has the memory_id %.40q; search or list to find its id", prefix)
 	case len(ids) > 1:
-		return nil, fmt.Errorf("the memory_id %q fits several records (%s); give more of it", prefix, strings.Join(ids[:min(len(ids), 4)], ", "))
+		return nil, fmt.Errorf("the memory_id %q fits several records (%s); give more of it",
+			prefix, strings.Join(ids[:min(len(ids), 4)], ", "))
 	}
 	return rows, nil
 }
 
+// withPrefix also finds what only the copies in git's folder still have.
+func (c *call) withPrefix(prefix string) ([]held, error) {
+	query := func(db *store.Store) ([]*store.Row, error) { return db.WithPrefix(prefix) }
+	rows, err := c.rowsOf(query)
+	if err != nil || len(rows) > 0 {
+		return rows, err
+	}
+	for _, s := range c.stores {
+		if err := s.Recover(c.ctx); err != nil {
+			return nil, err
+		}
+	}
+	return c.rowsOf(query)
+}
+
 // lineage returns rows and all that replaced them, and with back all that they replaced.
-func (m *Memory) lineage(sites []*site, rows []held, back bool) ([]held, error) {
+func (c *call) lineage(rows []held, back bool) ([]held, error) {
 	for i := 0; i < len(rows); i++ {
-		related, err := m.rowsOf(sites, func(db *store.Store) ([]*store.Row, error) {
-			next, err := db.Successors(rows[i].ID)
-			if earlier := rows[i].Replaces; back && earlier != "" && err == nil {
-				var before []*store.Row
-				before, err = db.WithPrefix(earlier)
-				next = append(next, before...)
-			}
-			return next, err
-		})
+		related, err := c.rowsOf(func(db *store.Store) ([]*store.Row, error) { return db.Successors(rows[i].ID) })
 		if err != nil {
 			return nil, err
 		}
+		if back && rows[i].Replaces != "" {
+			earlier, err := c.withPrefix(rows[i].Replaces)
+			if err != nil {
+				return nil, err
+			}
+			related = append(related, earlier...)
+		}
 		for _, row := range related {
-			if !slices.ContainsFunc(rows, func(h held) bool { return h.ID == row.ID && h.site == row.site }) {
+			if !slices.ContainsFunc(rows, func(h held) bool { return h.ID == row.ID && h.store == row.store }) {
 				rows = append(rows, row)
 			}
 		}
@@ -95,43 +123,66 @@ func (m *Memory) lineage(sites []*site, rows []held, back bool) ([]held, error) 
 	return rows, nil
 }
 
+// An adriftError is about a record that no branch holds.
+type adriftError struct{ row held }
+
+func (e adriftError) Error() string {
+	return fmt.Sprintf("no branch holds %s any more; `memorize restore %[1]s` brings it back", e.row.ID)
+}
+
 // current returns the live record that an id names, or the one that replaced it.
-func (m *Memory) current(sites []*site, prefix string) ([]held, error) {
-	rows, err := m.named(sites, prefix)
+func (c *call) current(prefix string) ([]held, error) {
+	rows, err := c.named(prefix)
 	if err != nil || rows[0].Live {
 		return rows, err
 	}
 	old := rows[0]
-	if rows, err = m.lineage(sites, rows, false); err != nil {
+	rows, err = c.lineage(rows, false)
+	if err != nil {
 		return nil, err
 	}
 	switch ids := idsOf(live(rows)); {
 	case len(ids) > 1:
-		return nil, fmt.Errorf("the memory_id %s was edited in two ways (%s); name one of those", old.ID, strings.Join(ids, ", "))
+		return nil, fmt.Errorf("the memory_id %s was edited in two ways (%s); name one of those",
+			old.ID, strings.Join(ids, ", "))
 	case len(ids) == 1:
 		return live(rows), nil
-	case !old.Present:
-		return nil, fmt.Errorf("the memory_id %s is on another git branch; check that out first", old.ID)
+	case old.Deleted():
+		return nil, fmt.Errorf("the memory_id %s is deleted; `memorize history %[1]s` shows what happened to it, "+
+			"and `memorize restore %[1]s` brings it back", old.ID)
 	}
-	return nil, fmt.Errorf("the memory_id %s is deleted; `memorize history %[1]s` shows what happened to it", old.ID)
+	branches, err := old.store.Branches(c.ctx, record.Version{ID: old.ID, Rev: old.Rev})
+	if err != nil {
+		return nil, err
+	}
+	if branch := branches[old.ID]; branch != "" {
+		return nil, fmt.Errorf("the memory_id %s is on another git branch, %s; check that out first", old.ID, branch)
+	}
+	return nil, adriftError{old}
 }
 
-// Get returns one record.
-func (m *Memory) Get(id string) (hit *recall.Hit, err error) {
-	err = m.with(func(sites []*site) error {
-		rows, err := m.current(sites, id)
+// Get returns one record, even one that no branch holds.
+func (m *Memory) Get(ctx context.Context, id string) (*recall.Hit, error) {
+	return with(ctx, m, func(c *call) (*recall.Hit, error) {
+		rows, err := c.current(id)
+		if adrift, ok := errors.AsType[adriftError](err); ok {
+			return c.hit(adrift.row), nil
+		}
 		if err != nil {
-			return err
+			return nil, err
 		}
-		sources, err := m.sources(sites)
-		if err == nil {
-			hit = &recall.Hit{Record: rows[0].Record, Source: rows[0].source, Foreign: m.asker().Foreign(sources[rows[0].source], rows[0].Project)}
-			m.markStale(hit)
-		}
-		return err
+		hit := c.hit(rows[0])
+		c.markStale(hit)
+		return hit, nil
 	})
-	return hit, err
 }
 
-// Shared reports whether a hit is in the project's store.
-func (m *Memory) Shared(h *recall.Hit) bool { return h.Source == 0 && Locations(m.cfg)[0].InProject }
+func (c *call) hit(row held) *recall.Hit {
+	return &recall.Hit{
+		Record:  row.Record,
+		Store:   slices.Index(c.stores, row.store),
+		Shared:  row.store.InProject,
+		Foreign: c.asker().Foreign(c.view(row.store), row.Project),
+		Adrift:  !row.Present,
+	}
+}

@@ -1,42 +1,47 @@
-// Package memory has the use cases, over one store or two. Every rule that
-// must hold on all routes, such as redaction and the size limit, is here.
+// Package memory has the use cases, over all the stores that a project sees.
 package memory
 
 import (
 	"cmp"
 	"context"
-	"io"
+	"errors"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"memorize/embed"
 	"memorize/internal/config"
 	"memorize/internal/recall"
+	"memorize/internal/replica"
+	"memorize/internal/vectors"
 )
 
-// Role says how a process gets its model, and when it does slow work.
-type Role int
-
-// The roles.
-const (
-	// Command fetches and embeds while the user waits, and writes the snapshot on Close.
-	Command Role = iota
-	// Server does all of that in the background.
-	Server
-	// Hook borrows a server's model or loads its own, and never downloads.
-	Hook
-)
+// Role says what a process may do about the model, and when it does slow work.
+type Role = vectors.Policy
 
 // Progress reports slow work to a user.
-type Progress struct {
-	Download embed.Progress
-	// Records starts a report on total records. Their count is passed to add as they are done.
-	Records func(what string, total int) (add func(int), done io.Closer)
+type Progress = vectors.Progress
+
+var (
+	// Command fetches, embeds and writes the snapshot while the user waits.
+	Command = Role{Download: true}
+	// Server does all of that in the background.
+	Server = Role{Download: true, Background: true, Search: 300 * time.Millisecond, Write: 300 * time.Millisecond}
+)
+
+// Hook borrows a server's model or loads its own, never downloads, and embeds for a part of its deadline.
+func Hook(deadline time.Duration) Role {
+	return Role{Search: deadline * 15 / 100, Write: deadline * 30 / 100}
 }
+
+const (
+	// flushDelay lets a server write the snapshot once for a burst of changes.
+	flushDelay = 250 * time.Millisecond
+	// exitPatience is how long a server that is told to stop waits for another process's lock.
+	exitPatience = time.Second
+)
 
 // Memory is the stores as one caller sees them. It is safe for concurrent use.
 type Memory struct {
@@ -45,121 +50,177 @@ type Memory struct {
 }
 
 type engine struct {
-	cfg      *config.Config
-	role     Role
-	progress Progress
-	project  func() []string
-	model    *loader
-
-	ctx     context.Context // ends at Close
+	cfg     *config.Config
+	role    Role
+	project func() []string
+	vectors *vectors.Embedder
+	life    context.Context // ends at Close
 	stop    context.CancelFunc
-	workers sync.WaitGroup
-	written atomic.Bool
 
-	mu     sync.Mutex
-	opened map[string]*site // by database path
-	news   []string
+	mu        sync.Mutex
+	replicas  map[string]*replica.Replica // by database path
+	scheduled map[*replica.Replica]bool   // for a flush
+	news      []string
 }
 
 // Open returns at once. Stores and model are opened when they are needed, or, by a Server, in the background.
 func Open(cfg *config.Config, role Role, progress Progress) *Memory {
-	e := &engine{cfg: cfg, role: role, progress: progress, project: sync.OnceValue(cfg.Project.Names),
-		opened: map[string]*site{}, news: cfg.Ignored}
-	e.ctx, e.stop = context.WithCancel(context.Background())
-	e.model = &loader{engine: e}
+	e := &engine{
+		cfg:       cfg,
+		role:      role,
+		project:   sync.OnceValue(cfg.Names),
+		replicas:  map[string]*replica.Replica{},
+		scheduled: map[*replica.Replica]bool{},
+		news:      cfg.Ignored,
+	}
+	e.life, e.stop = context.WithCancel(context.Background())
+	e.vectors = vectors.New(e.life, cfg.ModelDir, role, progress)
 	m := &Memory{e, func() recall.Asker { return recall.Asker{User: cfg.User, Projects: e.project()} }}
-	if role == Server {
-		e.background(m.startUp)
+	if role.Background {
+		go m.startUp()
 	}
 	return m
 }
 
 // As returns the view of a shared server's caller. Without a project or user it has the server's own.
-func (m *Memory) As(user, project string) *Memory {
+func (m *Memory) As(user string, projects []string) *Memory {
 	return &Memory{m.engine, func() recall.Asker {
-		if project == "" {
-			return recall.Asker{User: cmp.Or(user, m.cfg.User), Projects: m.project(), Remote: true}
+		asker := recall.Asker{User: cmp.Or(user, m.cfg.User), Projects: projects, Remote: true}
+		if len(projects) == 0 {
+			asker.Projects = m.project()
 		}
-		return recall.Asker{User: cmp.Or(user, m.cfg.User), Projects: []string{project}, Remote: true}
+		return asker
 	}}
+}
+
+// In returns the view from another project's folder, for importing its conversations.
+func (m *Memory) In(projects []string) *Memory {
+	return &Memory{m.engine, func() recall.Asker { return recall.Asker{User: m.cfg.User, Projects: projects} }}
 }
 
 func (m *Memory) startUp() {
 	// A client's handshake gets the processor first. A call does not wait for this.
-	select {
-	case <-time.After(20 * time.Millisecond):
-		m.model.start()
-	case <-m.ctx.Done():
-	}
-	err := m.with(func(sites []*site) error {
-		for _, s := range sites {
-			if err := s.Flush(); err != nil {
+	time.AfterFunc(20*time.Millisecond, func() {
+		if m.life.Err() == nil {
+			m.vectors.Start()
+		}
+	})
+	err := m.do(m.life, func(c *call) error {
+		for _, s := range c.stores {
+			if err := s.Sync(c.ctx, replica.StartUp); err != nil && c.ctx.Err() == nil {
 				slog.Warn("the snapshot is not in step", "error", err)
 			}
-			m.fillBehind(s)
+			m.vectors.FillBehind(s.Replica)
 		}
 		return nil
 	})
-	if err != nil {
+	if err != nil && m.life.Err() == nil {
 		slog.Error("start-up failed", "error", err)
 	}
 }
 
-// background runs fn unless Close has begun. Close waits for it.
-func (e *engine) background(fn func()) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.ctx.Err() == nil {
-		e.workers.Go(fn)
+// flushSoon sees to it that the snapshot follows a write.
+func (m *Memory) flushSoon(ctx context.Context, r *replica.Replica) {
+	if !m.role.Background {
+		m.flush(ctx, r)
+		return
 	}
+	if m.schedule(r, true) {
+		return
+	}
+	time.AfterFunc(flushDelay, func() {
+		m.schedule(r, false)
+		m.flush(m.life, r)
+	})
 }
 
-// Close writes the snapshots that this process changed, and closes the stores.
-// It returns the notices that are left.
-func (m *Memory) Close() []string {
-	m.mu.Lock()
-	m.stop()
-	m.mu.Unlock()
-	idle := make(chan struct{})
-	go func() { m.workers.Wait(); close(idle) }()
-	m.model.close()
-	select {
-	case <-idle:
-	case <-time.After(400 * time.Millisecond):
-		// Taking in a huge snapshot cannot be interrupted, but it is safe to abandon.
-		if !m.written.Load() {
-			return nil
-		}
-		<-idle
-	}
-	for _, s := range m.opened {
-		m.flush(s)
-	}
-	var notices []string
-	if m.role != Hook {
-		notices = m.Notices()
-	}
-	for _, s := range m.opened {
-		s.Close()
-	}
-	return notices
-}
-
-// Notices returns what the user should be told about the stores.
-func (m *Memory) Notices() []string {
+func (m *Memory) schedule(r *replica.Replica, value bool) (was bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	notices := m.news
-	m.news = nil
-	for _, s := range m.opened {
-		notices = append(notices, s.Notices()...)
+	was = m.scheduled[r]
+	m.scheduled[r] = value
+	return was
+}
+
+// flush returns no error: the database's commit was the acknowledgement, and Notices has the trouble.
+func (m *Memory) flush(ctx context.Context, r *replica.Replica) {
+	var err error
+	// A database that is deleted meanwhile leaves the writes for another round.
+	for round := 0; round < maxRounds && r.Dirty() && ctx.Err() == nil; round++ {
+		err = flushOnce(ctx, r)
+		if !r.Replaced() {
+			break
+		}
+	}
+	if err == nil || errors.Is(err, context.Canceled) { // Close takes over
+		return
+	}
+	slog.Debug("the snapshot is not written", "error", err)
+	if !errors.As(err, new(replica.FileError)) {
+		m.tell("the change is saved, but " + r.Snapshot + " does not have it yet: " + err.Error() + "; run `memorize sync`")
+	}
+}
+
+func flushOnce(ctx context.Context, r *replica.Replica) error {
+	s, err := r.Refresh(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.Release()
+	return s.Sync(ctx, replica.Flush)
+}
+
+func (e *engine) opened() []*replica.Replica {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.Collect(maps.Values(e.replicas))
+}
+
+// Close ends the calls under way, writes the snapshots that they changed, and closes the stores.
+// It returns the notices that are left, except in a hook, which has nobody to tell.
+func (m *Memory) Close() (notices []replica.Notice) {
+	m.stop()
+	ctx, cancel := context.WithTimeout(context.Background(), exitPatience)
+	defer cancel()
+	if m.role.Background {
+		for _, r := range m.opened() {
+			m.flush(ctx, r)
+		}
+	}
+	m.vectors.Close()
+	if m.role.Download {
+		notices = m.Notices()
+	}
+	for _, r := range m.opened() {
+		r.Close()
 	}
 	return notices
 }
 
-// Notice joins the Notices with what one call has to say, which may be "".
+// Notices returns what the user should be told about the stores. News is in it only once.
+func (m *Memory) Notices() (notices []replica.Notice) {
+	m.mu.Lock()
+	for _, news := range m.news {
+		notices = append(notices, replica.Notice{Cause: news})
+	}
+	m.news = nil
+	m.mu.Unlock()
+	for _, r := range m.opened() {
+		notices = append(notices, r.Notices()...)
+	}
+	return notices
+}
+
+// Notice joins the Notices with what one call has to say, which may be "". Call it only for a result that is sent.
 func (m *Memory) Notice(own string) string {
-	return strings.Join(slices.DeleteFunc(append(m.Notices(), own), func(s string) bool { return s == "" }), "; ")
+	var all []string
+	for _, notice := range m.Notices() {
+		all = append(all, notice.String())
+	}
+	if own != "" {
+		all = append(all, own)
+	}
+	return strings.Join(all, "; ")
 }
 
 func (e *engine) tell(news string) {

@@ -1,10 +1,13 @@
 package memory
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
+	"memorize/internal/clean"
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/store"
@@ -12,69 +15,131 @@ import (
 
 // Move shares records with the project, or takes them back to the personal
 // store. Knowledge takes its sources along. It returns the new ids.
-func (m *Memory) Move(toProject bool, ids ...string) (moved []string, err error) {
-	err = m.with(func(sites []*site) error {
-		if len(sites) < 2 && m.cfg.DBPath != "" {
-			return errors.New("with --db-path there is only one store, so nothing can move")
-		} else if len(sites) < 2 {
-			return errors.New("this project has no store; run `memorize init` first")
+func (m *Memory) Move(ctx context.Context, toProject bool, ids ...string) ([]string, error) {
+	return with(ctx, m, func(c *call) ([]string, error) {
+		if err := c.needProjectStore(); err != nil {
+			return nil, err
 		}
-		to, project := sites[0], ""
-		if !toProject {
-			to, project = sites[1], m.project()[0]
-		}
-		rows, err := m.withSources(sites, ids)
-		if err != nil {
-			return err
-		}
-		copies, newID := make([]held, len(rows)), map[string]string{}
-		for i, row := range rows {
-			if row.Kind == record.Session {
-				return fmt.Errorf("%s is a session, and those are never shared", row.ID)
-			}
-			if copies[i] = row; row.site != to {
-				r := row.Record
-				r.Project, r.Sources = project, slices.Clone(r.Sources)
-				if r.ID = r.TrueID(); r.ID != row.ID {
-					r.Replaces = row.ID
-				}
-				copies[i] = held{Row: &store.Row{Record: r}, site: to}
-			}
-			newID[row.ID] = copies[i].ID
-		}
-		moved = idsOf(copies)
-		// The copies are made first, so that a crash between the stores loses nothing.
-		event := m.event("move")
-		err = m.writeEach(sites, event, copies, func(c *replica.Change, row held) error {
-			for i, source := range row.Sources {
-				if id, ok := newID[source]; ok {
-					row.Sources[i] = id
-				}
-			}
-			_, err := c.Save(&row.Record)
-			return err
-		})
-		if err == nil {
-			rows = slices.DeleteFunc(rows, func(h held) bool { return h.site == to })
-			err = m.writeEach(sites, event, rows, func(c *replica.Change, row held) error { return c.Delete(row.ID) })
-		}
-		m.afterChange(sites)
-		return err
-	})
-	return moved, err
-}
-
-func (m *Memory) withSources(sites []*site, ids []string) (rows []held, err error) {
-	for _, id := range ids {
-		named, err := m.current(sites, id)
+		rows, err := gather(ids, c.withSources)
 		if err != nil {
 			return nil, err
 		}
-		rows = append(rows, named...)
-		for _, source := range named[0].Sources {
-			pairs, _ := m.named(sites, source) // a source may have been purged
-			rows = append(rows, live(pairs)...)
+		if i := slices.IndexFunc(rows, func(h held) bool { return h.Kind == record.Session }); i >= 0 {
+			return nil, fmt.Errorf("%s is a session, and those are never shared", rows[i].ID)
 		}
+		return c.move(rows, func(row held) (*replica.Store, string) {
+			switch {
+			case toProject:
+				return c.stores[0], ""
+			case row.store == c.personal():
+				return row.store, row.Project
+			}
+			return c.personal(), c.project()[0]
+		})
+	})
+}
+
+func (c *call) needProjectStore() error {
+	switch {
+	case c.cfg.DBPath != "":
+		return errors.New("with --db-path there is only one store, so nothing can move")
+	case len(c.stores) < 2:
+		return errors.New("this project has no store; run `memorize init` first")
+	}
+	return nil
+}
+
+// Adopt makes the records of another project this one's, as after a rename.
+// With toProject it shares them too, except for conversations. It returns the new ids.
+func (m *Memory) Adopt(ctx context.Context, from string, toProject bool) ([]string, error) {
+	return with(ctx, m, func(c *call) ([]string, error) {
+		if err := c.needProjectStore(); err != nil && toProject {
+			return nil, err
+		}
+		rows, err := c.ofProject(from)
+		if err != nil {
+			return nil, err
+		}
+		return c.move(rows, func(row held) (*replica.Store, string) {
+			if toProject && row.Kind != record.Session {
+				return c.stores[0], ""
+			}
+			return c.personal(), c.privateProject()
+		})
+	})
+}
+
+func (c *call) ofProject(name string) (all []held, err error) {
+	s := c.personal()
+	scopes, err := s.DB.Scopes()
+	if err != nil {
+		return nil, err
+	}
+	var filter store.Filter
+	for _, scope := range scopes {
+		if scope.Project == name && name != "" {
+			filter.Scopes = append(filter.Scopes, scope.N)
+		}
+	}
+	if filter.Scopes == nil {
+		return nil, fmt.Errorf("no record is of the project %.200q; `memorize doctor` lists the likely ones", name)
+	}
+	rows, err := s.DB.List(filter, store.Position{}, -1)
+	for _, row := range rows {
+		all = append(all, held{row, s})
+	}
+	return all, err
+}
+
+// move gives each row the store and the project that place has for it.
+func (c *call) move(rows []held, place func(held) (*replica.Store, string)) ([]string, error) {
+	var copies, leaving []held
+	newID := map[string]string{}
+	for _, row := range rows {
+		to, project := place(row)
+		r := row.Record
+		r.Project = project
+		if _, err := clean.Record(&r); err != nil { // for its new id, which other records name
+			return nil, fmt.Errorf("%s: %w", row.ID, err)
+		}
+		if r.ID != row.ID {
+			r.Replaces = row.ID
+		}
+		if r.ID != row.ID || to != row.store {
+			leaving = append(leaving, row)
+		}
+		newID[row.ID] = r.ID
+		copies = append(copies, held{&store.Row{Record: r}, to})
+	}
+	// The copies are made first, so that a crash between the stores loses nothing.
+	event := c.event("move")
+	err := c.writeEach(event, copies, func(change *replica.Change, row held) error {
+		r := row.Record
+		r.Sources = nil
+		for _, source := range row.Sources {
+			r.Sources = append(r.Sources, cmp.Or(newID[source], source))
+		}
+		if r.Kind != record.Session {
+			r.ID = "" // a record that is there already keeps its own attributes too
+		}
+		_, err := change.Put(&r, replica.Revised)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = c.writeEach(event, leaving, func(change *replica.Change, row held) error { return change.Delete(row.ID) })
+	return idsOf(copies), err
+}
+
+func (c *call) withSources(id string) ([]held, error) {
+	rows, err := c.current(id)
+	if err != nil {
+		return nil, err
+	}
+	for _, source := range rows[0].Sources {
+		pairs, _ := c.named(source) // a source may have been purged
+		rows = append(rows, live(pairs)...)
 	}
 	return rows, nil
 }

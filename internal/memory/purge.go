@@ -1,7 +1,7 @@
 package memory
 
 import (
-	"errors"
+	"context"
 	"slices"
 
 	"memorize/internal/replica"
@@ -10,59 +10,68 @@ import (
 
 // Purge deletes records, live or not, and erases them and their other
 // versions from the files. A live successor with another text stays.
-func (m *Memory) Purge(ids ...string) (purged []string, err error) {
-	err = m.with(func(sites []*site) error {
-		var named []held
-		for _, id := range ids {
-			more, err := m.named(sites, id)
-			if err != nil {
-				return err
-			}
-			named = append(named, more...)
-		}
-		purged = idsOf(named)
-		rows, err := m.lineage(sites, named, true)
+func (m *Memory) Purge(ctx context.Context, ids ...string) ([]string, error) {
+	return with(ctx, m, func(c *call) ([]string, error) {
+		named, err := gather(ids, c.named)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		rows = slices.DeleteFunc(rows, func(h held) bool {
+		rows, err := c.lineage(named, true)
+		if err != nil {
+			return nil, err
+		}
+		rows = slices.DeleteFunc(slices.Clone(rows), func(h held) bool {
 			stays := h.Live && !slices.ContainsFunc(named, func(n held) bool { return n.Body() == h.Body() })
 			if stays {
-				m.tell("the current version, " + h.ID + ", has another text and stays; purge that id to erase it too")
+				c.tell("the current version, " + h.ID + ", has another text and stays; purge that id to erase it too")
 			}
 			return stays
 		})
-		err = m.writeEach(sites, store.Event{}, rows, func(c *replica.Change, row held) error {
-			if err := remove(c, &row.Record); err != nil {
-				return err
-			}
-			quoting, err := unquote(c, row.Question)
-			c.Erase(append(quoting, row.ID))
-			return err
-		})
-		var topics []string
-		for _, row := range rows {
-			topics = append(topics, row.Topic)
-		}
-		for _, s := range sites {
-			if db, _ := s.Current(); db != nil && err == nil && slices.ContainsFunc(rows, func(h held) bool { return h.site == s }) {
-				err = errors.Join(db.Scrub(), s.Flush(topics...))
-			}
-		}
-		m.afterChange(sites)
-		return err
+		return idsOf(named), c.erase(rows)
 	})
-	return purged, err
+}
+
+func (c *call) erase(rows []held) error {
+	var ids, topics []string
+	err := c.writeEach(store.Event{}, rows, func(change *replica.Change, row held) error {
+		if err := remove(change, row); err != nil {
+			return err
+		}
+		quoting, err := unquote(change, row.Question)
+		if err != nil {
+			return err
+		}
+		change.Erase(append(quoting, row.ID))
+		ids = append(append(ids, quoting...), row.ID)
+		topics = append(topics, row.Topic)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, s := range c.written {
+		if err := s.Scrub(c.ctx, ids, topics); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // unquote takes a purged question out of the knowledge that lists it, and returns the ids of that.
-func unquote(c *replica.Change, question string) (ids []string, err error) {
-	rows, err := c.Quoting(question)
+func unquote(change *replica.Change, question string) (ids []string, err error) {
+	rows, err := change.Quoting(question)
+	if err != nil {
+		return nil, err
+	}
 	for _, row := range rows {
-		if ids = append(ids, row.ID); row.Live && err == nil {
-			row.SourceQuestions[slices.Index(row.SourceQuestions, question)] = "[purged]" // with none it would be a note
-			_, err = c.Save(&row.Record)
+		ids = append(ids, row.ID)
+		if !row.Live {
+			continue
+		}
+		row.SourceQuestions[slices.Index(row.SourceQuestions, question)] = "[purged]" // with none it would be a note
+		if _, err := change.Put(&row.Record, replica.Revised); err != nil {
+			return nil, err
 		}
 	}
-	return ids, err
+	return ids, nil
 }

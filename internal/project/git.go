@@ -1,67 +1,121 @@
 package project
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"memorize/internal/files"
 )
 
 // Git runs git in the project's root and returns what it printed.
-func (p Project) Git(args ...string) (string, error) { return p.run("", 0, args...) }
+func (p Project) Git(args ...string) (string, error) { return p.run(context.Background(), "", args...) }
 
-func (p Project) run(stdin string, outputSize int64, args ...string) (string, error) {
-	cmd := exec.Command("git", args...)
+func (p Project) run(ctx context.Context, stdin string, args ...string) (string, error) {
+	var out strings.Builder
+	if err := p.pipe(ctx, stdin, &out, args...); err != nil {
+		return "", err
+	}
+	return out.String(), nil
+}
+
+func (p Project) pipe(ctx context.Context, stdin string, out io.Writer, args ...string) error {
+	// An archive can bring a .git/config, whose fsmonitor is a command.
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor="}, args...)...)
 	cmd.Dir = p.Root
 	// Inside a git hook these point at whichever repository ran the hook.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "GIT_DIR=") || strings.HasPrefix(v, "GIT_WORK_TREE=")
 	})
-	var out, complaint strings.Builder
-	out.Grow(int(outputSize))
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &out, &complaint
-	if err := cmd.Run(); err != nil {
+	var complaint strings.Builder
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stdout = out
+	cmd.Stderr = &complaint
+	cmd.WaitDelay = time.Second
+	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		line, _, _ := strings.Cut(complaint.String(), "\n")
-		return "", fmt.Errorf("git %s: %w %s", args[0], err, line)
+		return fmt.Errorf("git %s: %w %s", args[0], err, line)
 	}
-	return out.String(), nil
+	return nil
 }
 
 // Ignores reports whether git ignores path. A tracked file is never ignored.
-func (p Project) Ignores(path string) bool {
-	_, err := p.Git("check-ignore", "--quiet", "--", path)
-	return p.InGit() && err == nil
+func (p Project) Ignores(path string) bool { return p.InGit() && p.checkIgnore(path) == nil }
+
+// Sees reports whether git would commit path. If git cannot tell, it is neither seen nor ignored.
+func (p Project) Sees(path string) bool {
+	var exit *exec.ExitError
+	return p.InGit() && !p.InGitDir(path) && errors.As(p.checkIgnore(path), &exit) && exit.ExitCode() == 1
 }
 
-// HeadFiles are the files of which at least one changes whenever HEAD moves.
+func (p Project) checkIgnore(path string) error {
+	_, err := p.Git("check-ignore", "--quiet", "--", path)
+	return err
+}
+
+// HeadFiles are the files of which at least one changes whenever HEAD moves or a work tree goes.
 func (p Project) HeadFiles() []string {
 	if !p.InGit() {
 		return nil
 	}
+	head := filepath.Join(p.gitDir, "HEAD")
+	branch := strings.TrimSpace(strings.TrimPrefix(readSmall(head), "ref:"))
 	return []string{
-		filepath.Join(p.gitDir, "HEAD"),
+		head,
 		filepath.Join(p.gitDir, "logs", "HEAD"),
-		filepath.Join(p.commonDir, filepath.FromSlash(p.Branch())),
-		filepath.Join(p.commonDir, "reftable", "tables.list"),
+		filepath.Join(p.gitDir, "reftable", "tables.list"),
+		p.GitPath(filepath.FromSlash(branch)),
+		p.GitPath("reftable", "tables.list"),
+		p.GitPath("worktrees"),
 	}
 }
 
 // Busy reports whether a git command may be changing the work tree.
-func (p Project) Busy() bool {
-	return p.InGit() && (files.Exists(filepath.Join(p.gitDir, "index.lock")) || files.Exists(filepath.Join(p.gitDir, "HEAD.lock")))
+func (p Project) Busy() bool { return p.hasAny("index.lock", "HEAD.lock") }
+
+// Midway reports whether a rebase or a bisection is waiting to go on, which takes a clean work tree.
+func (p Project) Midway() bool {
+	return p.hasAny("rebase-merge", "rebase-apply", "sequencer", "BISECT_LOG")
+}
+
+func (p Project) hasAny(names ...string) bool {
+	exists := func(name string) bool { return files.Exists(filepath.Join(p.gitDir, name)) }
+	return p.InGit() && slices.ContainsFunc(names, exists)
 }
 
 // Branch is the ref that HEAD names, or its commit when it is detached.
+// It asks git, since in a reftable repository HEAD's file names no branch.
 func (p Project) Branch() string {
 	if !p.InGit() {
 		return ""
 	}
-	head, _ := os.ReadFile(filepath.Join(p.gitDir, "HEAD")) // Find saw it
-	return strings.TrimSpace(strings.TrimPrefix(string(head), "ref:"))
+	name, err := p.Git("symbolic-ref", "--quiet", "HEAD")
+	if err != nil {
+		name, _ = p.Git("rev-parse", "HEAD")
+	}
+	return strings.TrimSpace(name)
+}
+
+// Branches lists the refs of the local and the remote branches, the latest first.
+func (p Project) Branches(ctx context.Context) ([]string, error) {
+	out, err := p.run(ctx, "", "for-each-ref", "--sort=-committerdate", "--format=%(refname)", "refs/heads", "refs/remotes")
+	return strings.Fields(out), err
+}
+
+// Stashes lists the commits that hold stashed files, the untracked ones too.
+func (p Project) Stashes(ctx context.Context) (commits []string) {
+	out, _ := p.run(ctx, "", "rev-list", "--walk-reflogs", "refs/stash", "--") // it fails if there is none
+	for stash := range strings.FieldsSeq(out) {
+		commits = append(commits, stash, stash+"^3")
+	}
+	return commits
 }
 
 // Blob is a file's content in git. Its ID is empty if there is none.
@@ -71,8 +125,11 @@ type Blob struct {
 }
 
 // Blobs looks up names such as "HEAD:path", in order.
-func (p Project) Blobs(names ...string) ([]Blob, error) {
-	out, err := p.run(strings.Join(names, "\n")+"\n", 0, "cat-file", "--batch-check")
+func (p Project) Blobs(ctx context.Context, names ...string) ([]Blob, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	out, err := p.run(ctx, strings.Join(names, "\n")+"\n", "cat-file", "--batch-check")
 	if err != nil {
 		return nil, err
 	}
@@ -86,23 +143,56 @@ func (p Project) Blobs(names ...string) ([]Blob, error) {
 	return blobs, nil
 }
 
-// ReadBlob returns a blob's content.
-func (p Project) ReadBlob(b Blob) (string, error) { return p.run("", b.Size, "cat-file", "blob", b.ID) }
+// ReadBlob returns a blob as a checkout would write it to path, through any filter, unless it is over limit bytes.
+func (p Project) ReadBlob(ctx context.Context, b Blob, path string, limit int64) (string, error) {
+	tooLarge := fmt.Errorf("git's copy of %s is larger than the limit of %d MB", path, limit>>20)
+	if b.Size > limit {
+		return "", tooLarge
+	}
+	var out strings.Builder
+	out.Grow(int(b.Size))
+	if err := p.pipe(ctx, "", &out, "cat-file", "--filters", "--path="+path, b.ID); err != nil {
+		return "", err
+	}
+	if int64(out.Len()) > limit {
+		return "", tooLarge
+	}
+	return out.String(), nil
+}
 
-// Visited lists the commits that HEAD has been at since an earlier call
-// returned mark, and returns the mark for now.
-func (p Project) Visited(mark string) (commits []string, now string) {
-	out, _ := p.Git("rev-list", "--walk-reflogs", "HEAD", "--") // an unborn branch has no reflog
-	commits = strings.Fields(out)
-	if len(commits) == 0 {
+// A Move is one step of HEAD.
+type Move struct {
+	From, To string // commits; From is empty for the first
+	// Rewinds marks a step that takes commits back, as a reset, an amend or an abort does.
+	Rewinds bool
+}
+
+// maxMoves is how far Moves looks back without a mark.
+const maxMoves = 100
+
+// Moves lists what HEAD has done since an earlier call returned mark, and returns the mark for now.
+func (p Project) Moves(ctx context.Context, mark string) (moves []Move, now string) {
+	// An unborn branch has no reflog.
+	out, _ := p.run(ctx, "", "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
+	for line := range strings.Lines(out) {
+		commit, subject, _ := strings.Cut(line, " ")
+		action, _, _ := strings.Cut(subject, ":")
+		if len(moves) > 0 {
+			moves[len(moves)-1].From = commit
+		}
+		rewinds := action == "reset" || strings.Contains(action, "abort") || strings.Contains(action, "amend")
+		moves = append(moves, Move{To: commit, Rewinds: rewinds})
+	}
+	if len(moves) == 0 {
 		return nil, ""
 	}
-	now = fmt.Sprint(len(commits), " ", commits[0])
+	now = fmt.Sprint(len(moves), " ", moves[0].To)
 	var count int
 	var last string
-	if _, err := fmt.Sscan(mark, &count, &last); err == nil && count > 0 && count <= len(commits) && commits[len(commits)-count] == last {
-		return commits[:len(commits)-count], now
+	_, _ = fmt.Sscan(mark, &count, &last) // a count of 0 is no mark
+	if count > 0 && count <= len(moves) && moves[len(moves)-count].To == last {
+		return moves[:len(moves)-count], now
 	}
 	// There was no mark, or old entries have expired since.
-	return commits[:min(len(commits), 100)], now
+	return moves[:min(len(moves), maxMoves)], now
 }

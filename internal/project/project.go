@@ -3,7 +3,6 @@
 package project
 
 import (
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,12 +10,13 @@ import (
 	"memorize/internal/files"
 )
 
-// StoreDir is the folder in a project's root that holds its store.
+// StoreDir is the folder in a project that holds its store.
 const StoreDir = ".memorize"
 
 // Project is a git work tree, or a plain folder.
 type Project struct {
 	Root      string
+	dir       string // where the search began
 	gitDir    string // this work tree's; empty outside git
 	commonDir string // shared by all work trees
 }
@@ -24,33 +24,68 @@ type Project struct {
 // Find returns the project that holds dir. It starts no process, because the
 // guard hook calls it before every write.
 func Find(dir string) Project {
+	repository := Repository(dir)
+	// A repository of dotfiles does not make the folders under home one project.
+	if repository.InGit() && (repository.Root == repository.dir || !isHome(repository.Root)) {
+		return repository
+	}
+	for _, folder := range upwards(repository.dir, repository.Root) {
+		if !files.Exists(filepath.Join(folder, StoreDir)) {
+			continue
+		}
+		if repository.InGit() && folder == repository.Root {
+			return repository
+		}
+		return Project{Root: folder, dir: repository.dir}
+	}
+	return Project{Root: repository.dir, dir: repository.dir}
+}
+
+// Repository returns the work tree that git would find from dir. If there is none, it has no Root.
+func Repository(dir string) Project {
 	dir = Resolve(dir)
-	plain := ""
-	for at := dir; ; at = filepath.Dir(at) {
-		if gitDir := gitDirOf(at); gitDir != "" {
-			p := Project{Root: at, gitDir: gitDir, commonDir: gitDir}
-			if common, err := os.ReadFile(filepath.Join(gitDir, "commondir")); err == nil {
-				p.commonDir = under(gitDir, string(common))
-			}
-			return p
+	for _, folder := range upwards(dir, "") {
+		gitDir := gitDirOf(folder)
+		if gitDir == "" {
+			continue
 		}
-		if plain == "" && files.Exists(filepath.Join(at, StoreDir)) {
-			plain = at
+		p := Project{Root: folder, dir: dir, gitDir: gitDir, commonDir: gitDir}
+		if common := readSmall(filepath.Join(gitDir, "commondir")); common != "" {
+			p.commonDir = under(gitDir, common)
 		}
-		if at == filepath.Dir(at) {
-			break
-		}
+		return p
 	}
-	if plain == "" {
-		plain = dir
+	return Project{dir: dir}
+}
+
+// upwards lists dir and its parents, as far as top if that is among them.
+func upwards(dir, top string) []string {
+	folders := []string{dir}
+	for dir != top && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		folders = append(folders, dir)
 	}
-	return Project{Root: plain}
+	return folders
+}
+
+// Folders lists those that may hold a StoreDir, from the launch folder up to the root.
+func (p Project) Folders() []string { return upwards(p.dir, p.Root) }
+
+func isHome(dir string) bool {
+	home, err := os.UserHomeDir()
+	return err == nil && Resolve(home) == dir
+}
+
+// readSmall returns "" for a file that cannot be read.
+func readSmall(path string) string {
+	text, _ := files.Read(path, files.MaxSettings)
+	return string(text)
 }
 
 func gitDirOf(root string) string {
 	dir := filepath.Join(root, ".git")
-	if link, err := os.ReadFile(dir); err == nil {
-		dir = under(root, strings.TrimPrefix(string(link), "gitdir:"))
+	if link := readSmall(dir); link != "" {
+		dir = under(root, strings.TrimPrefix(link, "gitdir:"))
 	}
 	if !files.Exists(filepath.Join(dir, "HEAD")) {
 		return ""
@@ -88,6 +123,16 @@ func (p Project) Rel(path string) (string, bool) {
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }
 
+// InGitDir reports whether path lies in a repository's own folder, where even a new file can stop git.
+func (p Project) InGitDir(path string) bool {
+	for _, folder := range upwards(Resolve(path), "") {
+		if folder == p.commonDir || strings.EqualFold(filepath.Base(folder), ".git") {
+			return true
+		}
+	}
+	return false
+}
+
 // Main is the root of the main work tree.
 func (p Project) Main() string {
 	switch {
@@ -99,44 +144,18 @@ func (p Project) Main() string {
 	return p.commonDir // a bare repository
 }
 
-// Names lists what the project answers to. New records take the first.
-func (p Project) Names() []string {
-	if origin := p.origin(); origin != "" {
-		return []string{originName(origin, p.Main()), p.Main()}
-	}
-	return []string{p.Main()}
+// GitPath returns a place in the folder that all work trees share.
+func (p Project) GitPath(elem ...string) string {
+	return filepath.Join(append([]string{p.commonDir}, elem...)...)
 }
 
-// origin reads the two lines that git writes, since starting git would take a
-// fifth of a prompt hook's time. Anything else that may name an origin is left to git.
-func (p Project) origin() string {
-	if !p.InGit() {
+// Tree is git's name for this work tree, or "" for the main one.
+func (p Project) Tree() string {
+	if p.gitDir == p.commonDir {
 		return ""
 	}
-	path := filepath.Join(p.commonDir, "config")
-	config, _ := os.ReadFile(path) // no file, no origin
-	_, rest, _ := strings.Cut(string(config), "[remote \"origin\"]\n\turl = ")
-	if origin, _, _ := strings.Cut(rest, "\n"); origin != "" && !strings.ContainsAny(origin, "\"\\#;") {
-		return origin
-	}
-	if lower := strings.ToLower(string(config)); !strings.Contains(lower, "[remote") && !strings.Contains(lower, "[include") {
-		return ""
-	}
-	origin, _ := p.Git("config", "--file", path, "--includes", "remote.origin.url")
-	return strings.TrimSpace(origin)
+	return filepath.Base(p.gitDir)
 }
 
-// originName spells a remote as host/owner/name, whatever its protocol.
-func originName(origin, root string) string {
-	host, path, _ := strings.Cut(origin, ":")
-	if u, err := url.Parse(origin); err == nil && strings.Contains(origin, "://") {
-		host, path = u.Hostname(), u.Path
-	} else if path == "" || len(host) == 1 || strings.Contains(host, "/") {
-		host, path = "", origin
-	}
-	if host == "" {
-		return strings.TrimSuffix(under(root, path), string(filepath.Separator)+".git")
-	}
-	host = host[strings.LastIndex(host, "@")+1:]
-	return strings.ToLower(host + "/" + strings.TrimSuffix(strings.Trim(path, "/"), ".git"))
-}
+// Inherits reports whether what a removed work tree left falls to this one.
+func (p Project) Inherits() bool { return p.Tree() == "" || p.Main() == p.commonDir }

@@ -32,9 +32,9 @@ func IsFiller(prompt string) bool {
 
 // unaskedLane gives another project's answers a lane of their own, so that
 // they cannot crowd this project's out. Its notes and sessions stay there.
-func (a Asker) unaskedLane(src Source, scope store.Scope) laneKind {
+func (a Asker) unaskedLane(src Store, scope store.Scope) laneKind {
 	switch {
-	case scope.Kind == record.Session && scope.Author != a.User:
+	case scope.Kind == record.Session && !a.Had(src, scope):
 		return noLane
 	case a.Foreign(src, scope.Project) == "":
 		return mainLane
@@ -44,8 +44,22 @@ func (a Asker) unaskedLane(src Source, scope store.Scope) laneKind {
 	return noLane
 }
 
+// Had reports whether a scope's conversations are the asker's own. Those that were captured
+// into the personal store, and not sent to it as a shared server, are so under any user id.
+func (a Asker) Had(s Store, scope store.Scope) bool {
+	if scope.Author == a.User || a.Remote || !s.Personal {
+		return scope.Author == a.User
+	}
+	rows, err := s.DB.List(store.Filter{Scopes: []int64{scope.N}}, store.Position{}, 1)
+	if err != nil || len(rows) == 0 {
+		return false
+	}
+	origin := record.OriginOf(rows[0].Metadata)
+	return rows[0].ID == record.SessionID(origin.Client, origin.Session)
+}
+
 // briefingLane leaves other projects out altogether.
-func (a Asker) briefingLane(src Source, scope store.Scope) laneKind {
+func (a Asker) briefingLane(src Store, scope store.Scope) laneKind {
 	if a.unaskedLane(src, scope) == mainLane {
 		return mainLane
 	}
@@ -57,12 +71,12 @@ const maxExplained = 10
 
 // Unasked returns up to limit records that are good enough to inject, and
 // are not among shown. With explain, the best of the others come too, each with a Verdict.
-func Unasked(sources []Source, q Query, shown []string, limit int, explain bool) ([]*Hit, error) {
+func Unasked(stores []Store, q Query, shown []string, limit int, explain bool) ([]*Hit, error) {
 	if IsFiller(q.Text) {
 		return nil, nil
 	}
 	q.Depth = max(DefaultDepth, 2*limit)
-	s, err := newSearch(sources, q, q.unaskedLane)
+	s, err := newSearch(stores, q, q.unaskedLane)
 	if err != nil {
 		return nil, err
 	}
@@ -118,12 +132,12 @@ type Briefing struct {
 const maxBriefed = 40
 
 // Brief gathers the briefing for q's asker, without the records in shown. It ignores q.Text.
-func Brief(sources []Source, q Query, shown []string) (b Briefing, err error) {
+func Brief(stores []Store, q Query, shown []string) (b Briefing, err error) {
 	name := strings.FieldsFunc(q.Projects[0], func(r rune) bool { return r == '/' || r == '\\' })
 	q.Text = strings.Join(name[max(len(name)-1, 0):], "") + " project architecture tech stack"
 	own := func(kinds ...record.Kind) (*search, error) {
 		q.Kinds = kinds
-		return newSearch(sources, q, q.briefingLane)
+		return newSearch(stores, q, q.briefingLane)
 	}
 
 	all, err := own()
@@ -176,18 +190,16 @@ func (s *search) newest(onlyPinned bool, limit int, shown []string) ([]*Hit, err
 	var hits []*Hit
 	for _, l := range s.lanes {
 		l.filter.Pinned = onlyPinned
-		rows, err := s.sources[l.source].DB.List(l.filter, store.Position{}, limit)
+		rows, err := s.stores[l.store].DB.List(l.filter, store.Position{}, limit)
 		if err != nil {
 			return nil, err
 		}
 		for _, row := range rows {
 			if !slices.Contains(shown, row.ID) {
-				hits = append(hits, &Hit{Record: row.Record, Source: l.source})
+				hits = append(hits, &Hit{Record: row.Record, Store: l.store})
 			}
 		}
 	}
-	slices.SortStableFunc(hits, func(a, b *Hit) int {
-		return cmp.Compare(store.PositionOf(&b.Record).Created, store.PositionOf(&a.Record).Created)
-	})
+	slices.SortStableFunc(hits, NewestFirst)
 	return hits, nil
 }

@@ -17,17 +17,17 @@ const rareHolders = 3
 type keywords struct {
 	terms   []text.Term
 	records int
-	holders [][][]int64 // by source and term
+	holders [][][]int64 // by store and term
 	counts  []int
 	weights []float64
 	// known and all sum the weights of the terms that some record has, and of every term.
 	known, all float64
 }
 
-func (k *keywords) lookUp(sources []Source, scopes []map[int64]store.Scope) error {
-	k.holders = make([][][]int64, len(sources))
+func (k *keywords) lookUp(stores []Store, scopes []map[int64]store.Scope) error {
+	k.holders = make([][][]int64, len(stores))
 	k.counts = make([]int, len(k.terms))
-	for i, src := range sources {
+	for i, src := range stores {
 		k.holders[i] = make([][]int64, len(k.terms))
 		if len(scopes[i]) == 0 {
 			continue
@@ -60,14 +60,14 @@ func (k *keywords) weight(count int) float64 {
 // best returns the want records of a lane that hold the most weight.
 func (k *keywords) best(db *store.Store, l lane, want int) ([]int64, error) {
 	var last int64
-	for _, holders := range k.holders[l.source] {
+	for _, holders := range k.holders[l.store] {
 		if len(holders) > 0 {
 			last = max(last, holders[len(holders)-1])
 		}
 	}
 	sums := make([]float32, last+1)
 	var numbers []int64
-	for j, holders := range k.holders[l.source] {
+	for j, holders := range k.holders[l.store] {
 		for _, n := range holders {
 			if sums[n] == 0 {
 				numbers = append(numbers, n)
@@ -100,7 +100,7 @@ func (k *keywords) best(db *store.Store, l lane, want int) ([]int64, error) {
 func (k *keywords) match(h *Hit) (share, overlap float64) {
 	var sum float64
 	for j, term := range k.terms {
-		if _, has := slices.BinarySearch(k.holders[h.Source][j], h.candidate.N); has {
+		if _, has := slices.BinarySearch(k.holders[h.Store][j], h.candidate.N); has {
 			sum += k.weights[j]
 			h.Words = append(h.Words, term.Word)
 			if term.Exact && k.counts[j] <= rareHolders {

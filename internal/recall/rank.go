@@ -24,9 +24,9 @@ const (
 const DefaultDepth = 32
 
 // Search returns the best matches, however weak.
-func Search(sources []Source, q Query, limit int) ([]*Hit, error) {
+func Search(stores []Store, q Query, limit int) ([]*Hit, error) {
 	q.Depth = max(cmp.Or(q.Depth, DefaultDepth), 2*limit)
-	s, err := newSearch(sources, q, func(Source, store.Scope) laneKind { return mainLane })
+	s, err := newSearch(stores, q, func(Store, store.Scope) laneKind { return mainLane })
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func Search(sources []Source, q Query, limit int) ([]*Hit, error) {
 
 // A lane is the part of one store that gets candidates of its own.
 type lane struct {
-	source int
+	store  int
 	filter store.Filter
 }
 
@@ -56,22 +56,22 @@ const (
 
 type search struct {
 	Query
-	sources []Source
-	lanes   []lane
-	scopes  []map[int64]store.Scope // by source
-	keys    keywords
-	vector  record.Vector
+	stores []Store
+	lanes  []lane
+	scopes []map[int64]store.Scope // by store
+	keys   keywords
+	vector record.Vector
 	// worthLoading, if set, passes over hits by their scores alone.
 	worthLoading func(*Hit) bool
 }
 
 // newSearch sorts the scopes into lanes by laneOf.
-func newSearch(sources []Source, q Query, laneOf func(Source, store.Scope) laneKind) (*search, error) {
-	s := &search{Query: q, sources: sources}
+func newSearch(stores []Store, q Query, laneOf func(Store, store.Scope) laneKind) (*search, error) {
+	s := &search{Query: q, stores: stores}
 	s.Text = text.Ends(s.Text, maxQueryBytes)
 	s.keys.terms = text.Terms(s.Text)
 	s.keys.terms = s.keys.terms[:min(len(s.keys.terms), maxTerms)]
-	for i, src := range sources {
+	for i, src := range stores {
 		scopes, err := src.DB.Scopes()
 		if err != nil {
 			return nil, err
@@ -81,7 +81,7 @@ func newSearch(sources []Source, q Query, laneOf func(Source, store.Scope) laneK
 		for _, scope := range scopes {
 			s.scopes[i][scope.N] = scope
 			s.keys.records += scope.Live
-			if q.MaySee(scope.Kind, scope.Author) && q.wants(scope.Kind) && src.Has(scope, q.Project) {
+			if q.Takes(q.Asker, src, scope) {
 				kind := laneOf(src, scope)
 				lanes[kind] = append(lanes[kind], scope.N)
 			}
@@ -109,28 +109,28 @@ func (s *search) rank() ([]*Hit, error) {
 	loaded := map[[2]int64]bool{}
 	load := func(l lane, numbers []int64) error {
 		numbers = slices.DeleteFunc(numbers, func(n int64) bool {
-			key := [2]int64{int64(l.source), n}
+			key := [2]int64{int64(l.store), n}
 			had := loaded[key]
 			loaded[key] = true
 			return had
 		})
-		candidates, err := s.sources[l.source].DB.Candidates(s.Model, numbers)
+		candidates, err := s.stores[l.store].DB.Candidates(s.Model, numbers)
 		if err != nil {
 			return err
 		}
 		for _, c := range candidates {
-			hits = append(hits, &Hit{Source: l.source, candidate: c, terms: s.keys.terms})
+			hits = append(hits, &Hit{Store: l.store, candidate: c, terms: s.keys.terms})
 		}
 		return nil
 	}
 	// The keywords are done while the model runs.
 	var byWords errgroup.Group
 	byWords.Go(func() error {
-		if err := s.keys.lookUp(s.sources, s.scopes); err != nil {
+		if err := s.keys.lookUp(s.stores, s.scopes); err != nil {
 			return err
 		}
 		for _, l := range s.lanes {
-			best, err := s.keys.best(s.sources[l.source].DB, l, s.Depth)
+			best, err := s.keys.best(s.stores[l.store].DB, l, s.Depth)
 			if err != nil {
 				return err
 			}
@@ -173,7 +173,7 @@ func (s *search) nearest() ([][]int64, error) {
 		return near, nil
 	}
 	for i, l := range s.lanes {
-		numbers, err := s.sources[l.source].DB.Nearest(s.Model, s.vector, s.Depth, l.filter)
+		numbers, err := s.stores[l.store].DB.Nearest(s.Model, s.vector, s.Depth, l.filter)
 		if err != nil {
 			return nil, err
 		}
@@ -214,7 +214,7 @@ func (s *search) score(h *Hit, favour []text.Term) {
 	if len(favour) > 0 {
 		h.Score += topicBonus * shared(favour, text.Terms(h.candidate.Topic))
 	}
-	h.Foreign = s.Foreign(s.sources[h.Source], s.scopes[h.Source][h.candidate.Scope].Project)
+	h.Foreign = s.Foreign(s.stores[h.Store], s.scopes[h.Store][h.candidate.Scope].Project)
 	if h.Foreign != "" {
 		h.Score = max(h.Score-foreignPenalty, h.Score/2)
 	}
@@ -233,7 +233,7 @@ func (s *search) each(more func(*Hit) bool) error {
 		if h.Score <= 0 || s.worthLoading != nil && !s.worthLoading(h) {
 			continue
 		}
-		db := s.sources[h.Source].DB
+		db := s.stores[h.Store].DB
 		row, err := db.At(h.candidate.N)
 		if err != nil {
 			return err
@@ -256,6 +256,7 @@ func (s *search) each(more func(*Hit) bool) error {
 		}
 		given[row.ID] = true
 		h.Record = row.Record
+		h.Shared = s.stores[h.Store].Owner != ""
 		h.Score = min(h.Score, 1)
 		if !more(h) {
 			break

@@ -12,23 +12,20 @@ import (
 	"memorize/store"
 )
 
-// Source is one store.
-type Source struct {
+// Store is one store.
+type Store struct {
 	DB *store.Store
 	// Owner is the project of the records that name none. If it is empty too, they belong to all.
 	Owner string
+	// Personal marks the store in the user's home folder.
+	Personal bool
 }
 
 // NoProject stands for the records that belong to every project.
 const NoProject = "(global)"
 
 // ProjectOf names the project of a scope in s.
-func (s Source) ProjectOf(scope store.Scope) string { return cmp.Or(scope.Project, s.Owner, NoProject) }
-
-// Has reports whether a scope in s is of a project, or true if that is "".
-func (s Source) Has(scope store.Scope, project string) bool {
-	return project == "" || project == s.ProjectOf(scope)
-}
+func (s Store) ProjectOf(scope store.Scope) string { return cmp.Or(scope.Project, s.Owner, NoProject) }
 
 // Asker is who wants to know.
 type Asker struct {
@@ -38,7 +35,7 @@ type Asker struct {
 }
 
 // Foreign returns the project of a record in src that names project, if that is not the asker's.
-func (a Asker) Foreign(src Source, project string) string {
+func (a Asker) Foreign(src Store, project string) string {
 	project = cmp.Or(project, src.Owner)
 	if slices.Contains(a.Projects, project) {
 		return ""
@@ -51,26 +48,38 @@ func (a Asker) MaySee(kind record.Kind, author string) bool {
 	return kind != record.Session || !a.Remote || author == a.User
 }
 
+// Filter narrows a search or a list. The zero Filter takes everything.
+type Filter struct {
+	Kinds   []record.Kind
+	Topic   string
+	Project string // or NoProject
+}
+
+func (f Filter) wants(kind record.Kind) bool { return f.Kinds == nil || slices.Contains(f.Kinds, kind) }
+
+// Takes reports whether a scope of s passes f, and the asker may see it.
+func (f Filter) Takes(a Asker, s Store, scope store.Scope) bool {
+	return a.MaySee(scope.Kind, scope.Author) && f.wants(scope.Kind) && (f.Project == "" || f.Project == s.ProjectOf(scope))
+}
+
 // Query is a search. Only Text is required.
 type Query struct {
 	Asker
-	Text    string
-	Kinds   []record.Kind
-	Topic   string // only this topic
-	Favour  string // words that favour a topic
-	Project string // only this one, or NoProject
-	Depth   int    // of candidates from each index; Search takes 0 for DefaultDepth
+	Filter
+	Text   string
+	Favour string // words that favour a topic
+	Depth  int    // of candidates from each index; Search takes 0 for DefaultDepth
 	// Model is the ID of the model that Embed uses, or "" for keywords alone.
 	Model string
 	Embed func(text string) record.Vector
 }
 
-func (q Query) wants(kind record.Kind) bool { return q.Kinds == nil || slices.Contains(q.Kinds, kind) }
-
 // Hit is a record and how well it matches.
 type Hit struct {
 	record.Record
-	Source  int
+	Store   int      // its place among those that were searched
+	Shared  bool     // it is in a project's store
+	Adrift  bool     // no branch holds it
 	Foreign string   // the record's project, if it is not the asker's
 	Stale   []string // what has happened to the files that it cites
 	// Cosine is that of the best passage. Closeness is on the same scale, and
@@ -90,6 +99,12 @@ func (h *Hit) Injected() bool { return h.Verdict == "" }
 
 // Excerpt returns the record's text if it has at most limit bytes, and otherwise the part that matched.
 func (h *Hit) Excerpt(limit int) string { return text.Excerpt(h.Text, h.span, h.terms, limit) }
+
+// NewestFirst is the order of a list.
+func NewestFirst(a, b *Hit) int {
+	x, y := store.PositionOf(&a.Record), store.PositionOf(&b.Record)
+	return cmp.Or(cmp.Compare(y.Created, x.Created), cmp.Compare(y.ID, x.ID))
+}
 
 // Distance is the score on the scale of 2 − 2·cosine.
 func (h *Hit) Distance() float64 { return Round(2 - 2*h.Score) }

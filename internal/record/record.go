@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 )
@@ -20,6 +21,9 @@ const (
 	Note      Kind = "note"
 	Session   Kind = "session"
 )
+
+// Shareable are the kinds that a snapshot may have.
+var Shareable = []Kind{QA, Knowledge, Note}
 
 // DefaultTopic is that of a record that was given none.
 const DefaultTopic = "general"
@@ -125,6 +129,17 @@ func (r *Record) Date() string {
 		return day
 	}
 	return "undated"
+}
+
+// Union returns set, and after it the items of more that it lacks.
+func Union[T comparable](set, more []T) []T {
+	set = slices.Clip(set)
+	for _, item := range more {
+		if !slices.Contains(set, item) {
+			set = append(set, item)
+		}
+	}
+	return set
 }
 
 // Stamp spells a time as Attrs.Created does, to the millisecond, which keeps a burst of records in order.

@@ -1,11 +1,17 @@
 package replica
 
 import (
-	"fmt"
-	"path/filepath"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
 
+	"github.com/tidwall/gjson"
+
+	"memorize/internal/clean"
 	"memorize/internal/record"
 	"memorize/internal/snapshot"
+	"memorize/internal/text"
 	"memorize/store"
 )
 
@@ -13,82 +19,200 @@ import (
 type Change struct {
 	*store.Tx
 	event   store.Event
-	tracked bool
+	inGit   bool  // writes are pending until a commit holds them
+	exposed error // why a conversation may not be written, if it may not
+	written []*record.Record
 }
 
-func (r *Replica) errReadOnly() error {
-	return fmt.Errorf("the store in %s is read-only; fix its permissions, or choose another with --db-path", filepath.Dir(r.DB))
+// An Arrival says where a record comes from, which decides what it does to one that has its id.
+type Arrival int
+
+const (
+	// Stated is by the caller's word. Its metadata and citations replace those of the same text.
+	Stated Arrival = iota
+	// Revised is a new state of the record whose ID it has, or a copy from another store if it has none.
+	Revised
+	// Imported comes from a file with no revs. It leaves alone what the store has, or has deleted.
+	Imported
+	// Joined comes from another snapshot, and is taken if its version is above ours.
+	Joined
+)
+
+// Outcome is what Put did.
+type Outcome struct {
+	Changed    bool
+	WasLive    bool
+	WasDeleted bool
+	Redacted   []string
 }
 
-// Write runs fn as one transaction. The history gets event's Change, Action and
-// Author for each record that fn touches, or nothing if the Action is empty.
-func (r *Replica) Write(event store.Event, fn func(*Change) error) error {
-	if r.ReadOnly() {
-		return r.errReadOnly()
-	}
-	db, err := r.Current()
+// Put is the one way by which a record enters a store. It cleans r, which may
+// change its id, settles it with any record that has that id, and writes it.
+func (c *Change) Put(r *record.Record, how Arrival) (out Outcome, err error) {
+	former := r.ID
+	out.Redacted, err = clean.Record(r)
 	if err != nil {
-		return err
+		return out, err
 	}
-	return db.Write(func(tx *store.Tx) error {
-		tracked, err := tx.Meta("tracked")
-		if err != nil {
-			return err
+	if r.Kind == record.Session && c.exposed != nil {
+		return out, c.exposed
+	}
+	old, err := c.Get(r.ID)
+	if err != nil {
+		return out, err
+	}
+	old = cmp.Or(old, &store.Row{})
+	out.WasLive = old.Live
+	out.WasDeleted = old.Present && !old.Live
+	switch how {
+	case Stated, Imported:
+		if err := checkNewMetadata(r.Metadata); err != nil {
+			return out, err
 		}
-		return fn(&Change{Tx: tx, event: event, tracked: tracked != ""})
-	})
+	case Revised:
+		if err := c.succeed(r, former); err != nil {
+			return out, err
+		}
+	}
+	if how == Imported || how == Joined {
+		out.Changed, err = c.take(r, old, how)
+		return out, err
+	}
+	if old.Live && (how == Stated || r.ID != former) {
+		r.Attrs = combine(old.Attrs, r.Attrs, how)
+	}
+	out.Changed = c.save(r, old)
+	return out, nil
 }
 
-// Save adds r, or gives the live record that has its ID r's attributes. It
-// sets r's rev, and reports whether anything changed.
-func (c *Change) Save(r *record.Record) (bool, error) {
-	old, err := c.Get(r.ID)
-	switch {
-	case err != nil:
-		return false, err
-	case old == nil:
-		r.Rev, r.AttrRev = 1, 0
-	case !old.Live:
-		r.Rev, r.AttrRev = record.NextRev(old.SeenRev, false), 0
-	default:
-		if r.Version = old.Version; snapshot.Encode(r) == snapshot.Encode(&old.Record) {
-			return false, nil
-		}
-		r.AttrRev++
+const maxMetadataDepth = 64
+
+func checkNewMetadata(metadata []byte) error {
+	if len(metadata) > 0 && !gjson.ParseBytes(metadata).IsObject() {
+		return clean.Refusal("metadata must be a JSON object")
 	}
-	c.put(r, old)
+	if text.TooDeep(string(metadata), maxMetadataDepth) > 0 {
+		return clean.Refusal("metadata is nested deeper than the limit of 64 levels; flatten it")
+	}
+	return nil
+}
+
+// succeed makes r the successor of the id that it had, if its content has given it another.
+func (c *Change) succeed(r *record.Record, former string) error {
+	if former == "" || former == r.ID {
+		return nil
+	}
+	r.Replaces = former
+	r.Merged = false // no knowledge has the new text yet
+	return c.Delete(former)
+}
+
+// combine gives the attributes of two records that have the same text. Only what is Stated anew displaces anything.
+func combine(old, given record.Attrs, how Arrival) record.Attrs {
+	old.Pinned = old.Pinned || given.Pinned
+	old.Replaces = cmp.Or(given.Replaces, old.Replaces)
+	old.Sources = record.Union(old.Sources, given.Sources)
+	old.SourceQuestions = record.Union(old.SourceQuestions, given.SourceQuestions)
+	old.Unknown = withKeysOf(old.Unknown, given.Unknown)
+	if how == Stated && len(given.Files) > 0 {
+		old.Files = nil
+	}
+	old.Files = record.Union(old.Files, given.Files)
+	if how == Stated && len(given.Metadata) > 0 {
+		old.Metadata = nil
+	}
+	old.Metadata = combineMetadata(old.Metadata, given.Metadata)
+	return old
+}
+
+func combineMetadata(old, given []byte) []byte {
+	if len(old) == 0 {
+		return given
+	}
+	var kept, more map[string]json.RawMessage
+	if json.Unmarshal(old, &kept) != nil || json.Unmarshal(given, &more) != nil {
+		return old // only objects have keys to combine
+	}
+	return []byte(text.JSON(withKeysOf(kept, more), ""))
+}
+
+// take writes a record from a file, unless what the store has stands above it.
+func (c *Change) take(r *record.Record, old *store.Row, how Arrival) (bool, error) {
+	if old.Present && !old.Live && !r.Deleted() {
+		// An import that was undone can be made again.
+		undone, err := c.LastUndid(r.ID)
+		if err != nil {
+			return false, err
+		}
+		if undone {
+			return c.save(r, old), nil
+		}
+	}
+	if how == Imported {
+		// Any higher rev would beat a deletion that another branch has made.
+		r.Version = record.Version{ID: r.ID, Rev: 1}
+	}
+	if old.Present && old.Compare(r.Version) >= 0 {
+		return false, nil
+	}
+	c.write(r, old)
 	return true, nil
+}
+
+// save gives r its next version, and reports whether anything changed.
+func (c *Change) save(r *record.Record, old *store.Row) bool {
+	if !old.Live {
+		r.Version = record.Version{ID: r.ID, Rev: record.NextRev(old.SeenRev, false)}
+		c.write(r, old)
+		return true
+	}
+	r.Version = old.Version
+	if snapshot.Encode(r) == snapshot.Encode(&old.Record) {
+		return false
+	}
+	r.AttrRev++
+	c.write(r, old)
+	return true
 }
 
 // Delete leaves a tombstone for id, if it is live.
 func (c *Change) Delete(id string) error {
 	old, err := c.Get(id)
-	if old != nil && old.Live {
-		c.put(&record.Record{Version: record.Version{ID: id, Rev: record.NextRev(old.SeenRev, true)}}, old)
+	if err != nil || old == nil || !old.Live {
+		return err
 	}
-	return err
+	c.write(&record.Record{Version: record.Version{ID: id, Rev: record.NextRev(old.SeenRev, true)}}, old)
+	return nil
 }
 
-// Join takes a version from another snapshot, if it is above ours.
-func (c *Change) Join(r *record.Record) (bool, error) {
-	old, err := c.Get(r.ID)
-	if err != nil || old != nil && old.Present && old.Compare(r.Version) >= 0 {
-		return false, err
-	}
-	c.put(r, old)
-	return true, nil
-}
-
-func (c *Change) put(r *record.Record, old *store.Row) {
-	c.Put(r, snapshot.NewEntry(r).Sum())
-	if c.tracked && r.Kind != record.Session && (old == nil || old.Kind != record.Session) {
-		c.AddPending(r)
+func (c *Change) write(r *record.Record, old *store.Row) {
+	c.Tx.Put(r, sum(r))
+	if r.Kind != record.Session && old.Kind != record.Session {
+		c.written = append(c.written, new(*r))
+		if c.inGit {
+			c.AddPending(r)
+		}
 	}
 	event := c.event
-	if event.ID, event.Live = r.ID, !r.Deleted(); old != nil && old.Live {
+	event.ID = r.ID
+	event.Live = !r.Deleted()
+	if old.Live {
 		event.Before = &old.Record
 	}
-	if event.Action != "" && (event.Live || event.Before != nil) {
+	if event.Action != "" && (event.Live || old.Live) {
 		c.Log(event)
 	}
+}
+
+// Refused reports whether err is Put's verdict on one record, after which the change can go on.
+func Refused(err error) bool { return errors.As(err, new(clean.Refusal)) }
+
+// withKeysOf returns a copy of kept that also has the other keys of more.
+func withKeysOf[V any](kept, more map[string]V) map[string]V {
+	if len(more) == 0 {
+		return kept
+	}
+	all := maps.Clone(more)
+	maps.Copy(all, kept)
+	return all
 }

@@ -1,262 +1,158 @@
-// Package replica keeps one store's database in step with its snapshot, with
-// git, and with its vectors.
+// Package replica keeps one store's database in step with its snapshot and
+// with git. Every write passes through its Change.
 package replica
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
 
-	"memorize/internal/files"
 	"memorize/internal/project"
-	"memorize/internal/record"
-	"memorize/internal/snapshot"
 	"memorize/store"
 )
 
-// Location is where a store's two files are.
-type Location struct {
-	DB, Snapshot string
-	// InProject marks a store inside the current work tree. Its records belong
-	// to that project without naming it, and its files may not be symlinks.
-	InProject bool
-}
+// lockPatience is how long a caller waits for another process to finish with the snapshot.
+const lockPatience = time.Minute
 
-// Locate reads a --db-path: a folder, or the database itself.
-func Locate(path string) Location {
-	dir, name := path, "memorize"
-	db := filepath.Join(path, name+".db")
-	if info, err := os.Stat(path); err == nil && !info.IsDir() || err != nil && slices.Contains([]string{".db", ".sqlite", ".sqlite3"}, filepath.Ext(path)) {
-		dir, db = filepath.Dir(path), path
-		name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	}
-	return Location{DB: db, Snapshot: filepath.Join(dir, name+"_data.json")}
-}
-
-// Replica is an open store. It is safe for concurrent use, by processes too.
+// Replica looks after the store at one Location for as long as a process runs.
+// It is safe for concurrent use, by processes too.
 type Replica struct {
 	Location
 	git     project.Project // the repository that holds the snapshot, if any
-	working string          // the database in use: DB, or a private copy of a read-only one
-	current atomic.Pointer[database]
-	locked  sync.Mutex // queues this process's callers for the lock file
+	gitPath string          // the snapshot's path there, or ""
+	journal *journal        // nil outside git
+	turn    chan struct{}   // queues this process's callers for the files
+	copy    atomic.Pointer[string]
 
-	mu      sync.Mutex
-	seen    string // the stamp of the last attempt to take the snapshot in
-	trouble error  // why the snapshot cannot be read or written
-	news    []string
+	mu        sync.Mutex
+	current   *database
+	seen      string // the stamp of the last attempt to take the snapshot in
+	trouble   error  // why the snapshot cannot be read or written
+	news      []string
+	unflushed []write
 }
 
-type database struct {
-	*store.Store
-	file fs.FileInfo
+// New touches no file of the store. The first Refresh opens it.
+func New(loc Location) *Replica {
+	git := project.Repository(loc.Dir())
+	r := &Replica{Location: loc, git: git, gitPath: loc.inGit(git), turn: make(chan struct{}, 1)}
+	if r.gitPath != "" {
+		r.journal = newJournal(git, r.gitPath)
+	}
+	return r
 }
 
-// Open opens the store at loc, and makes or rebuilds its database if need be.
-func Open(loc Location) (*Replica, error) {
-	dir := filepath.Dir(loc.DB)
-	r := &Replica{Location: loc, working: loc.DB, git: project.Find(dir)}
-	if err := r.refuseLinks(); err != nil {
+// Store is a replica as one call sees it. Its database stays open until Release, even if another has replaced it.
+type Store struct {
+	*Replica
+	DB   *store.Store
+	held *database
+}
+
+// Release ends the use of s.
+func (s *Store) Release() { s.held.release() }
+
+// Refresh opens, makes or rebuilds the database if need be, and takes in any change to the snapshot.
+func (r *Replica) Refresh(ctx context.Context) (*Store, error) {
+	if r.Replaced() {
+		if err := r.inTurn(ctx, func() error { return r.connect(ctx) }); err != nil {
+			return nil, fmt.Errorf("cannot open %s: %w", r.Database, err)
+		}
+	}
+	s := r.hold()
+	if s == nil {
+		return nil, fmt.Errorf("%s is closed", r.Database)
+	}
+	if err := s.catchUp(ctx); err != nil {
+		s.Release()
 		return nil, err
 	}
-	err := os.MkdirAll(dir, 0o755)
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) || err == nil && (denied(dir) || denied(loc.DB)) {
-		err = r.copyAside()
-	} else if err == nil {
-		err = r.ignoreFiles()
-	}
-	if err == nil {
-		err = r.connect()
-	}
-	if err != nil {
-		r.Close()
-		return nil, fmt.Errorf("cannot open %s: %w", loc.DB, err)
-	}
-	return r, nil
+	return s, nil
 }
 
-func (r *Replica) refuseLinks() error {
-	if !r.InProject {
+// hold returns nil if no database is open.
+func (r *Replica) hold() *Store {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.current == nil {
 		return nil
 	}
-	dir := filepath.Dir(r.DB)
-	return files.RefuseLinks(dir, filepath.Join(dir, ".gitignore"), r.Snapshot,
-		r.DB, r.DB+"-wal", r.DB+"-shm", r.DB+"-journal", r.DB+".lock", r.DB+".embedding")
+	r.current.users.Add(1)
+	return &Store{Replica: r, DB: r.current.Store, held: r.current}
 }
 
-func (r *Replica) ignoreFiles() error {
-	path := filepath.Join(filepath.Dir(r.DB), ".gitignore")
-	lines := []string{filepath.Base(r.DB) + "*", filepath.Base(r.Snapshot) + ".tmp*"}
-	if !files.Exists(path) {
-		lines = append(lines, ".gitignore") // so that opening a store leaves `git status` clean
+func (s *Store) catchUp(ctx context.Context) error {
+	stamp := s.stamp()
+	s.mu.Lock()
+	seen := s.seen
+	s.mu.Unlock()
+	if stamp == seen {
+		return s.carryOver(ctx)
 	}
-	return files.AddLines(path, lines...)
-}
-
-// copyAside lets a read-only store be searched like any other, snapshot and all.
-func (r *Replica) copyAside() error {
-	dir, err := os.MkdirTemp("", "memorize")
+	taken, err := s.DB.Meta("stamp")
 	if err != nil {
 		return err
 	}
-	r.working = filepath.Join(dir, "copy.db")
-	for _, suffix := range []string{"", "-wal"} {
-		if err := files.Copy(r.DB+suffix, r.working+suffix, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
+	if taken == stamp {
+		s.setTrouble(stamp, nil)
+	} else if err := s.Sync(ctx, takeInOnly); err != nil && !errors.As(err, new(FileError)) {
+		return err
 	}
-	return nil
+	return s.carryOver(ctx)
+}
+
+// Close does not write the snapshot; Sync does.
+func (r *Replica) Close() {
+	r.use(nil)
+	if r.ReadOnly() {
+		os.RemoveAll(filepath.Dir(r.Working()))
+	}
 }
 
 // ReadOnly reports whether the store refuses writes.
-func (r *Replica) ReadOnly() bool { return r.working != r.DB }
+func (r *Replica) ReadOnly() bool { return r.copy.Load() != nil }
 
-// Close does not write the snapshot; Flush does.
-func (r *Replica) Close() error {
-	if r.ReadOnly() {
-		defer os.RemoveAll(filepath.Dir(r.working))
+// Working is the path of the database in use: Database, or a private copy of a read-only one.
+func (r *Replica) Working() string {
+	if path := r.copy.Load(); path != nil {
+		return *path
 	}
-	if db := r.current.Load(); db != nil {
-		return db.Close()
-	}
-	return nil
+	return r.Database
 }
 
-// lock makes processes take turns with the snapshot, and with replacing the database.
-func (r *Replica) lock(fn func() error) error {
-	r.locked.Lock()
-	defer r.locked.Unlock()
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+// Sibling is the path of the same database in the main work tree, or "" if this is that one.
+func (r *Replica) Sibling() string {
+	if r.gitPath == "" || r.git.Main() == r.git.Root {
+		return ""
+	}
+	return filepath.Join(r.git.Main(), filepath.Dir(r.gitPath), filepath.Base(r.Database))
+}
+
+func (r *Replica) inTurn(ctx context.Context, fn func() error) error {
+	select {
+	case r.turn <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	defer func() { <-r.turn }()
+	return fn()
+}
+
+// withLock makes processes take turns at a file.
+func withLock(ctx context.Context, path string, fn func() error) error {
+	ctx, cancel := context.WithTimeout(ctx, lockPatience)
 	defer cancel()
-	lock := flock.New(r.working + ".lock")
+	lock := flock.New(path + ".lock")
 	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
 		return fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
 	}
 	defer lock.Close()
 	return fn()
-}
-
-// connect opens the file that is at the database's path now.
-func (r *Replica) connect() error {
-	if info, err := os.Stat(r.working); err != nil || info.Size() == 0 {
-		if err := r.lock(r.create); err != nil {
-			return err
-		}
-	}
-	err := r.attach()
-	if store.Suspect(err) {
-		_, err = r.Repair()
-	}
-	return err
-}
-
-func (r *Replica) attach() error {
-	info, err := os.Stat(r.working)
-	if err != nil {
-		return err
-	}
-	db, err := store.Open(r.working)
-	if err != nil {
-		return err
-	}
-	if old := r.current.Swap(&database{db, info}); old != nil {
-		old.Close()
-	}
-	r.setTrouble("", nil)
-	return nil
-}
-
-func (r *Replica) create() error {
-	if info, err := os.Stat(r.working); err == nil && info.Size() > 0 {
-		return nil // another process was first
-	}
-	if files.Exists(r.Snapshot) && !r.ReadOnly() {
-		r.tell("there was no database, so one is built from " + r.Snapshot)
-	}
-	return store.Create(r.working)
-}
-
-// Repair checks the whole database. If it is damaged, Repair moves it aside,
-// starts a new one with what can still be read, and reports true.
-func (r *Replica) Repair() (rebuilt bool, err error) {
-	err = r.lock(func() error {
-		if err := store.Verify(r.working); !errors.Is(err, store.ErrDamaged) {
-			if err == nil && r.replaced() {
-				rebuilt, err = true, r.attach() // by another process
-			}
-			return err
-		}
-		rebuilt = true
-		aside := r.working + ".damaged-" + time.Now().UTC().Format("20060102T150405.000")
-		// Closing the last connection would fold the log into the file, or delete it.
-		if err := files.Copy(r.working+"-wal", aside+"-wal", 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		if old := r.current.Load(); old != nil {
-			old.Close()
-		}
-		if err := os.Rename(r.working, aside); err != nil {
-			return err
-		}
-		if err := store.Create(r.working); err != nil {
-			return err
-		}
-		if err := r.attach(); err != nil {
-			return err
-		}
-		return r.current.Load().Write(func(tx *store.Tx) error {
-			tx.Salvage(aside, func(rec *record.Record) int64 { return snapshot.NewEntry(rec).Sum() })
-			// A hook has nobody to tell, so the news waits in the database.
-			tx.SetMeta("news", "the database was damaged, and is rebuilt from "+r.Snapshot+"; the damaged file is kept as "+aside)
-			return nil
-		})
-	})
-	return rebuilt, err
-}
-
-func (r *Replica) replaced() bool {
-	db := r.current.Load()
-	info, err := os.Stat(r.working)
-	return db == nil || err != nil || !os.SameFile(info, db.file)
-}
-
-func (r *Replica) tell(news string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if !slices.Contains(r.news, news) {
-		r.news = append(r.news, news)
-	}
-}
-
-func (r *Replica) setTrouble(stamp string, err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.seen, r.trouble = stamp, err
-}
-
-// Notices returns what the user should know: news once, and trouble while it lasts.
-func (r *Replica) Notices() []string {
-	db := r.current.Load()
-	if news, _ := db.Meta("news"); news != "" {
-		r.tell(news)
-		_ = db.Write(func(tx *store.Tx) error { tx.SetMeta("news", ""); return nil }) // at worst it is told again
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	notices := r.news
-	if r.news = nil; r.trouble != nil {
-		notices = append(notices, r.trouble.Error()+" (until that is fixed, changes are kept in the database only)")
-	}
-	return notices
 }

@@ -2,13 +2,13 @@ package replica
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"runtime/debug"
-	"strings"
+	"slices"
 
 	"memorize/internal/files"
 	"memorize/internal/record"
@@ -23,266 +23,212 @@ func (e FileError) Unwrap() error { return e.error }
 
 var errMoved = errors.New("it changed while it was being written")
 
-// stamp changes whenever the snapshot or HEAD does. Its first line is the snapshot's.
+// A Mode says how far a sync goes. Each does all that the one before it does.
+type Mode int
+
+const (
+	takeInOnly Mode = iota
+	// StartUp writes the snapshot if its content would change, unless that would get in git's way.
+	StartUp
+	// Flush writes it in any case.
+	Flush
+	// Thorough trusts no stamp.
+	Thorough
+	// Create writes a snapshot even on a branch that has none.
+	Create
+)
+
+const (
+	maxAttempts = 20
+	maxProblems = 5
+	// After a file of this size, memory goes back to the system.
+	largeFile = 4 << 20
+)
+
+// stamp changes whenever the snapshot, a file beside it that counts, or HEAD does. Its first line is the snapshot's.
 func (r *Replica) stamp() string {
-	stamp := fileStamp(r.Snapshot) + "\n" + r.Snapshot
-	for _, path := range r.git.HeadFiles() {
-		stamp += "\n" + fileStamp(path)
+	paths := append(r.git.HeadFiles(), r.gitignore())
+	for _, name := range r.sharedNames() {
+		paths = append(paths, filepath.Join(r.Dir(), name))
+	}
+	stamp := files.Stamp(r.Snapshot) + "\n" + r.Snapshot
+	for _, path := range paths {
+		stamp += "\n" + files.Stamp(path)
 	}
 	return stamp
 }
 
-// Current returns the database, once it has taken in any change to the snapshot.
-func (r *Replica) Current() (*store.Store, error) {
-	if r.replaced() {
-		if err := r.connect(); err != nil {
-			return nil, err
-		}
+// Sync brings database and snapshot into step. Of dropTopics, it removes those that no record has.
+func (s *Store) Sync(ctx context.Context, mode Mode, dropTopics ...string) error {
+	if s.ReadOnly() && mode >= Thorough {
+		return s.errReadOnly()
 	}
-	db, stamp := r.current.Load().Store, r.stamp()
-	r.mu.Lock()
-	seen := r.seen
-	r.mu.Unlock()
-	if stamp == seen {
-		return db, nil
-	}
-	if taken, err := db.Meta("stamp"); err != nil {
-		return nil, err
-	} else if taken == stamp {
-		r.setTrouble(stamp, nil)
-		return db, nil
-	}
-	if err := r.sync(takeInOnly); err != nil && !errors.As(err, &FileError{}) {
-		return nil, err
-	}
-	return db, nil
-}
-
-// Flush writes the snapshot, if its content would change.
-// Of dropTopics, it removes those that no record has.
-func (r *Replica) Flush(dropTopics ...string) error { return r.sync(flush, dropTopics...) }
-
-// Sync is Flush without trust in any stamp. With create, it writes a snapshot even where Flush would make none.
-func (r *Replica) Sync(create bool) error {
-	if r.ReadOnly() {
-		return r.errReadOnly()
-	}
-	if create {
-		return r.sync(createFile)
-	}
-	return r.sync(thorough)
-}
-
-type syncMode int
-
-const (
-	takeInOnly syncMode = iota
-	flush
-	thorough
-	createFile
-)
-
-func (r *Replica) sync(mode syncMode, dropTopics ...string) error {
-	if r.ReadOnly() {
+	if s.ReadOnly() {
 		mode = takeInOnly
 	}
-	return r.lock(func() error {
-		for attempt := 0; ; attempt++ {
-			s := syncing{Replica: r, db: r.current.Load().Store, stamp: r.stamp(), dropTopics: dropTopics}
-			err := s.run(mode)
-			if errors.Is(err, errMoved) && attempt < 20 {
-				continue
-			}
-			if err == nil || errors.As(err, &FileError{}) {
-				r.setTrouble(s.stamp, err)
-			}
-			if len(s.text) > 4<<20 {
-				go debug.FreeOSMemory()
-			}
-			return err
+	attempt := func() error {
+		own := slices.DeleteFunc(s.unflushedWrites(), func(w write) bool { return w.to != s.held })
+		run := syncing{Store: s, ctx: ctx, mode: mode, dropTopics: dropTopics}
+		err := run.run()
+		if len(run.text) > largeFile {
+			go debug.FreeOSMemory()
 		}
-	})
+		if ctx.Err() != nil && err != nil {
+			return ctx.Err() // whatever else failed, it was no fault of the file's
+		}
+		if err == nil && mode >= Flush {
+			s.forget(own)
+		}
+		if (err == nil || errors.As(err, new(FileError))) && !s.Replaced() {
+			s.setTrouble(run.before, err)
+		}
+		return err
+	}
+	attempts := func() (err error) {
+		for range maxAttempts {
+			if err = attempt(); !errors.Is(err, errMoved) {
+				break
+			}
+		}
+		return err
+	}
+	return s.inTurn(ctx, func() error { return withLock(ctx, s.Working(), attempts) })
 }
 
 // syncing is one attempt, made under the lock.
 type syncing struct {
-	*Replica
-	db    *store.Store
-	stamp string // from before anything was read
-	text  string
-	work  *snapshot.File // nil if there is no file
-	head  *head          // nil until git has been asked
-
+	*Store
+	ctx        context.Context
+	mode       Mode
 	dropTopics []string
+
+	before string // the stamp from before anything was read
+	text   string
+	work   *snapshot.File // nil if there is no file
+	head   *head          // nil until git has been asked
+	shared sharedFiles
 }
 
-func (s *syncing) run(mode syncMode) error {
-	taken, err := s.db.Meta("stamp")
-	if err != nil || taken == s.stamp && mode == takeInOnly {
-		return err
-	}
+func (s *syncing) run() error {
 	if err := s.refuseLinks(); err != nil {
 		return FileError{err}
 	}
-	if s.text, err = files.ReadText(s.Snapshot, snapshot.MaxBytes); err == nil {
-		s.work, err = snapshot.Parse(s.Snapshot, s.text)
+	if !s.ReadOnly() {
+		if err := s.ignoreFiles(); err != nil {
+			return err
+		}
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return FileError{err}
+	s.before = s.stamp()
+	taken, err := s.DB.Meta("stamp")
+	if err != nil || taken == s.before && s.mode == takeInOnly {
+		return err
 	}
-	if taken != s.stamp || mode >= thorough || s.work == nil {
+	if err := s.read(); err != nil {
+		return err
+	}
+	if taken != s.before || s.mode >= Thorough || s.work == nil {
 		if err := s.takeIn(); err != nil {
 			return err
 		}
 	}
-	if mode == takeInOnly {
+	if s.mode == takeInOnly {
 		return nil
 	}
-	return s.write(mode == createFile)
+	return s.write()
 }
 
-// takeIn makes the database hold join(HEAD's file, the working file, pending).
-// Until a commit has had the file, all that the database holds counts as pending.
-func (s *syncing) takeIn() (err error) {
-	if s.head, err = s.askGit(); err != nil {
+func (s *syncing) read() (err error) {
+	s.shared, err = knownShared(s.DB.Reader)
+	if err != nil {
 		return err
 	}
-	s.report()
-	return s.db.Write(func(tx *store.Tx) error {
-		pending, err := s.head.stillPending(tx)
+	s.text, err = files.ReadText(s.Snapshot, snapshot.MaxBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return FileError{err}
+	}
+	s.work, err = snapshot.Parse(s.Snapshot, s.text)
+	if err != nil {
+		return FileError{err}
+	}
+	return s.recognise(s.work)
+}
+
+// takeIn makes the database hold the join of the working file, the pending writes, HEAD's file and the shared files.
+func (s *syncing) takeIn() (err error) {
+	s.head, err = s.askGit()
+	if err != nil {
+		return err
+	}
+	work := cmp.Or(s.work, snapshot.New())
+	s.report(work.Problems)
+	exposed := ""
+	if s.gitPath != "" && !s.ReadOnly() && s.git.Sees(s.Database) {
+		exposed = "yes"
+	}
+	return s.DB.WriteContext(s.ctx, func(tx *store.Tx) error {
+		shared, err := s.takeShared(tx)
 		if err != nil {
 			return err
 		}
-		layers := []*snapshot.File{cmp.Or(s.work, snapshot.New()), pending, cmp.Or(s.head.file, snapshot.New())}
-		best := func(id string) (top *snapshot.Entry) {
-			for _, layer := range layers {
-				if e := layer.Get(id); e != nil && (top == nil || e.Compare(top.Version) > 0) {
-					top = e
-				}
-			}
-			return top
+		pending, err := s.settle(tx)
+		if err != nil {
+			return err
 		}
-		settled := make(map[*snapshot.Entry]bool, layers[0].Len())
-		var gone []string
-		tracked := s.head.tracked != ""
-		err = tx.Versions(func(v record.Version, sum int64) {
-			if e := best(v.ID); e != nil {
-				settled[e] = e.Version == v && e.Sum() == sum || !tracked && e.Compare(v) < 0
-			} else if tracked {
-				gone = append(gone, v.ID)
-			}
-		})
-		for _, id := range gone {
-			tx.Withdraw(id)
+		layers := append([]*snapshot.File{work, layerOf(pending), cmp.Or(s.head.file, snapshot.New())}, shared...)
+		tx.SetMeta("stamp", s.before)
+		tx.SetMeta("exposed", exposed)
+		if exposed != "" {
+			keepNews(tx, s.errExposed().Error())
 		}
-		for _, layer := range layers {
-			for e := range layer.Entries() {
-				if !settled[e] && best(e.ID) == e {
-					tx.Put(e.Record(), e.Sum())
-					settled[e] = true
-				}
-			}
-		}
-		tx.SetMeta("stamp", s.stamp)
-		return err
+		return join(tx, layers, s.head.tracked != "")
 	})
 }
 
-func (s *syncing) report() {
-	if s.work == nil {
-		return
-	}
-	for i, problem := range s.work.Problems {
-		if i == 5 {
-			s.tell(fmt.Sprintf("%d more entries have problems; `memorize check` lists them", len(s.work.Problems)-i))
-			break
+// join gives each id its highest version among the layers. Until a commit has had
+// the file, the database counts as a layer too, so that absence deletes nothing.
+func join(tx *store.Tx, layers []*snapshot.File, tracked bool) error {
+	best := func(id string) (top *snapshot.Entry) {
+		for _, layer := range layers {
+			if e := layer.Get(id); e != nil && (top == nil || e.Compare(top.Version) > 0) {
+				top = e
+			}
 		}
+		return top
+	}
+	settled := make(map[*snapshot.Entry]bool, layers[0].Len())
+	var gone []string
+	err := tx.Versions(func(v record.Version, sum int64) {
+		if e := best(v.ID); e != nil {
+			settled[e] = e.Version == v && e.Sum() == sum || !tracked && e.Compare(v) < 0
+		} else if tracked {
+			gone = append(gone, v.ID)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for _, id := range gone {
+		tx.Withdraw(id)
+	}
+	for _, layer := range layers {
+		for e := range layer.Entries() {
+			if !settled[e] && best(e.ID) == e {
+				tx.Put(e.Record(), e.Sum())
+				settled[e] = true
+			}
+		}
+	}
+	return nil
+}
+
+func (s *syncing) report(problems []snapshot.Problem) {
+	for _, problem := range problems[:min(len(problems), maxProblems)] {
 		s.tell(problem.Error())
 	}
-}
-
-// missing returns what the database has and file lacks. ahead means that the reverse is not empty.
-func (s *syncing) missing(file *snapshot.File) (entries []*snapshot.Entry, ahead bool, err error) {
-	var ids []string
-	known := 0
-	err = s.db.Versions(func(v record.Version, sum int64) {
-		e := file.Get(v.ID)
-		if e == nil || e.Compare(v) < 0 {
-			ids = append(ids, v.ID)
-		}
-		if e != nil && (e.Compare(v) < 0 || e.Version == v && e.Sum() == sum) {
-			known++
-		}
-	})
-	for _, id := range ids {
-		row, err := s.db.Get(id)
-		if err != nil {
-			return nil, false, err
-		}
-		if row.Deleted() {
-			row.Unknown = nil // they belong to the text that the row keeps
-		}
-		entries = append(entries, snapshot.NewEntry(&row.Record))
-	}
-	return entries, known < file.Len(), err
-}
-
-func (s *syncing) write(create bool) error {
-	file := s.work
-	if file == nil {
-		// A new file on a branch that has none would block the checkout back.
-		if s.head.tracked != "" && s.head.file == nil && !create {
-			return nil
-		}
-		file = cmp.Or(s.head.file, snapshot.New())
-	}
-	entries, ahead, err := s.missing(file)
-	if err == nil && ahead && s.head == nil {
-		// The stamp missed a change.
-		if err = s.takeIn(); err == nil {
-			entries, _, err = s.missing(file)
-		}
-	}
-	if err == nil && s.git.Busy() {
-		// In the middle of a checkout the file may be one branch's and HEAD another's.
-		entries, err = s.onlyPending(entries)
-	}
-	restore := s.work == nil && (create || s.head.file != nil)
-	if err != nil {
-		return err
-	}
-	host, _ := os.Hostname() // only to tell writers apart
-	file.Apply(entries, host+s.Snapshot+s.git.Branch())
-	for _, name := range s.dropTopics {
-		file.DropTopic(name)
-	}
-	if len(entries) == 0 && !file.Untidy && !restore {
-		return nil
-	}
-	s.removeLeftovers()
-	content := file.Reader()
-	defer content.Close()
-	err = files.ReplaceIf(s.Snapshot, 0o644, content, func() error {
-		if s.Replica.stamp() != s.stamp {
-			return errMoved
-		}
-		return nil
-	})
-	if err != nil {
-		return FileError{fmt.Errorf("cannot write %s: %w", s.Snapshot, err)}
-	}
-	_, gitPart, _ := strings.Cut(s.stamp, "\n")
-	s.stamp = fileStamp(s.Snapshot) + "\n" + gitPart
-	return s.db.Write(func(tx *store.Tx) error { tx.SetMeta("stamp", s.stamp); return nil })
-}
-
-// removeLeftovers deletes the half-written files of killed processes. Only the lock's holder makes any.
-func (s *syncing) removeLeftovers() {
-	dir := filepath.Dir(s.Snapshot)
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), filepath.Base(s.Snapshot)+".tmp") {
-			os.Remove(filepath.Join(dir, entry.Name()))
-		}
+	if more := len(problems) - maxProblems; more > 0 {
+		s.tell(fmt.Sprintf("%d more entries have problems; `memorize check` lists them", more))
 	}
 }

@@ -38,6 +38,9 @@ func firstMarker(text string) int {
 	return 0
 }
 
+// maxNesting is more conflicts within each other than any merge makes. Further markers count as one.
+const maxNesting = 32
+
 // keepSides blanks the markers, diff3's base, and the side that drop names. Line numbers stay as they were.
 func keepSides(text string, drop marker) string {
 	var kept strings.Builder
@@ -45,7 +48,7 @@ func keepSides(text string, drop marker) string {
 	for line := range strings.Lines(text) {
 		m := markerOf(line)
 		switch {
-		case m == oursMarker:
+		case m == oursMarker && len(within) < maxNesting:
 			within = append(within, m)
 		case m == endMarker && len(within) > 0:
 			within = within[:len(within)-1]

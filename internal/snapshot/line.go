@@ -124,24 +124,25 @@ func needsEscape(r rune) bool {
 	return control || r == '"' || r == '\\' || r == '\u2028' || r == '\u2029'
 }
 
-// oneLine spells any JSON value as our lines do.
+// oneLine spells any valid JSON value as our lines do. It goes by tokens, so that nesting costs nothing.
 func oneLine(v gjson.Result) string {
-	var parts []string
-	switch {
-	case v.IsObject():
-		for key, value := range v.ForEach {
-			parts = append(parts, oneLine(key)+": "+oneLine(value))
+	var line []byte
+	for rest := v.Raw; rest != ""; {
+		size := 1
+		switch c := rest[0]; c {
+		case ' ', '\t', '\r', '\n':
+		case ',', ':':
+			line = append(line, c, ' ')
+		case '"':
+			s := gjson.Parse(rest)
+			line = appendString(line, s.Str)
+			size = len(s.Raw)
+		default:
+			line = append(line, c)
 		}
-		return "{" + strings.Join(parts, ", ") + "}"
-	case v.IsArray():
-		for _, value := range v.ForEach {
-			parts = append(parts, oneLine(value))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
-	case v.Type == gjson.String:
-		return string(appendString(nil, v.Str))
+		rest = rest[size:]
 	}
-	return v.Raw
+	return string(line)
 }
 
 // decode reads one record or tombstone. Its ID and Rev are as written, and may be missing or wrong.

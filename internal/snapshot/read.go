@@ -12,6 +12,7 @@ import (
 
 	"memorize/internal/files"
 	"memorize/internal/record"
+	texts "memorize/internal/text"
 )
 
 // Load reads the snapshot at path.
@@ -68,9 +69,10 @@ func (p *parser) problem(line int, format string, args ...any) Problem {
 
 // SyntaxError says where text stops being JSON, or returns nil.
 func SyntaxError(name, text string) error {
-	// gjson is much faster, but recurses without a limit, and this many brackets could overflow the stack.
-	const maxBrackets = 500_000
-	if strings.Count(text, "[")+strings.Count(text, "{") < maxBrackets && gjson.Valid(text) {
+	if line := texts.TooDeep(text, texts.MaxDepth); line > 0 {
+		return Problem{File: name, Line: line, Message: "it is nested deeper than the limit of 10,000 levels"}
+	}
+	if gjson.Valid(text) { // much faster, but it does not say where
 		return nil
 	}
 	var syntax *json.SyntaxError
@@ -95,10 +97,10 @@ func (p *parser) readDocument(text string) error {
 		counted = offset
 		return line
 	}
-	known := false
+	hasRecords := false
 	for key, value := range root.ForEach {
 		s := slices.Index(sectionNames[:], key.Str)
-		known = known || s >= 0 || key.Str == "version"
+		hasRecords = hasRecords || s == int(pairs) || s == int(knowledge)
 		switch {
 		case s < 0:
 			if err := p.readMember(key, value, lineAt(value.Index)); err != nil {
@@ -112,11 +114,13 @@ func (p *parser) readDocument(text string) error {
 			return p.problem(lineAt(value.Index), "%q must be an array", key.Str)
 		}
 	}
-	if !known && len(p.unknown) > 0 {
-		return p.problem(1, `not a snapshot: it has no "version" or "qa_records"`)
+	if !hasRecords && len(p.unknown) > 0 {
+		return p.problem(1, `not a snapshot: it has no "qa_records" or "knowledge"`)
 	}
 	return nil
 }
+
+const maxUnknown = 1000
 
 func (p *parser) readMember(key, value gjson.Result, line int) error {
 	label := oneLine(key) + ": "
@@ -130,6 +134,8 @@ func (p *parser) readMember(key, value gjson.Result, line int) error {
 		if p.exportedAt == "" {
 			p.exportedAt = oneLine(value)
 		}
+	case len(p.unknown) >= maxUnknown:
+		return p.problem(line, "not a snapshot: it has more than %d keys at its top", maxUnknown)
 	case !slices.ContainsFunc(p.unknown, func(m string) bool { return strings.HasPrefix(m, label) }):
 		p.unknown = append(p.unknown, label+oneLine(value))
 	}
@@ -187,7 +193,9 @@ func (p *parser) settle() {
 			p.offer(e)
 		}
 	}
+	p.Bare = len(p.byID) == 0 && len(p.byHand) > 0
 	for _, h := range p.byHand {
+		p.Bare = p.Bare && h.named.ID == ""
 		p.adopt(h)
 	}
 	for _, h := range p.byHand {

@@ -91,6 +91,8 @@ type File struct {
 	Conflict int
 	// Untidy means that reading repaired something, so writing would change the content.
 	Untidy bool
+	// Bare means that no record had an id, as when qa-memorize-mcp has written the file.
+	Bare bool
 
 	exportedAt string   // JSON
 	unknown    []string // other top-level members

@@ -67,6 +67,9 @@ func (f *File) Apply(entries []*Entry, writer string) {
 	}
 }
 
+// Remove takes out the entry for id, and leaves no tombstone. An Apply must follow.
+func (f *File) Remove(id string) { delete(f.byID, id) }
+
 // DropTopic removes a topic that no record has.
 func (f *File) DropTopic(name string) {
 	for e := range f.Entries() {

@@ -10,7 +10,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// A change to the terms of a text needs a migration that rebuilds the keyword index.
+// TermsVersion must change whenever the terms of a text do. A store then rebuilds its keyword index.
+const TermsVersion = "1"
 
 const stopWords = `a about after again all also am an and any are as at be because been before being between both
 but by can could did do does doing for from had has have having he her here him his how i if in into is it its just

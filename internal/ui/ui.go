@@ -3,6 +3,7 @@ package ui
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"embed"
 	"io/fs"
@@ -49,18 +50,18 @@ type request struct {
 
 func routes(m *memory.Memory) http.Handler {
 	mux := http.NewServeMux()
-	for name, fn := range map[string]func(request) (any, error){
-		"overview": func(request) (any, error) { return m.Overview() },
-		"list":     func(r request) (any, error) { return list(m, r) },
-		"get":      func(r request) (any, error) { return get(m, r.ID) },
-		"explain":  func(r request) (any, error) { return m.Explain(r.Query, r.First) },
-		"add":      func(r request) (any, error) { return m.Add(r.Draft) },
-		"update":   func(r request) (any, error) { return m.Update(r.ID, r.Edit) },
-		"confirm":  func(r request) (any, error) { return m.Confirm(r.ID) },
-		"delete":   func(r request) (any, error) { return m.Delete(r.ID) },
-		"undo":     func(r request) (any, error) { return m.Undo(r.ID) },
+	for name, fn := range map[string]func(context.Context, request) (any, error){
+		"overview": func(ctx context.Context, _ request) (any, error) { return m.Overview(ctx) },
+		"list":     func(ctx context.Context, r request) (any, error) { return list(ctx, m, r) },
+		"get":      func(ctx context.Context, r request) (any, error) { return get(ctx, m, r.ID) },
+		"explain":  func(ctx context.Context, r request) (any, error) { return m.Explain(ctx, r.Query, r.First) },
+		"add":      func(ctx context.Context, r request) (any, error) { return m.Add(ctx, r.Draft) },
+		"update":   func(ctx context.Context, r request) (any, error) { return m.Update(ctx, r.ID, r.Edit) },
+		"confirm":  func(ctx context.Context, r request) (any, error) { return m.Confirm(ctx, r.ID) },
+		"delete":   func(ctx context.Context, r request) (any, error) { return m.Delete(ctx, r.ID) },
+		"undo":     func(ctx context.Context, r request) (any, error) { return m.Undo(ctx, r.ID) },
 	} {
-		mux.Handle("/api/"+name, api.Post(func(_ *http.Request, r request) (any, error) { return fn(r) }))
+		mux.Handle("/api/"+name, api.Post(func(req *http.Request, r request) (any, error) { return fn(req.Context(), r) }))
 	}
 	return mux
 }
@@ -89,55 +90,47 @@ func rowOf(h *recall.Hit) row {
 	}
 }
 
-func list(m *memory.Memory, r request) (any, error) {
+func list(ctx context.Context, m *memory.Memory, r request) (any, error) {
 	kinds, err := memory.ParseKind(r.Kind)
 	if err != nil {
 		return nil, err
 	}
+	filter := recall.Filter{Kinds: kinds, Topic: r.Topic, Project: r.Project}
 	var found memory.Found
 	next := ""
 	if strings.TrimSpace(r.Query) == "" {
-		found.Hits, next, err = m.List(memory.Listing{
-			Kinds:   kinds,
-			Topic:   r.Topic,
-			Project: r.Project,
-			Limit:   pageSize,
-			Cursor:  r.Cursor,
-		})
+		found.Hits, next, err = m.List(ctx, memory.Listing{Filter: filter, Limit: pageSize, Cursor: r.Cursor})
 	} else {
-		found, err = m.Search(memory.Search{
-			Text:    r.Query,
-			Kinds:   kinds,
-			Topic:   r.Topic,
-			Project: r.Project,
-			Limit:   pageSize / 2,
-		})
+		found, err = m.Search(ctx, memory.Search{Filter: filter, Text: r.Query, Limit: pageSize / 2})
+	}
+	if err != nil {
+		return nil, err
 	}
 	rows := []row{}
 	for _, h := range found.Hits {
 		rows = append(rows, rowOf(h))
 	}
-	return map[string]any{"rows": rows, "next": next, "notice": m.Notice(found.Notice)}, err
+	return map[string]any{"rows": rows, "next": next, "notice": m.Notice(found.Notice)}, nil
 }
 
-func get(m *memory.Memory, id string) (any, error) {
-	h, err := m.Get(id)
+func get(ctx context.Context, m *memory.Memory, id string) (any, error) {
+	h, err := m.Get(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	sources := []row{}
 	for _, id := range h.Sources {
-		source, err := m.Get(id)
+		source, err := m.Get(ctx, id)
 		if err != nil {
 			continue // it may have been deleted
 		}
 		sources = append(sources, rowOf(source))
 	}
 	where := cmp.Or(h.Project, "all projects")
-	if m.Shared(h) {
+	if h.Shared {
 		where = "this project, shared through git"
 	}
-	history, err := m.History(h.ID, 20)
+	history, err := m.History(ctx, h.ID, 20)
 	if err != nil {
 		return nil, err
 	}

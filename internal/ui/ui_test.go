@@ -44,7 +44,7 @@ func serve(t *testing.T) (m *memory.Memory, address, dir string) {
 
 func add(t *testing.T, m *memory.Memory, d memory.Draft) {
 	t.Helper()
-	_, err := m.Add(d)
+	_, err := m.Add(t.Context(), d)
 	check(t, err)
 }
 

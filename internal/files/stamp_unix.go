@@ -1,6 +1,6 @@
 //go:build unix
 
-package replica
+package files
 
 import (
 	"fmt"
@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// fileStamp changes whenever the file does. Size and mtime are not enough:
+// Stamp changes whenever the file does. Size and mtime are not enough:
 // tools restore the mtime, but nothing restores the ctime.
-func fileStamp(path string) string {
+func Stamp(path string) string {
 	var s unix.Stat_t
 	if unix.Stat(path, &s) != nil {
 		return "-"
@@ -18,8 +18,9 @@ func fileStamp(path string) string {
 	return fmt.Sprint(s.Ino, s.Size, s.Mtim.Nano(), s.Ctim.Nano())
 }
 
-// denied does not open the file: closing it would drop SQLite's locks.
-func denied(path string) bool {
+// ReadOnly reports whether path is closed to writing. It does not open the file:
+// closing it would drop SQLite's locks.
+func ReadOnly(path string) bool {
 	err := unix.Access(path, unix.W_OK)
 	return err != nil && err != unix.ENOENT
 }

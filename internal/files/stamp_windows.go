@@ -1,4 +1,4 @@
-package replica
+package files
 
 import (
 	"fmt"
@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// fileStamp changes whenever the file does. Size and write time are not
+// Stamp changes whenever the file does. Size and write time are not
 // enough: tools restore the write time, but not the change time.
-func fileStamp(path string) string {
+func Stamp(path string) string {
 	f, err := os.Open(path)
 	if err != nil {
 		return "-"
@@ -22,11 +22,13 @@ func fileStamp(path string) string {
 		return "-"
 	}
 	// Where this fails, the size and write time still tell most changes.
-	_ = windows.GetFileInformationByHandleEx(windows.Handle(f.Fd()), windows.FileBasicInfo, (*byte)(unsafe.Pointer(&basic)), uint32(unsafe.Sizeof(basic)))
+	_ = windows.GetFileInformationByHandleEx(windows.Handle(f.Fd()), windows.FileBasicInfo,
+		(*byte)(unsafe.Pointer(&basic)), uint32(unsafe.Sizeof(basic)))
 	return fmt.Sprint(info.Size(), info.ModTime().UnixNano(), basic.changed)
 }
 
-func denied(path string) bool {
+// ReadOnly reports whether path is closed to writing.
+func ReadOnly(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && !info.IsDir() && info.Mode().Perm()&0o200 == 0
 }

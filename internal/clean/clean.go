@@ -1,0 +1,91 @@
+// Package clean holds what every record must pass before it is written: the limits, and redaction.
+package clean
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"memorize/internal/record"
+	"memorize/internal/secret"
+)
+
+const maxTopicRunes = 200
+
+// Refusal says why a record cannot be taken.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+func refuse(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
+
+// Record checks r, redacts it, and gives it its id. It returns the kinds of secret that it replaced.
+func Record(r *record.Record) ([]string, error) {
+	if err := check(r); err != nil {
+		return nil, err
+	}
+	// Other records may share these.
+	r.SourceQuestions = slices.Clone(r.SourceQuestions)
+	r.Files = slices.Clone(r.Files)
+	var found secret.Found
+	for _, field := range texts(r) {
+		if !utf8.ValidString(*field) {
+			return nil, refuse("the text is not UTF-8; convert it, or leave out the binary part")
+		}
+		*field = found.Text(*field)
+	}
+	if len(r.Metadata) > 0 {
+		metadata, err := found.JSON("", string(r.Metadata))
+		if err != nil {
+			return nil, refuse("metadata is not JSON: %v", err)
+		}
+		r.Metadata = []byte(metadata)
+		if compact := strings.Join(strings.Fields(metadata), ""); compact == "null" || compact == "{}" {
+			r.Metadata = nil
+		}
+	}
+	unknown := r.Unknown
+	r.Unknown = maps.Clone(unknown)
+	for key, value := range unknown {
+		redacted, err := found.JSON(key, value)
+		if err != nil {
+			return nil, refuse("%.40q is not JSON: %v", key, err)
+		}
+		delete(r.Unknown, key)
+		r.Unknown[found.Text(key)] = redacted
+	}
+	if r.Size() > record.MaxBytes {
+		return nil, refuse("text: with its secrets replaced, the record is over the limit of 64 KB; split it")
+	}
+	if r.Kind != record.Session && r.Kind != "" { // a conversation keeps its id, and a tombstone has nothing else
+		r.ID = r.TrueID()
+	}
+	return found.Kinds, nil
+}
+
+func check(r *record.Record) error {
+	if size := r.Size(); size > record.MaxBytes {
+		field := "text"
+		if r.Kind == record.QA {
+			field = "question and answer"
+		}
+		return refuse("%s: the record has %d bytes, and the limit is 64 KB; store a summary, or split it", field, size)
+	}
+	if utf8.RuneCountInString(r.Topic) > maxTopicRunes {
+		return refuse("topic is longer than %d characters; use a short name", maxTopicRunes)
+	}
+	return nil
+}
+
+func texts(r *record.Record) []*string {
+	fields := []*string{&r.Topic, &r.Question, &r.Text, &r.Author}
+	for i := range r.SourceQuestions {
+		fields = append(fields, &r.SourceQuestions[i])
+	}
+	for i := range r.Files {
+		fields = append(fields, &r.Files[i].Path)
+	}
+	return fields
+}

@@ -1,0 +1,132 @@
+package replica
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"memorize/internal/record"
+	"memorize/store"
+)
+
+// A write is what one change of this process did. It is kept until the snapshot has it, in case the database goes.
+type write struct {
+	to      *database
+	records []*record.Record
+}
+
+func (r *Replica) errReadOnly() error {
+	return fmt.Errorf("the store in %s is read-only; fix its permissions, or choose another with --db-path", r.Dir())
+}
+
+func (r *Replica) errExposed() error {
+	return fmt.Errorf("git does not ignore %s, so no conversation is kept in it; "+
+		"take it out of git with `git rm --cached` and a commit, and remove any rule that un-ignores it", r.Database)
+}
+
+// Write runs fn as one transaction. The history gets event's Change, Action and
+// Author for each record that fn touches, or nothing if the Action is empty.
+func (s *Store) Write(ctx context.Context, event store.Event, fn func(*Change) error) error {
+	if s.ReadOnly() {
+		return s.errReadOnly()
+	}
+	c := &Change{event: event}
+	err := s.DB.WriteContext(ctx, func(tx *store.Tx) error {
+		tracked, err := tx.Meta("tracked")
+		if err != nil {
+			return err
+		}
+		exposed, err := tx.Meta("exposed")
+		if err != nil {
+			return err
+		}
+		if exposed != "" {
+			c.exposed = s.errExposed()
+		}
+		c.Tx = tx
+		c.inGit = s.follows(tracked)
+		return fn(c)
+	})
+	if err != nil || len(c.written) == 0 {
+		return err
+	}
+	s.mu.Lock()
+	s.unflushed = append(s.unflushed, write{s.held, c.written})
+	s.mu.Unlock()
+	if c.inGit {
+		s.checkCopy(s.journal.add(ctx, c.written))
+	}
+	return nil
+}
+
+// follows reports whether git can take this store's files away, so that its writes must be kept as pending.
+func (r *Replica) follows(tracked string) bool {
+	return r.journal != nil && (r.InProject || tracked != "")
+}
+
+func (r *Replica) checkCopy(err error) {
+	if err != nil {
+		r.tell("uncommitted records have no copy outside the work tree, so commit them before a `git clean`: " + err.Error())
+	}
+}
+
+// carryOver repeats the writes that went to a database which has been deleted since.
+func (s *Store) carryOver(ctx context.Context) error {
+	isStranded := func(w write) bool { return w.to != s.held }
+	writes := s.unflushedWrites()
+	if !slices.ContainsFunc(writes, isStranded) || s.Replaced() {
+		return nil
+	}
+	err := s.Write(ctx, store.Event{}, func(c *Change) error {
+		for _, w := range writes {
+			for _, r := range w.records {
+				if _, err := c.Put(new(*r), Joined); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	s.forget(slices.DeleteFunc(writes, func(w write) bool { return !isStranded(w) }))
+	return nil
+}
+
+func (r *Replica) unflushedWrites() []write {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.unflushed)
+}
+
+func (r *Replica) forget(done []write) {
+	first := map[*record.Record]bool{}
+	for _, w := range done {
+		first[w.records[0]] = true
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.unflushed = slices.DeleteFunc(r.unflushed, func(w write) bool { return first[w.records[0]] })
+}
+
+// Dirty reports whether this process has written something that the snapshot lacks.
+func (r *Replica) Dirty() bool { return len(r.unflushedWrites()) > 0 }
+
+// Scrub removes the last traces of erased records: from the database's files,
+// from the copies in git's folder, and of their topics from the snapshot.
+func (s *Store) Scrub(ctx context.Context, ids, topics []string) error {
+	if err := s.DB.Scrub(); err != nil {
+		return err
+	}
+	if s.journal != nil {
+		pending, err := s.DB.Pending()
+		if err != nil {
+			return err
+		}
+		if err := s.journal.erase(ctx, ids, pending); err != nil {
+			return err
+		}
+	}
+	return s.Sync(ctx, Flush, topics...)
+}

@@ -1,0 +1,130 @@
+package vectors
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"memorize/embed"
+	"memorize/internal/config"
+)
+
+const (
+	// fetchPatience is how long after its start a server's calls wait for the first download.
+	fetchPatience = 15 * time.Second
+	retryAfter    = 30 * time.Second
+	// killTime is what a cancelled pip gets to be killed in.
+	killTime = 300 * time.Millisecond
+)
+
+// An attempt gets the model. A server makes another if one has failed.
+type attempt struct {
+	started  time.Time
+	patience time.Duration
+	done     chan struct{}
+	model    *embed.Model
+	err      error
+}
+
+func (a *attempt) failed() bool {
+	select {
+	case <-a.done:
+		return a.err != nil
+	default:
+		return false
+	}
+}
+
+// Start begins to load the model, so that other work can go on meanwhile.
+func (e *Embedder) Start() { e.start() }
+
+func (e *Embedder) start() *attempt {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	last := e.attempt
+	if last != nil && (!e.policy.Background || !last.failed() || time.Since(last.started) < retryAfter) {
+		return last
+	}
+	a := &attempt{started: time.Now(), patience: fetchPatience, done: make(chan struct{})}
+	if last != nil {
+		a.patience = time.Second
+	}
+	e.attempt = a
+	go func() {
+		defer close(a.done)
+		a.model, a.err = e.load()
+		if a.err != nil {
+			slog.Debug("no model", "error", a.err)
+		} else if e.policy.Background {
+			e.lend(a.model)
+		}
+	}()
+	return a
+}
+
+func socketDir() string { return config.StateDir("run") }
+
+func (e *Embedder) load() (*embed.Model, error) {
+	if !e.policy.Download {
+		// The server gets longer than a search has for vectors, since this one is the prompt's own.
+		if model := embed.BorrowWithin(socketDir(), e.dir, 3*e.policy.Search); model != nil {
+			return model, nil
+		}
+	}
+	model, err := embed.Load(e.dir)
+	if !e.policy.Download || !errors.Is(err, embed.ErrNotFetched) {
+		return model, err
+	}
+	if err := embed.Fetch(e.life, e.dir, e.progress.Download); err != nil {
+		return nil, err
+	}
+	return embed.Load(e.dir)
+}
+
+func (e *Embedder) lend(model *embed.Model) {
+	lending, err := model.Lend(socketDir(), e.dir)
+	if err != nil {
+		slog.Debug("hooks will load the model themselves", "error", err)
+		return
+	}
+	e.mu.Lock()
+	e.lending = lending
+	e.mu.Unlock()
+	if e.life.Err() != nil {
+		lending.Close()
+	}
+}
+
+func (e *Embedder) model(ctx context.Context) (*embed.Model, error) {
+	a := e.start()
+	var impatient <-chan time.Time
+	if e.policy.Background {
+		impatient = time.After(max(time.Until(a.started.Add(a.patience)), 50*time.Millisecond))
+	}
+	select {
+	case <-a.done:
+		return a.model, a.err
+	case <-impatient:
+	case <-ctx.Done():
+	}
+	return nil, errors.New("the model is still being fetched")
+}
+
+// Close follows the end of the embedder's life.
+func (e *Embedder) Close() {
+	e.mu.Lock()
+	a := e.attempt
+	lending := e.lending
+	e.mu.Unlock()
+	if lending != nil {
+		lending.Close()
+	}
+	if a == nil || !e.policy.Download {
+		return
+	}
+	select {
+	case <-a.done:
+	case <-time.After(killTime):
+	}
+}

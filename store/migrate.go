@@ -1,0 +1,85 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"memorize/internal/text"
+	"memorize/migrations"
+)
+
+// No schema will have a number this high, so one that does is a damaged header.
+const impossibleSchema = 256
+
+func (s *Store) migrate() error {
+	steps, err := migrations.Files.ReadDir(".")
+	if err != nil {
+		return err
+	}
+	var id, version int
+	if err := s.one("SELECT * FROM pragma_application_id, pragma_user_version", nil, &id, &version); err != nil {
+		return err
+	}
+	switch {
+	case id != applicationID:
+		return errors.New("it is another program's database; choose another --db-path")
+	case version < 0 || version >= impossibleSchema:
+		return fmt.Errorf("%w: its header gives the schema %d", ErrDamaged, version)
+	case version > len(steps):
+		return fmt.Errorf("a newer memorize wrote it (schema %d; this one knows %d); upgrade memorize. "+
+			"If there is no newer one, its header is damaged: move it away to have it rebuilt", version, len(steps))
+	case version < len(steps):
+		if err := s.Write(func(tx *Tx) error { return tx.migrate(steps) }); err != nil {
+			return err
+		}
+	}
+	current, err := s.hasCurrentTerms()
+	if err != nil || current {
+		return err
+	}
+	return s.Write((*Tx).rebuildWords)
+}
+
+func (tx *Tx) migrate(steps []fs.DirEntry) error {
+	var version int
+	if err := tx.one("PRAGMA user_version", nil, &version); err != nil {
+		return err
+	}
+	if version >= len(steps) {
+		return nil // another process was first
+	}
+	for _, step := range steps[version:] {
+		script, err := migrations.Files.ReadFile(step.Name())
+		if err != nil {
+			return err
+		}
+		tx.exec(string(script))
+	}
+	tx.exec(fmt.Sprint("PRAGMA user_version = ", len(steps)))
+	return nil
+}
+
+func (r Reader) hasCurrentTerms() (bool, error) {
+	version, err := r.Meta("terms")
+	return cmp.Or(version, "1") == text.TermsVersion, err // the first release noted none
+}
+
+// rebuildWords is the step that SQL cannot take, since Go makes the terms.
+func (tx *Tx) rebuildWords() error {
+	current, err := tx.hasCurrentTerms()
+	if err != nil || current {
+		return err
+	}
+	rows, err := tx.rows("live")
+	if err != nil {
+		return err
+	}
+	tx.exec("DELETE FROM words")
+	for _, row := range rows {
+		tx.exec("UPDATE records SET terms = ? WHERE n = ?", tx.indexWords(row), row.N)
+	}
+	tx.SetMeta("terms", text.TermsVersion)
+	return nil
+}

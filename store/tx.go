@@ -1,0 +1,120 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/mattn/go-sqlite3"
+)
+
+// Reader has the queries that work both on a Store and inside a Tx.
+type Reader struct {
+	q interface {
+		Query(query string, args ...any) (*sql.Rows, error)
+	}
+}
+
+// Tx is a write transaction. Its first failed statement makes it skip the
+// rest and roll back, so the methods that only write return no error.
+type Tx struct {
+	Reader
+	tx      *sql.Tx
+	err     error
+	removed int // vectors taken out of knn
+}
+
+// Write runs fn in a transaction, which is on disk when Write returns nil.
+func (s *Store) Write(fn func(*Tx) error) error { return s.WriteContext(context.Background(), fn) }
+
+// WriteContext is Write, but gives up and changes nothing once ctx ends.
+func (s *Store) WriteContext(ctx context.Context, fn func(*Tx) error) error {
+	conn, err := whenFree(ctx, func() (*sql.Conn, error) { return s.writer.Conn(ctx) })
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	begun, err := whenFree(ctx, func() (*sql.Tx, error) { return conn.BeginTx(ctx, nil) })
+	if err != nil {
+		return err
+	}
+	defer begun.Rollback()
+	tx := &Tx{Reader: Reader{begun}, tx: begun}
+	tx.check(fn(tx))
+	if tx.err == nil && tx.removed > 0 {
+		tx.reclaim()
+	}
+	if tx.err != nil {
+		return cmp.Or(ctx.Err(), tx.err)
+	}
+	return begun.Commit()
+}
+
+// whenFree tries again for as long as another process has the lock.
+func whenFree[T any](ctx context.Context, try func() (T, error)) (T, error) {
+	end := time.Now().Add(lockPatience)
+	for {
+		result, err := try()
+		if !hasCode(err, sqlite3.ErrBusy) || ctx.Err() != nil || time.Now().After(end) {
+			return result, err
+		}
+	}
+}
+
+func hasCode(err error, codes ...sqlite3.ErrNo) bool {
+	var e sqlite3.Error
+	return errors.As(err, &e) && slices.Contains(codes, e.Code)
+}
+
+func (tx *Tx) check(err error) { tx.err = cmp.Or(tx.err, err) }
+
+// exec returns the last inserted rowid.
+func (tx *Tx) exec(query string, args ...any) (rowid int64) {
+	if tx.err != nil {
+		return 0
+	}
+	result, err := tx.tx.Exec(query, args...)
+	if err != nil {
+		tx.err = err
+		return 0
+	}
+	rowid, tx.err = result.LastInsertId()
+	return rowid
+}
+
+// each scans every row into dest, and calls fn for it.
+func (r Reader) each(query string, args []any, fn func(), dest ...any) error {
+	rows, err := r.q.Query(query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(dest...); err != nil {
+			return err
+		}
+		fn()
+	}
+	return rows.Err()
+}
+
+// one leaves dest as it is if there is no row.
+func (r Reader) one(query string, args []any, dest ...any) error {
+	return r.each(query, args, func() {}, dest...)
+}
+
+func column[T any](r Reader, query string, args ...any) (values []T, err error) {
+	var value T
+	err = r.each(query, args, func() { values = append(values, value) }, &value)
+	return values, err
+}
+
+// asJSON is for values that always encode. A list is read back with json_each.
+func asJSON(v any) string {
+	text, _ := json.Marshal(v)
+	return string(text)
+}
