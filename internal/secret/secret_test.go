@@ -3,6 +3,7 @@ package secret_test
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"memorize/internal/secret"
 )
@@ -25,6 +26,29 @@ func TestSecretsAreReplaced(t *testing.T) {
 		{"password: `^`", "Xk29fjq8s"}, {"**Password:** ^", "Xk29fjq8s"}, {`os.environ["DB_PASSWORD"] = "^"`, "Xk29fjq8s"}, {`password: str = "^"`, "Xk29fjq8s"},
 		{"postgres://app:^@db/app", "ab/cd9Xk2"}, {"user:^@tcp(db:3306)/app", "Xk29fjq8s"}, {"psql --password ^ db", "Xk29fjq8s"}, {"curl -u admin:^ localhost", "Xk29fjq8s"},
 		{"Server=db;Pwd=^;", "Xk29fjq8s"},
+		// Any name that means a key.
+		{"WEBHOOK_SIGNING_KEY=^", random}, {"val mapsKey = \"^\"", random}, {"PGPASSWORD=^ psql", "plainword"},
+		{"DB_PASSWORD_PROD=^", "%Zq81mmtt"}, {"smtp:\n  password: ^\nport: 25", "tangerinebicycle"},
+		{"passwd: ^", "q1;Zk&7)pp"}, {"- name: SMTP_PASS\n  value: ^", "Xk29fjq8s"}, {"requirepass ^", "Xk29fjq8s"},
+		{"define('DB_PASSWORD', '^');", "Xk29fjq8s"}, {"ds.setPassword(\"^\")", "Xk29fjq8s"},
+		{"os.getenv(\"DB_PASSWORD\", \"^\")", "Xk29fjq8s"}, {"secret = []byte(\"^\")", random},
+		// Flags.
+		{"mysqldump -h db -u app -p^ shop", "Xk29fjq8s"}, {"sshpass -p '^' ssh host", "open sesame"},
+		{"redis-cli -h cache -a ^ ping", "Xk29fjq8s"}, {"docker login -u ci -p ^ example.com", "Xk29fjq8s"},
+		{"deploy --api-token ^ --force", random}, {"echo ^ | sudo -S true", "Xk29fjq8s"},
+		// SQL and XML.
+		{"CREATE USER app IDENTIFIED BY '^';", "plainword"}, {"ALTER ROLE app WITH PASSWORD '^'", "plainword"},
+		{"<db-password>^</db-password>", "plainword"}, {"<add key=\"ApiKey\" value=\"^\"/>", random},
+		{"<key>ClientSecret</key>\n<string>^</string>", random},
+		// Headers and addresses.
+		{"Authorization: ApiKey ^", random}, {"X-Service-Token: ^", random}, {"Cookie: theme=dark; connect.sid=^", random},
+		{"https://example.com/f?se=2026&sig=^&sp=r", random}, {"https://^@example.com/o/r.git", random},
+		// Sentences.
+		{"The password for the staging box is ^.", "Xk29fjq8s"}, {"I changed the root password to `^`", "Xk29fjq8s"},
+		{"数据库密码是^，别告诉别人", "Xk29fjq8s"}, {"密码：^", "Xk29fjq8s"}, {"log in with qa@example.com / ^", "Xk29fjq8s"},
+		// Escapes.
+		{"\x1b[1;33m^\x1b[0m", "ghp_" + random}, {`\u001b[0m^`, "sk-" + random}, {"q=use%20^", "ghp_" + random},
+		{`{\"password\": \"^\"}`, "plainword"}, {`first line\n^`, "AKIA" + "IOSFODNN7EXAMPL2"},
 	} {
 		text, want := strings.Replace(c[0], "^", c[1], 1), strings.Replace(c[0], "^", "[REDACTED]", 1)
 		got, kinds := secret.Redact(text)
@@ -46,10 +70,37 @@ func TestOrdinaryTextIsUntouched(t *testing.T) {
 		"Reset your password: open the settings", "a bearer token is required", `token = "<your token>"`, "secret: config.secret", "pwd = /home/me",
 		"user.password = new_pass2", "existingSecret: postgres-credentials", "password: required|min:8", "MAX_TOKEN=10000000", "PWD=build",
 		"Forgot password: https://example.com/reset", "DB_PASSWORD=process.env.DB_PASSWORD", `SECRET_KEY=os.getenv("KEY")`, "API_TOKEN=/run/secrets/token",
+		"the password is hashed with bcrypt", "The token is valid for 3600s", "密码至少8位", "我们把密码算法换成了scrypt2",
+		"PRIMARY KEY (user_id)", "cache_key = \"" + random + "\"", "key: npm-linux-x64-node22-v1", "--- PASS: TestLogin2 (0.01s)",
+		`FORGOT_PASSWORD = "user/forgotPassword"`, `errors.password = "Is too short"`, "mysql -u root -p shop", "mkdir -p build/2026",
+		"hash = Base64.decode64(secret)", "secret = Base64.decode64(text)", "postgres://${USER}:${PASS}@db/app",
+		`{"session_id": "123e4567-e89b-12d3-a456-426614174000"}`, "password: hashedPassword,", "<password>${env.PW}</password>",
 		"use --password to be asked", "token: Token = lexer.next()", "password: str = None", "WHERE password = @password", "PublicKeyToken=89845dcd8080cc91", `"pwd = '" + box.Text + "'"`,
 	} {
 		if got, kinds := secret.Redact(text); got != text || kinds != nil {
 			t.Errorf("%q gives %q", text, got)
 		}
 	}
+}
+
+func TestAKeyInJSONMarksItsValue(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"a": {"db_password": "plainword"}}`: `{"a":{"db_password":"[REDACTED]"}}`,
+		`{"tokens": ["ghp_` + random + `"]}`:  `{"tokens":["[REDACTED]"]}`,
+		`{"z": 1.50, "password": "${PW}"}`:    `{"z": 1.50, "password": "${PW}"}`,
+	} {
+		if got, err := new(secret.Found).JSON("", text); got != want || err != nil {
+			t.Errorf("%s gives %s, %v", text, got, err)
+		}
+	}
+}
+
+func FuzzRedact(f *testing.F) {
+	f.Add("password: 'x' 密码是\x1b[0m%3D<token>1</token> mysql -pa")
+	f.Fuzz(func(t *testing.T, text string) {
+		got, kinds := secret.Redact(text)
+		if len(kinds) == 0 && got != text || utf8.ValidString(text) && !utf8.ValidString(got) {
+			t.Errorf("%q gives %q and %v", text, got, kinds)
+		}
+	})
 }
