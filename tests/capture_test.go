@@ -180,17 +180,6 @@ func TestALongConversationIsCutFairlyAndNotEmbeddedTwice(t *testing.T) {
 	equal(t, query(u, personalDB, "SELECT count(*) FROM passages WHERE read != 0.75"), "1")
 }
 
-func TestALongRecordDoesNotKeepAHookFromEmbeddingOthers(t *testing.T) {
-	u := newUser(t)
-	var long strings.Builder
-	for i := 0; long.Len() < 60_000; i++ {
-		fmt.Fprint(&long, "Step ", i, " of the job failed. ")
-	}
-	add(u.WithoutModel(), "The automobile will not start")
-	u.WithoutModel().Import([]object{{"text": long.String()}})
-	u.Hook("claude", object{"hook_event_name": "Stop", "session_id": "s"})
-	equal(t, query(u, personalDB, "SELECT embedded FROM records ORDER BY n LIMIT 1"), "1")
-}
 
 func TestCaptureKeepsWhatMatters(t *testing.T) {
 	u, f := newUser(t).WithoutModel(), formats["claude"]

@@ -9,67 +9,162 @@ import (
 	"testing"
 )
 
-var histories = flag.Int("histories", 4, "how many random histories to try")
+var (
+	histories = flag.Int("histories", 4, "how many random histories to try")
+	firstSeed = flag.Uint64("seed", 0, "of the first random history")
+)
 
-// Each text is written once, so in the end a record is live exactly if nobody deleted or edited it.
+// A history writes each text once, so in the end a record is live exactly if nobody deleted or edited it.
+type history struct {
+	t       *testing.T
+	random  *rand.Rand
+	clones  []*user
+	live    map[string]bool
+	seen    []map[string]bool // by clone: true for its own writes, and false for what it has removed
+	imports [][]object
+}
+
 func TestRandomHistoriesConverge(t *testing.T) {
-	for seed := range uint64(*histories) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			random := rand.New(rand.NewPCG(seed, 0))
+	for i := range uint64(*histories) {
+		t.Run(fmt.Sprint("seed ", *firstSeed+i), func(t *testing.T) {
 			first, _ := newTeam(t)
-			clones := []*user{first, clone(t, first), clone(t, first)}
-			clones[1].Run("init") // the third has no driver
-			live, removed := map[string]bool{}, []map[string]bool{{}, {}, {}}
-			for step := range 50 {
-				at := random.IntN(3)
-				u, text := clones[at], fmt.Sprint("text ", step)
-				visible := texts(u)
-				for _, seen := range visible {
-					if removed[at][seen] {
-						t.Fatalf("step %d: %q is back on clone %d", step, seen, at)
-					}
-				}
-				pick := func() (id, text string) {
-					text = visible[random.IntN(len(visible))]
-					return u.JSON("list", "--limit", "1000").Get(fmt.Sprintf("results.#(text==%q).id", text)).Str, text
-				}
-				switch action := random.IntN(12); {
-				case action < 3 || len(visible) == 0:
-					add(u, text, "--topic", fmt.Sprint("topic ", random.IntN(4)))
-					live[text] = true
-				case action < 5:
-					id, old := pick()
-					u.Run("edit", id, text)
-					delete(live, old)
-					live[text], removed[at][old] = true, true
-				case action < 6:
-					id, old := pick()
-					u.Run("forget", id)
-					delete(live, old)
-					removed[at][old] = true
-				case action < 7:
-					id, _ := pick()
-					u.Run("edit", id, "--pin")
-				case action < 8:
-					u.Git([][]string{{"reset", "--hard"}, {"stash"}}[random.IntN(2)]...)
-				case action < 9:
-					u.Commit()
-				default:
-					u.Commit()
-					pull(u, clones[(at+1+random.IntN(2))%3])
-				}
+			h := &history{
+				t:      t,
+				random: rand.New(rand.NewPCG(*firstSeed+i, 0)),
+				clones: []*user{first, clone(t, first), clone(t, first)},
+				live:   map[string]bool{},
+				seen:   []map[string]bool{{}, {}, {}},
 			}
-			for _, u := range clones {
-				u.Run("sync")
-				u.Commit()
+			h.clones[1].Run("init") // the third has no driver
+			for step := range 40 {
+				h.step(h.random.IntN(3), fmt.Sprint("text ", step))
 			}
-			for _, pair := range [][2]int{{0, 1}, {0, 2}, {1, 0}, {2, 0}} {
-				pull(clones[pair[0]], clones[pair[1]])
-			}
-			for _, u := range append(clones, clone(t, first)) {
-				holds(t, u, slices.Collect(maps.Keys(live))...)
-				equal(t, u.Run("export"), first.Run("export"))
-			}
+			h.converge()
 		})
+	}
+}
+
+func (h *history) step(at int, text string) {
+	u := h.clones[at]
+	if h.random.IntN(2) == 0 {
+		h.useGit(at, text)
+		return
+	}
+	records := u.JSON("list", "--limit", "1000").Get("results")
+	visible := stringsAt(records, "#.text")
+	for known, isOwn := range h.seen[at] {
+		if isOwn && h.live[known] && !slices.Contains(visible, known) || !isOwn && slices.Contains(visible, known) {
+			h.t.Fatalf("before %s, clone %d has %q, and is wrong about %q", text, at, visible, known)
+		}
+	}
+	action := h.random.IntN(8)
+	if action < 3 || len(visible) == 0 {
+		add(u, text, "--topic", fmt.Sprint("topic ", h.random.IntN(4)))
+		h.wrote(at, text)
+		return
+	}
+	picked := records.Array()[h.random.IntN(len(visible))]
+	id := picked.Get("id").Str
+	switch action {
+	case 3:
+		u.Run("edit", id, text)
+		h.wrote(at, text)
+		h.removed(at, picked.Get("text").Str)
+	case 4:
+		u.Run("forget", id)
+		h.removed(at, picked.Get("text").Str)
+	case 5:
+		u.Run("edit", id, "--pin")
+	case 6:
+		h.imports = append(h.imports, []object{{"text": text, "created_at": "2026-01-01"}})
+		h.wrote(at, text)
+		fallthrough
+	default: // every file again, which must revive nothing
+		u.Import(slices.Concat(h.imports...))
+	}
+}
+
+func (h *history) wrote(at int, text string) {
+	h.live[text] = true
+	h.seen[at][text] = true
+}
+
+func (h *history) removed(at int, text string) {
+	delete(h.live, text)
+	h.seen[at][text] = false
+}
+
+// useGit runs no memorize where it need not, so that one sync has several moves to make sense of.
+func (h *history) useGit(at int, text string) {
+	u := h.clones[at]
+	other := h.clones[(at+1+h.random.IntN(2))%3]
+	switch h.random.IntN(12) {
+	case 0:
+		u.Git("stash")
+	case 1:
+		u.Git("reset", "--hard")
+	case 2:
+		u.Git("reset", "--hard")
+		u.Git("clean", "-fdx")
+	case 3:
+		u.Commit()
+		h.maybeLook(u)
+		u.Git("reset", []string{"--hard", "--soft", "--mixed"}[h.random.IntN(3)], "HEAD~")
+	case 4:
+		u.Commit()
+		u.Finish(u.Program("git", "rebase", "--exec", "false", "HEAD~"), "") // it stops
+		add(u, text)
+		h.wrote(at, text)
+		u.Commit()
+		h.maybeLook(u)
+		u.Git("rebase", "--abort")
+	case 5:
+		u.Git("worktree", "add", "-q", "--detach", "../tree")
+		add(u.In("../tree"), text)
+		h.wrote(at, text)
+		u.Git("worktree", "remove", "--force", "../tree")
+	case 6:
+		u.Commit()
+	case 7, 8:
+		u.Commit()
+		rebase(u, other)
+	default:
+		u.Commit()
+		pull(u, other)
+	}
+}
+
+func (h *history) maybeLook(u *user) {
+	if h.random.IntN(2) == 0 {
+		u.Run("list")
+	}
+}
+
+// rebase pulls, and repairs each conflict as the docs say.
+func rebase(u, from *user) {
+	next := u.Program("git", "pull", "-q", "--rebase", from.Dir, "main")
+	for range 100 {
+		if u.Finish(next, "").Status == 0 {
+			return
+		}
+		u.Run("sync")
+		u.Git("add", "-A")
+		next = u.Program("git", "-c", "core.editor=true", "rebase", "--continue")
+	}
+	u.Fatalf("the rebase does not end")
+}
+
+func (h *history) converge() {
+	for _, u := range h.clones {
+		u.Run("sync")
+		u.Commit()
+	}
+	for _, pair := range [][2]int{{0, 1}, {0, 2}, {1, 0}, {2, 0}} {
+		pull(h.clones[pair[0]], h.clones[pair[1]])
+	}
+	want := h.clones[0].Run("export")
+	for _, u := range append(h.clones, clone(h.t, h.clones[0])) {
+		holds(h.t, u, slices.Collect(maps.Keys(h.live))...)
+		equal(h.t, u.Run("export"), want)
 	}
 }

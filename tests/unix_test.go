@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/gofrs/flock"
+
 	"memorize/internal/files"
 	"memorize/internal/sandbox"
 )
@@ -66,4 +68,22 @@ func TestTheServerWritesTheSnapshotAsItExits(t *testing.T) {
 	}
 	sockets, _ := os.ReadDir(u.Path("~/.memorize-mcp/state/run"))
 	equal(t, len(sockets), 0)
+}
+
+func TestAServerStopsWhileAnotherProcessHasTheLocks(t *testing.T) {
+	u := newUser(t).WithoutModel()
+	s := u.Serve()
+	s.Call("list_memories", nil)
+	file := flock.New(u.Path(personalDB + ".lock"))
+	u.Check(file.Lock())
+	s.Call("add_memory", object{"text": "acknowledged"})
+	unlock := lock(u)
+	go func() { _, _ = s.Try("add_memory", object{"text": "waiting"}) }()
+	u.Check(s.Cmd.Process.Signal(syscall.SIGTERM))
+	_ = s.Wait() // its stdout has closed
+	s.Close()
+	equal(t, s.Cmd.ProcessState.ExitCode(), 0)
+	unlock()
+	u.Check(file.Close())
+	holds(t, u, "acknowledged")
 }

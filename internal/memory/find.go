@@ -147,7 +147,7 @@ type Prompt struct {
 // It reports false if they give that prompt nothing.
 func NewPrompt(cfg *config.Config, typed string, earlier int) (Prompt, bool) {
 	p := Prompt{Text: text.Ends(typed, record.MaxBytes), Brief: earlier == 0, Limit: &cfg.RecallLimit}
-	return p, cfg.Recall == "every" || cfg.Recall == "first" && earlier == 0
+	return p, cfg.Recall != "off" && (cfg.Recall != "first" || earlier == 0)
 }
 
 // Recalled is what a hook injects.

@@ -60,7 +60,7 @@ func (p Project) checkIgnore(path string) error {
 	return err
 }
 
-// HeadFiles are the files of which at least one changes whenever HEAD moves or a work tree goes.
+// HeadFiles are the files of which at least one changes whenever HEAD moves.
 func (p Project) HeadFiles() []string {
 	if !p.InGit() {
 		return nil
@@ -73,7 +73,6 @@ func (p Project) HeadFiles() []string {
 		filepath.Join(p.gitDir, "reftable", "tables.list"),
 		p.GitPath(filepath.FromSlash(branch)),
 		p.GitPath("reftable", "tables.list"),
-		p.GitPath("worktrees"),
 	}
 }
 

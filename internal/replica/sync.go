@@ -45,11 +45,14 @@ const (
 	largeFile = 4 << 20
 )
 
-// stamp changes whenever the snapshot, a file beside it that counts, or HEAD does. Its first line is the snapshot's.
+// stamp changes whenever HEAD does, or a file that takeIn reads. Its first line is the snapshot's.
 func (r *Replica) stamp() string {
 	paths := append(r.git.HeadFiles(), r.gitignore())
 	for _, name := range r.sharedNames() {
 		paths = append(paths, filepath.Join(r.Dir(), name))
+	}
+	if r.journal != nil {
+		paths = append(paths, r.journal.leftFiles()...)
 	}
 	stamp := files.Stamp(r.Snapshot) + "\n" + r.Snapshot
 	for _, path := range paths {

@@ -154,10 +154,7 @@ func fillBatch(ctx context.Context, s *replica.Store, model *embed.Model) (done 
 	for _, row := range rows {
 		records = append(records, &row.Record)
 	}
-	if _, hurried := ctx.Deadline(); hurried {
-		// A record that cannot be finished in the time would hold up the others at every try.
-		slices.SortStableFunc(records, func(a, b *record.Record) int { return a.Size() - b.Size() })
-	}
+	order(ctx, records)
 	passages, err := Passages(ctx, s, model, records...)
 	if err != nil {
 		return 0, err
@@ -178,6 +175,13 @@ func fillBatch(ctx context.Context, s *replica.Store, model *embed.Model) (done 
 		return 0, err
 	}
 	return done, nil
+}
+
+// order puts short records first in a hurry. One that cannot be finished in time would hold up the others at every try.
+func order(ctx context.Context, records []*record.Record) {
+	if _, hurried := ctx.Deadline(); hurried {
+		slices.SortStableFunc(records, func(a, b *record.Record) int { return a.Size() - b.Size() })
+	}
 }
 
 // savePatience keeps a search from waiting long for another process's write.
