@@ -57,7 +57,7 @@ func Load(dir string) (*Model, error) {
 		vocab, err = e.readTokenizer(path, dir)
 		return err
 	})
-	defer tokenizing.Wait()
+	defer func() { _ = tokenizing.Wait() }() // an earlier error is returned in place of its own
 	if err := cmp.Or(startRuntime(), hashing.Wait()); err != nil {
 		return nil, err
 	}

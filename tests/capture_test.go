@@ -180,7 +180,6 @@ func TestALongConversationIsCutFairlyAndNotEmbeddedTwice(t *testing.T) {
 	equal(t, query(u, personalDB, "SELECT count(*) FROM passages WHERE read != 0.75"), "1")
 }
 
-
 func TestCaptureKeepsWhatMatters(t *testing.T) {
 	u, f := newUser(t).WithoutModel(), formats["claude"]
 	const mention = "Why does [Memory Recall] show this?\n1. first\n2. second"

@@ -15,7 +15,7 @@ func TestAProjectKeepsItsNotesThroughRenames(t *testing.T) {
 	u = u.In("../moved")
 	u.Git("remote", "add", "origin", "git@git.example:old/shop.git")
 	add(u, "before the origin moved")
-	converse(u, "s", "Where are the salaries?", privateReply)
+	converse(u)
 	u.Git("remote", "set-url", "origin", "https://git.example/new/shop")
 	has(t, briefed(u), "folder moved", "origin moved", "salaries")
 
@@ -52,7 +52,7 @@ func TestAStoreInASubfolderIsUsedFromThere(t *testing.T) {
 
 func TestConversationsThatAnotherUserIDHidesArePointedOut(t *testing.T) {
 	u := newUser(t).WithoutModel().With("MEMORIZE_DB_PATH=store")
-	converse(u, "s", "Where are the salaries?", privateReply)
+	converse(u)
 	renamed := u.With("MEMORIZE_USER_ID=other")
 	equal(t, briefed(renamed), "")
 	has(t, renamed.Try("doctor").Out, `conversations of the user "ada" are not recalled`)

@@ -82,13 +82,18 @@ func TestTheDatabaseIsNeverLeftUnignored(t *testing.T) {
 
 const privateReply = "The salaries are in the payroll table, which nobody outside this conversation should learn."
 
-func converse(u *user, session, prompt, reply string) {
-	u.Hook("claude", object{"hook_event_name": "Stop", "session_id": session, "prompt": prompt, "prompt_response": reply})
+func converse(u *user) {
+	u.Hook("claude", object{
+		"hook_event_name": "Stop",
+		"session_id":      "s",
+		"prompt":          "Where are the salaries?",
+		"prompt_response": privateReply,
+	})
 }
 
 func TestAConversationReachesNoTrackedFile(t *testing.T) {
 	u, _ := newTeam(t)
-	converse(u, "s", "Where are the salaries?", privateReply)
+	converse(u)
 	exported := u.Run("export", "--kind", "session")
 	for name, text := range map[string]string{
 		"today.jsonl":   exported,
@@ -109,7 +114,7 @@ func TestAConversationReachesNoTrackedFile(t *testing.T) {
 	u.Git("add", "-f", ".memorize/memorize.db", ".memorize/memorize.conf")
 	u.Commit()
 	mate := clone(t, u)
-	converse(mate, "s", "Where are the salaries?", privateReply)
+	converse(mate)
 	lacks(t, everyFile(mate, "."), "payroll")
 	has(t, mate.Try("doctor").Out, "git does not ignore")
 }

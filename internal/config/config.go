@@ -60,7 +60,8 @@ func Home() (string, error) {
 	return filepath.Join(home, HomeDir), err
 }
 
-// StateDir returns a place among what hooks and servers keep besides memories. Without a home folder, nothing can be written there.
+// StateDir returns a place among what hooks and servers keep besides memories.
+// Without a home folder, nothing can be written there.
 func StateDir(name string) string {
 	home, err := Home()
 	if err != nil {

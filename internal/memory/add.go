@@ -180,7 +180,9 @@ func (c *call) add(s *replica.Store, r record.Record) (Saved, error) {
 	return saved, err
 }
 
-func (c *call) findSimilar(s *replica.Store, r *record.Record, e embedding) (similar []Similar, hint string, err error) {
+func (c *call) findSimilar(
+	s *replica.Store, r *record.Record, e embedding,
+) (similar []Similar, hint string, err error) {
 	q := recall.Query{Asker: c.asker(), Text: r.Body(), Depth: 16}
 	q.Kinds = record.Shareable
 	if e.model != nil {

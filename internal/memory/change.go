@@ -91,7 +91,8 @@ func (m *Memory) Confirm(ctx context.Context, id string) (Saved, error) {
 		}
 		return nil
 	})
-	saved.Notice = fmt.Sprintf("it now cites %s; if the code has moved, `memorize edit %s --file PATH:LINES` cites it anew",
+	saved.Notice = fmt.Sprintf(
+		"it now cites %s; if the code has moved, `memorize edit %s --file PATH:LINES` cites it anew",
 		cmp.Or(strings.Join(cites, ", "), "nothing"), saved.ID)
 	return saved, err
 }

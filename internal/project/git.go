@@ -104,7 +104,8 @@ func (p Project) Branch() string {
 
 // Branches lists the refs of the local and the remote branches, the latest first.
 func (p Project) Branches(ctx context.Context) ([]string, error) {
-	out, err := p.run(ctx, "", "for-each-ref", "--sort=-committerdate", "--format=%(refname)", "refs/heads", "refs/remotes")
+	out, err := p.run(ctx, "", "for-each-ref", "--sort=-committerdate", "--format=%(refname)",
+		"refs/heads", "refs/remotes")
 	return strings.Fields(out), err
 }
 

@@ -59,7 +59,8 @@ func (f Filter) wants(kind record.Kind) bool { return f.Kinds == nil || slices.C
 
 // Takes reports whether a scope of s passes f, and the asker may see it.
 func (f Filter) Takes(a Asker, s Store, scope store.Scope) bool {
-	return a.MaySee(scope.Kind, scope.Author) && f.wants(scope.Kind) && (f.Project == "" || f.Project == s.ProjectOf(scope))
+	inProject := f.Project == "" || f.Project == s.ProjectOf(scope)
+	return inProject && f.wants(scope.Kind) && a.MaySee(scope.Kind, scope.Author)
 }
 
 // Query is a search. Only Text is required.

@@ -144,7 +144,8 @@ func (s *syncing) settleWithJournal(tx *store.Tx, stored []*record.Record) ([]*r
 	}
 	back = slices.DeleteFunc(back, func(r *record.Record) bool { return branches[r.ID] != "" })
 	if len(back) > 0 && len(left) > 0 {
-		keepNews(tx, fmt.Sprintf("a removed work tree had %d uncommitted changes to records, which are now this one's", len(back)))
+		const news = "a removed work tree had %d uncommitted changes to records, which are now this one's"
+		keepNews(tx, fmt.Sprintf(news, len(back)))
 	}
 	pending, _ = newest(slices.Concat(pending, back))
 	// After a cancelled git, commits seem to hold nothing.

@@ -221,7 +221,6 @@ func (u *User) Prompt(session, prompt string) string {
 	u.Helper()
 	event := Object{"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": prompt}
 	return u.Hook("claude", event).Get("hookSpecificOutput.additionalContext").Str
-
 }
 
 // Object is a JSON object.

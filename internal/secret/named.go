@@ -74,7 +74,8 @@ var (
 	pairing = lazy(`(?i)^(?:` + closing + `,?\s+(?:- )? *["']?(?:default_?|\w+:)?value *["']? *[:=] *|` +
 		`" *\{[^{}]*?\bdefault *= *|` +
 		`</\w+>\s*<(?:string|[\w-]*value)>|"?(?: [^<>\n]*)?>\s*(?:<!\[CDATA\[|<value>)?)`)
-	argument = lazy(`^(?:["'] *, *|["']\)+\.(?:fill|type|send_?[kK]eys|val)\(|\( *|\)? *(?:\|\||\?\?|or) *|["'][)\]] *(?:\|\||\?\?|or) *)`)
+	argument = lazy(`^(?:["'] *, *|["']\)+\.(?:fill|type|send_?[kK]eys|val)\(|` +
+		`\( *|\)? *(?:\|\||\?\?|or) *|["'][)\]] *(?:\|\||\?\?|or) *)`)
 	sentence = lazy(`(?i)^` + closing + `(?:(?: (?:for|of|on|to|in|from)(?: [^\s:]+){1,5}?)?` +
 		`(?: (?:is|was|are|=|to|as|be|been|has|will|should|now|still|just|set|reset|changed|rotated))+:? +|` +
 		` (?:for|of|on|to|in|from)(?: [^\s:]+){1,5}?: +|` +

@@ -92,9 +92,11 @@ var shapes = []shape{
 
 	// Headers.
 	random("bearer", `(?i)\bbearer +([\w.~+/|-]{12,}=*)`),
-	{"token", []string{"authorization"}, lazy(`(?i)authorization[ "'\]]*[:=,]?>? *[ "'` + "`" + `]*[\w-]+ +([\w.~+/:|-]{8,}=*)`),
+	{"token", []string{"authorization"},
+		lazy(`(?i)authorization[ "'\]]*[:=,]?>? *[ "'\x60]*[\w-]+ +([\w.~+/:|-]{8,}=*)`),
 		func(value string) bool { return isKey(value) || strings.HasSuffix(value, "=") }},
-	random("cookie curl", `(?i)(?:cookie|\s-b\s|;)[^=;\n]*?(?:sess|sid|auth|remember|login)[\w.-]*=([\w.~+/%:|-]{16,}=*)`),
+	random("cookie curl",
+		`(?i)(?:cookie|\s-b\s|;)[^=;\n]*?(?:sess|sid|auth|remember|login)[\w.-]*=([\w.~+/%:|-]{16,}=*)`),
 
 	// Addresses.
 	password("://", `://(?:\$\{[^}]*\}|[^\s:/@{])*:([^\s"'<>@]+(?:@[^\s"'<>/@,]+)*)@[\w\[]`),
@@ -105,13 +107,14 @@ var shapes = []shape{
 	password("sqlplus expdp impdp rman oracle:", `(?:\b(?:sqlplus|expdp|impdp|rman)`+flags+`|:thin:)\w+/([^\s@]+)`),
 
 	// Commands.
-	password("curl wget http", `\b(?:curl|wget|https?)`+flags+`(?:-[uUa]|--(?:proxy-)?user|--auth)[ =]?["']?[^\s:]*:([^\s"']+)`),
+	password("curl wget http",
+		`\b(?:curl|wget|https?)`+flags+`(?:-[uUa]|--(?:proxy-)?user|--auth)[ =]?["']?[^\s:]*:([^\s"']+)`),
 	password("smbclient rpcclient lftp", `\b(?:smbclient|rpcclient|lftp)`+flags+`-[Uu] ?["']?[^\s%,]+[%,]([^\s"']+)`),
 	option("mysql mariadb 7z rar", `-p`),
 	option("sshpass mongo cqlsh", `-p ?`),
 	password("login", `\b(?:docker|podman|helm|az|oc|cf|skopeo|oras|nerdctl|buildah)`+flags+`login`+flags+`-p ?`+word),
 	option("redis-cli valkey-cli", `-a `),
-	option("sqlcmd bcp isql zip unzip mosquitto_ ipmitool", `-P ?`),
+	option("sqlcmd bcp isql zip unzip mosquitto_pub mosquitto_sub ipmitool", `-P ?`), //nolint:misspell // the program's name
 	option("ldap", `-w ?`),
 	option("openssl", `(?:-k |-pass\w* pass:)`),
 	password("keychain -password", `\bsecurity +[\w-]+-(?:keychain|password)`+flags+`-[pw] `+word),
@@ -127,17 +130,20 @@ var shapes = []shape{
 	// SQL, and calls that take a name and then a password.
 	password("identified", `(?i)\bidentified\s+(?:with\s+\S+\s+)?by\s+(?:password\s+)?`+literal),
 	password("identified", `\bIDENTIFIED\s+BY\s+(\w*\d[\w#$]*)`),
-	password("password", `(?i)\b(?:(?:user|role|login)\s[^;\n]*?\spassword\s+|set\s+password\s+for\s+\S+\s*=\s*)N?'([^'\n]+)'`),
+	password("password",
+		`(?i)\b(?:(?:user|role|login)\s[^;\n]*?\spassword\s+|set\s+password\s+for\s+\S+\s*=\s*)N?'([^'\n]+)'`),
 	guess("auth login credential connect begin",
 		`(?i)(?:auth\w*(?: *[=:] *)?|login|credentials?|connect\w*|\.begin)[(\[] *(?:[^,()\n]+, *){1,2}`+
 			literal+` *[,)\]]`),
 	random("hmac crypt sign cipher client init sdk",
 		`(?i)(?:hmac|crypt|sign|cipher|client|init|sdk)[\w.]*\((?:[^,()\n]+, *){0,2}b?["']([\w+/=-]{20,})["'] *[,)]`),
 
-	guess("insert", `(?i)\binsert +into[^;]{0,200}?\b(?:password|passwd|pwd)\w* *\)\s*values *\([^)]*'([^'\n]+)' *\)`),
+	guess("insert",
+		`(?i)\binsert +into[^;]{0,200}?\b(?:password|passwd|pwd)\w* *\)\s*values *\([^)]*'([^'\n]+)' *\)`),
 
 	// Sentences that have the password first, or after a user's name and a slash.
-	guess("password passphrase", `(?i)[\s"'`+"`"+`]([^\s"'`+"`"+`]+)["'`+"`"+`]? (?:as|is|for) (?:the|my|your|its) (?:\w+ )?pass(?:word|phrase)`),
+	guess("password passphrase",
+		`(?i)[\s"'\x60]([^\s"'\x60]+)["'\x60]? (?:as|is|for) (?:the|my|your|its) (?:\w+ )?pass(?:word|phrase)`),
 	guess("login log sign cred account 账号 账户 用户名",
 		`(?i)(?:\b(?:log ?in|sign ?in|cred\w*|account)(?: with| as| are| is|:)+|(?:账号|账户|用户名)[^\s!-~]*:?) *`+
 			`[\w.@+-]+ ?/ ?([\w!#$%&*+./@^~-]*[\w!#$%&*+@^~])`),

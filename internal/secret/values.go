@@ -55,7 +55,10 @@ func isRandom(s string) bool {
 		}
 	}
 	isChopped := all >= 16 && all < 3*len(parts) // into parts too short for words
-	return letters > 0 && (inWords*100 < all*55 || isChopped || base32().MatchString(s)) && isASCII(s) && !strings.ContainsAny(s, " \t")
+	if letters == 0 || !isASCII(s) || strings.ContainsAny(s, " \t") {
+		return false
+	}
+	return inWords*100 < all*55 || isChopped || base32().MatchString(s)
 }
 
 func isPronounceable(word string) bool {

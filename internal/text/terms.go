@@ -201,7 +201,6 @@ func stem(w string) string {
 			w = base
 			doubled := w[len(w)-1] == w[len(w)-2]
 			if doubled && !strings.HasSuffix(w, "l") && !strings.HasSuffix(w, "s") {
-
 				w = w[:len(w)-1]
 			}
 			break
