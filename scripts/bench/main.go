@@ -22,6 +22,7 @@ type section struct {
 var sections = []section{
 	{"quality", quality},
 	{"floor", floor},
+	{"conversations", conversations},
 	{"merges", merges},
 	{"speed", speed},
 	{"bulk", bulk},
@@ -36,7 +37,7 @@ type bench struct {
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) < 4 {
-		log.Fatal("use: scripts/bench.sh EVAL_FOLDER [quality|floor|merges|speed|bulk|limits]...")
+		log.Fatal("use: scripts/bench.sh EVAL_FOLDER [quality|floor|conversations|merges|speed|bulk|limits]...")
 	}
 	b := &bench{binary: os.Args[1], kept: os.Args[2], eval: os.Args[3]}
 	names := os.Args[4:]

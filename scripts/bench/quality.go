@@ -84,21 +84,23 @@ func quality(b *bench) {
 	}
 }
 
-// floor sends each prompt through the hook, as a later prompt of a conversation that has been shown nothing.
+// laterPrompt sends a prompt through the hook, as a later one of a conversation that has been shown nothing.
+func laterPrompt(u *sandbox.User, session, prompt string) string {
+	u.In("../elsewhere").Prompt(session, "ok") // the briefing is spent where it has nothing to show
+	return u.Prompt(session, prompt)
+}
+
+// floor counts the prompts for which the hook injects the right record, and the unrelated ones that get anything.
 func floor(b *bench) {
 	printHeader("Stored", "right memory injected", "unrelated prompts that get anything")
 	prompts := b.rows("agent-prompts", "prompts")
 	for _, set := range []string{"stackfaq", "so-duplicates", "conala"} {
 		u := b.user()
 		ids := store(u.Serve(), b.rows(set, "memories"))
-		later := func(session, prompt string) string {
-			u.In("../elsewhere").Prompt(session, "ok") // the briefing is spent where it has no notes to show
-			return u.Prompt(session, prompt)
-		}
 		queries := b.rows(set, "queries")
 		var right, wrong int
 		for i, q := range queries {
-			block := later(fmt.Sprint("query", i), q.Get("query").Str)
+			block := laterPrompt(u, fmt.Sprint("query", i), q.Get("query").Str)
 			for id, theirs := range ids {
 				if strings.Contains(block, id) && isRelevant(q, theirs) {
 					right++
@@ -107,7 +109,7 @@ func floor(b *bench) {
 			}
 		}
 		for i, p := range prompts {
-			if later(fmt.Sprint("prompt", i), p.Get("query").Str) != "" {
+			if laterPrompt(u, fmt.Sprint("prompt", i), p.Get("query").Str) != "" {
 				wrong++
 			}
 		}
