@@ -219,3 +219,55 @@ func TestBranchesOfAReftableRepositoryWriteApart(t *testing.T) {
 	equal(t, len(places) > 1, true)
 	equal(t, len(texts(u)), 201)
 }
+
+func TestStartingAServerLetsAMergeBeAbortedAndAStashBePopped(t *testing.T) {
+	u, _ := newTeam(t, "base")
+	for _, branch := range []string{"one", "two"} {
+		u.Git("checkout", "-q", "-b", branch, "main")
+		u.Write("README", branch)
+		add(u, "on "+branch)
+		u.Commit()
+	}
+	add(u, "pending")
+	u.Git("checkout", "-q", ".")
+	equal(t, u.Finish(u.Program("git", "merge", "one"), "").Status, 1)
+	startUp(t, u)
+	u.Git("merge", "--abort")
+
+	u.Write(snapshotPath, strings.Replace(u.Read(snapshotPath), `"base"`, `"edited by hand"`, 1))
+	u.Git("stash", "-q")
+	startUp(t, u)
+	u.Git("stash", "pop", "-q")
+}
+
+func TestWhatAWorkTreeCommittedGoesWithItsBranch(t *testing.T) {
+	u, ids := newTeam(t, "base")
+	u.Git("worktree", "add", "-q", "../tree", "-b", "abandoned")
+	tree := u.In("../tree")
+	tree.Run("forget", ids[0])
+	add(tree, "committed")
+	tree.Commit()
+	u.Git("worktree", "remove", "../tree")
+	u.Git("branch", "-qD", "abandoned")
+	holds(t, u, "base")
+	has(t, u.Run("restore"), "committed")
+}
+
+func TestANewWorkTreeDoesNotPassForARemovedOne(t *testing.T) {
+	u, _ := newTeam(t, "base")
+	u.Git("worktree", "add", "-q", "../tree", "-b", "one")
+	add(u.In("../tree"), "uncommitted")
+	u.Git("worktree", "remove", "--force", "../tree")
+	u.Git("worktree", "add", "-q", "../tree", "-b", "two")
+	holds(t, u.In("../tree"), "base")
+	holds(t, u, "base", "uncommitted")
+}
+
+func TestRestoreFindsTheTextInGitsHistory(t *testing.T) {
+	u, ids := newTeam(t, "base", "deleted")
+	u.Run("forget", ids[1])
+	u.Commit()
+	mate := clone(t, u)
+	mate.Run("restore", ids[1])
+	holds(t, mate, "base", "deleted")
+}

@@ -19,7 +19,8 @@ func TestAProjectKeepsItsNotesThroughRenames(t *testing.T) {
 	u.Git("remote", "set-url", "origin", "https://git.example/new/shop")
 	has(t, briefed(u), "folder moved", "origin moved", "salaries")
 
-	// Another clone cannot know, so the doctor points it out.
+	// Where no clone remembers the old name, the doctor points it out.
+	u.Check(os.RemoveAll(u.Path("~/.memorize-mcp/state/projects")))
 	other := u.In("../other")
 	other.Git("init", "-q")
 	other.Git("remote", "add", "origin", "https://git.example/new/shop")
@@ -56,4 +57,38 @@ func TestConversationsThatAnotherUserIDHidesArePointedOut(t *testing.T) {
 	renamed := u.With("MEMORIZE_USER_ID=other")
 	equal(t, briefed(renamed), "")
 	has(t, renamed.Try("doctor").Out, `conversations of the user "ada" are not recalled`)
+}
+
+func TestAnImportRespectsDeletionsUnderAnEarlierName(t *testing.T) {
+	u := newUser(t).WithoutModel()
+	u.Git("init", "-q")
+	u.Write("../notes.md", "- wrong\n- right\n")
+	u.Run("import", "../notes.md")
+	u.Run("forget", u.JSON("search", "wrong").Get("results.0.id").Str)
+	u.Git("remote", "add", "origin", "https://git.example/acme/shop")
+	u.Run("import", "../notes.md")
+	holds(t, u, "right")
+	u.Run("init")
+	u.Run("import", "../notes.md")
+	has(t, u.Read(snapshotPath), "right")
+	lacks(t, u.Read(snapshotPath), "wrong")
+}
+
+func TestNamesFollowTheRepositoryAndNotItsPlace(t *testing.T) {
+	u := newUser(t).WithoutModel()
+	withOrigin := func(dir, name string) *user {
+		at := u.In(dir)
+		at.Git("init", "-q")
+		at.Git("config", "remote.origin.url", "https://git.example/acme/"+name)
+		at.Run("recall", "--first", "hello")
+		return at
+	}
+	first := u.In("../first")
+	first.Git("init", "-q")
+	add(first, "--pin", "named by its folder")
+	add(withOrigin("../first", "old"), "--pin", "named by its origin")
+	u.Check(os.Rename(first.Dir, u.Path("../moved")))
+	has(t, withOrigin("../moved", "new").Prompt("moved", "hello"), "by its folder", "by its origin")
+	has(t, withOrigin("../second", "new").Prompt("second", "hello"), "by its origin")
+	equal(t, withOrigin("../first", "unrelated").Prompt("unrelated", "hello"), "")
 }

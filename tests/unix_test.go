@@ -87,3 +87,15 @@ func TestAServerStopsWhileAnotherProcessHasTheLocks(t *testing.T) {
 	u.Check(file.Close())
 	holds(t, u, "acknowledged")
 }
+
+func TestNoConversationIsKeptWhereGitHasStagedTheDatabase(t *testing.T) {
+	u := newUser(t).WithoutModel()
+	dotfiles := u.In("../dotfiles")
+	dotfiles.Git("init", "-q")
+	u.Check(os.Symlink(dotfiles.In("memory").Dir, u.Path("~/.memorize-mcp")))
+	add(u, "a note")
+	dotfiles.Git("add", "-f", "memory/memorize.db")
+	converse(u)
+	holds(t, u, "a note")
+	has(t, u.Try("doctor").Out, "git does not ignore")
+}

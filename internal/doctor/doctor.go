@@ -126,7 +126,7 @@ func database(path string) Check {
 	case err != nil:
 		return Check{Failed, "store", fmt.Sprintf("%s: %v", path, err)}
 	}
-	if project.Repository(filepath.Dir(path)).Sees(path) {
+	if project.Sees(path) {
 		return Check{Failed, "store", "git does not ignore " + path + "; take it out with `git rm --cached`, " +
 			"and remove any rule that un-ignores it"}
 	}

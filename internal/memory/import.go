@@ -7,10 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"memorize/internal/clean"
 	"memorize/internal/exchange"
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/text"
+	"memorize/store"
 )
 
 // importBatch keeps transactions short, so that other processes can write in between.
@@ -35,6 +37,10 @@ func (m *Memory) Import(ctx context.Context, items []exchange.Item, scope string
 			return out, err
 		}
 		now := record.Stamp(time.Now())
+		earlier, err := c.earlierNames(chosen, project)
+		if err != nil {
+			return out, err
+		}
 		placed := map[*replica.Store][]exchange.Item{}
 		for _, item := range items {
 			s := chosen
@@ -47,18 +53,65 @@ func (m *Memory) Import(ctx context.Context, items []exchange.Item, scope string
 			if !item.Versioned {
 				c.complete(&item.Record, now)
 			}
-			placed[s] = append(placed[s], item)
+			settled, err := out.settledEarlier(c.personal().DB, item, earlier, s == c.personal())
+			if err != nil {
+				return out, err
+			}
+			if !settled {
+				placed[s] = append(placed[s], item)
+			}
 		}
 		event := c.event("import")
 		for _, s := range c.stores {
 			for batch := range slices.Chunk(placed[s], importBatch) {
-				if err := c.write(s, event, func(change *replica.Change) error { return out.take(change, batch) }); err != nil {
+				take := func(change *replica.Change) error { return out.take(change, batch) }
+				if err := c.write(s, event, take); err != nil {
 					return out, err
 				}
 			}
 		}
 		return out, nil
 	})
+}
+
+// earlierNames returns the project's others, under which the personal store has had records.
+func (c *call) earlierNames(chosen *replica.Store, project string) ([]string, error) {
+	if project == "" && !chosen.InProject {
+		return nil, nil
+	}
+	names, err := c.personal().DB.Projects()
+	return slices.DeleteFunc(names, func(name string) bool {
+		return name == project || !slices.Contains(c.asker().Projects, name)
+	}), err
+}
+
+// settledEarlier counts an item that has another id under one of those names, if it was deleted there,
+// or is there and would stay private.
+func (out *Imported) settledEarlier(db *store.Store, item exchange.Item, names []string, private bool) (bool, error) {
+	if len(names) == 0 || item.Versioned || item.Kind == record.Session {
+		return false, nil
+	}
+	if _, err := clean.Record(&item.Record); err != nil {
+		return false, nil //nolint:nilerr // the gate reports it
+	}
+	for _, item.Project = range names {
+		row, err := db.Get(item.TrueID())
+		if err != nil {
+			return false, err
+		}
+		if row == nil || row.Live && !private {
+			continue
+		}
+		if row.Live {
+			out.Known++
+			return true, nil
+		}
+		if undone, err := db.LastUndid(row.ID); err != nil || !undone {
+			out.Gone++
+			return true, err
+		}
+	}
+	return false, nil
 }
 
 // placeConversation makes it the importing user's own, under the id that a capture would give it.

@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"memorize/internal/recall"
 	"memorize/internal/record"
@@ -12,7 +13,7 @@ import (
 // Restore makes records live again that were deleted, or that this branch lacks. It returns their ids.
 func (m *Memory) Restore(ctx context.Context, ids ...string) ([]string, error) {
 	return with(ctx, m, func(c *call) (restored []string, err error) {
-		rows, err := gather(ids, c.named)
+		rows, err := gather(ids, c.everKnown)
 		if err != nil {
 			return nil, err
 		}
@@ -29,6 +30,20 @@ func (m *Memory) Restore(ctx context.Context, ids ...string) ([]string, error) {
 		})
 		return restored, err
 	})
+}
+
+// everKnown is named, but also looks in git's history, which takes long.
+func (c *call) everKnown(id string) ([]held, error) {
+	rows, err := c.named(id)
+	if err == nil || len(id) < 4 {
+		return rows, err
+	}
+	for _, s := range c.stores {
+		if err := s.RecoverCommitted(c.ctx, strings.ToLower(id)); err != nil {
+			return nil, err
+		}
+	}
+	return c.named(id)
 }
 
 // Adrift lists the records that this machine has seen, and that no branch holds any more.

@@ -49,8 +49,11 @@ func (p Project) pipe(ctx context.Context, stdin string, out io.Writer, args ...
 // Ignores reports whether git ignores path. A tracked file is never ignored.
 func (p Project) Ignores(path string) bool { return p.InGit() && p.checkIgnore(path) == nil }
 
-// Sees reports whether git would commit path. If git cannot tell, it is neither seen nor ignored.
-func (p Project) Sees(path string) bool {
+// Sees reports whether a repository would commit the file that path leads to.
+// If git cannot tell, it is neither seen nor ignored.
+func Sees(path string) bool {
+	path = Resolve(path)
+	p := Repository(filepath.Dir(path))
 	var exit *exec.ExitError
 	return p.InGit() && !p.InGitDir(path) && errors.As(p.checkIgnore(path), &exit) && exit.ExitCode() == 1
 }
@@ -79,9 +82,10 @@ func (p Project) HeadFiles() []string {
 // Busy reports whether a git command may be changing the work tree.
 func (p Project) Busy() bool { return p.hasAny("index.lock", "HEAD.lock") }
 
-// Midway reports whether a rebase or a bisection is waiting to go on, which takes a clean work tree.
+// Midway reports whether git is waiting to go on or to be aborted, which takes a work tree as it left that.
 func (p Project) Midway() bool {
-	return p.hasAny("rebase-merge", "rebase-apply", "sequencer", "BISECT_LOG")
+	return p.hasAny("rebase-merge", "rebase-apply", "sequencer", "BISECT_LOG",
+		"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 }
 
 func (p Project) hasAny(names ...string) bool {
@@ -116,6 +120,27 @@ func (p Project) Stashes(ctx context.Context) (commits []string) {
 		commits = append(commits, stash, stash+"^3")
 	}
 	return commits
+}
+
+// Abandoned lists the last commits of deleted branches, as far as git finds them in a second.
+func (p Project) Abandoned(ctx context.Context) []string {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	out, _ := p.run(ctx, "", "fsck", "--connectivity-only", "--no-reflogs", "--no-progress")
+	var dangling strings.Builder
+	for line := range strings.Lines(out) {
+		if fields := strings.Fields(line); len(fields) == 3 && len(fields[2]) >= 40 {
+			dangling.WriteString(fields[2] + "\n")
+		}
+	}
+	out, _ = p.run(ctx, dangling.String(), "rev-list", "--no-walk", "--no-merges", "--stdin") // a stash is a merge
+	return strings.Fields(out)
+}
+
+// Adding lists some commits that have added a text to the file at path, or removed it.
+func (p Project) Adding(ctx context.Context, text, path string) []string {
+	out, _ := p.run(ctx, "", "log", "--all", "--no-show-signature", "-n10", "--format=%H", "-S"+text, "--", path)
+	return strings.Fields(out)
 }
 
 // Blob is a file's content in git. Its ID is empty if there is none.

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +18,8 @@ import (
 // A token in git's own folder leads to it, wherever the repository has moved.
 type identity struct {
 	Folder string `json:"folder"`
+	// Local is its name as a folder. That is Folder, unless a repository that has moved away still answers to that.
+	Local string `json:"local"`
 	// Origin is the remote as it is written, and Remote the names that it comes to.
 	Origin string   `json:"origin"`
 	Remote []string `json:"remote"`
@@ -47,18 +51,53 @@ func (p Project) Names(stateDir string) []string {
 		token = rand.Text()
 		_ = files.Replace(p.tokenPath(), 0o644, strings.NewReader(token))
 	}
-	id.Folder = p.Main()
+	if id.Folder != p.Main() {
+		id.Folder = p.Main()
+		id.Local = id.freeName(stateDir)
+	}
 	origin := p.origin()
 	if written := parseRemote(origin).name(id.Folder); written != id.Origin {
 		id.Origin = written
 		id.Remote = p.remoteNames(origin)
+		id.Names = record.Union(id.Names, id.earlierRemotes(stateDir))
 	}
-	id.Names = record.Union(nil, slices.Concat(id.Remote, []string{id.Folder}, id.Names))
+	id.Names = record.Union(nil, slices.Concat(id.Remote, []string{id.Local}, id.Names))
 	text, _ := json.Marshal(id) // strings always encode
 	if string(text) != saved && p.token() == token {
 		_ = files.Replace(filepath.Join(stateDir, record.Hash(token)), 0o600, bytes.NewReader(text))
 	}
 	return id.Names
+}
+
+func identities(stateDir string) (all []identity) {
+	entries, _ := os.ReadDir(stateDir) // no folder, no projects
+	for _, entry := range entries {
+		var id identity
+		if json.Unmarshal([]byte(readSmall(filepath.Join(stateDir, entry.Name()))), &id) == nil {
+			all = append(all, id)
+		}
+	}
+	return all
+}
+
+func (id identity) freeName(stateDir string) string {
+	others := identities(stateDir)
+	name := id.Folder
+	isTaken := func(other identity) bool { return other.Folder != id.Folder && slices.Contains(other.Names, name) }
+	for n := 2; !slices.Contains(id.Names, name) && slices.ContainsFunc(others, isTaken); n++ {
+		name = fmt.Sprintf("%s (%d)", id.Folder, n)
+	}
+	return name
+}
+
+// earlierRemotes returns what the origin was called before, as other clones of it remember.
+func (id identity) earlierRemotes(stateDir string) (names []string) {
+	for _, other := range identities(stateDir) {
+		if len(id.Remote) > 0 && slices.Contains(other.Remote, id.Remote[0]) {
+			names = append(names, slices.DeleteFunc(other.Names, filepath.IsAbs)...)
+		}
+	}
+	return names
 }
 
 // origin reads the two lines that git writes, since starting git would take a

@@ -3,6 +3,7 @@
 package project
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -149,12 +150,27 @@ func (p Project) GitPath(elem ...string) string {
 	return filepath.Join(append([]string{p.commonDir}, elem...)...)
 }
 
-// Tree is git's name for this work tree, or "" for the main one.
+// Tree names this work tree, or is "" for the main one.
 func (p Project) Tree() string {
 	if p.gitDir == p.commonDir {
 		return ""
 	}
-	return filepath.Base(p.gitDir)
+	return treeName(p.gitDir)
+}
+
+// HasTree reports whether the work tree with that name is still there.
+func (p Project) HasTree(tree string) bool {
+	folder, _, _ := strings.Cut(tree, "@{")
+	return treeName(p.GitPath("worktrees", folder)) == tree
+}
+
+// treeName adds to git's name the time when the work tree was made, since git gives a removed one's name to the next.
+func treeName(gitDir string) string {
+	info, err := os.Stat(filepath.Join(gitDir, "commondir"))
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%s@{%d}", filepath.Base(gitDir), info.ModTime().UnixMilli())
 }
 
 // Inherits reports whether what a removed work tree left falls to this one.

@@ -19,8 +19,8 @@ import (
 type Change struct {
 	*store.Tx
 	event   store.Event
-	inGit   bool  // writes are pending until a commit holds them
-	exposed error // why a conversation may not be written, if it may not
+	inGit   bool         // writes are pending until a commit holds them
+	exposed func() error // why a conversation may not be written, if it may not
 	written []*record.Record
 }
 
@@ -54,8 +54,8 @@ func (c *Change) Put(r *record.Record, how Arrival) (out Outcome, err error) {
 	if err != nil {
 		return out, err
 	}
-	if r.Kind == record.Session && c.exposed != nil {
-		return out, c.exposed
+	if r.Kind == record.Session && c.exposed() != nil {
+		return out, c.exposed()
 	}
 	old, err := c.Get(r.ID)
 	if err != nil {

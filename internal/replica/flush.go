@@ -120,11 +120,20 @@ func (s *syncing) inGitsWay(entries []*snapshot.Entry) bool {
 	if s.git.Midway() {
 		return true
 	}
+	stashes := s.git.Stashes(s.ctx)
+	if len(stashes) == 0 {
+		return false
+	}
+	// Any change would keep the latest stash from being popped, if that has one too.
+	blobs, err := s.blobsAt(s.ctx, stashes[0], stashes[0]+"^")
+	if err != nil || blobs[0] != blobs[1] {
+		return true
+	}
 	versions := make([]record.Version, len(entries))
 	for i, e := range entries {
 		versions[i] = e.Version
 	}
-	stashed, err := s.holders(s.ctx, s.git.Stashes(s.ctx), versions)
+	stashed, err := s.holders(s.ctx, stashes, versions)
 	return err != nil || len(stashed) > 0
 }
 

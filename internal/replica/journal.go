@@ -65,7 +65,7 @@ func (j *journal) leftFiles() (paths []string) {
 	for _, entry := range entries {
 		name, isJournal := strings.CutSuffix(entry.Name(), extension)
 		tree, isPending := strings.CutPrefix(name, pendingPrefix)
-		if isJournal && isPending && j.git.Inherits() && tree != "" && !files.Exists(j.git.GitPath("worktrees", tree)) {
+		if isJournal && isPending && j.git.Inherits() && tree != "" && !j.git.HasTree(tree) {
 			paths = append(paths, filepath.Join(j.dir, entry.Name()))
 		}
 	}

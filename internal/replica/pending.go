@@ -2,7 +2,6 @@ package replica
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -136,16 +135,24 @@ func (s *syncing) settleWithJournal(tx *store.Tx, stored []*record.Record) ([]*r
 
 	leftFiles := s.journal.leftFiles()
 	left, _ := readJournal(leftFiles...)
-	back, _ := newest(slices.Concat(left, s.uncommitted(past)))
+	inherited, err := s.neverCommitted(left)
+	if err != nil {
+		return nil, FileError{err}
+	}
+	back, _ := newest(slices.Concat(inherited, s.uncommitted(past)))
 	back = slices.DeleteFunc(back, func(r *record.Record) bool { return holds(s.head.file, r.Version) })
 	branches, err := s.Branches(s.ctx, versionsOf(back)...)
 	if err != nil {
 		return nil, FileError{err}
 	}
 	back = slices.DeleteFunc(back, func(r *record.Record) bool { return branches[r.ID] != "" })
-	if len(back) > 0 && len(left) > 0 {
+	isUnwritten := func(r *record.Record) bool { return !holds(s.work, r.Version) }
+	if len(back) > 0 && len(inherited) > 0 {
 		const news = "a removed work tree had %d uncommitted changes to records, which are now this one's"
 		keepNews(tx, fmt.Sprintf(news, len(back)))
+	} else if slices.ContainsFunc(back, isUnwritten) {
+		keepNews(tx, "changes of yours to records are in no commit any more, so they are uncommitted again; "+
+			"`memorize forget` drops a record for good")
 	}
 	pending, _ = newest(slices.Concat(pending, back))
 	// After a cancelled git, commits seem to hold nothing.
@@ -154,6 +161,16 @@ func (s *syncing) settleWithJournal(tx *store.Tx, stored []*record.Record) ([]*r
 	}
 	s.checkCopy(s.journal.update(pending, slices.Concat(past, left), s.head.mark, leftFiles))
 	return pending, nil
+}
+
+// neverCommitted leaves out of a removed work tree's writes those that went with its deleted branch.
+func (s *syncing) neverCommitted(left []*record.Record) ([]*record.Record, error) {
+	if len(left) == 0 {
+		return nil, nil
+	}
+	writes, _ := newest(left)
+	committed, err := s.holders(s.ctx, s.git.Abandoned(s.ctx), versionsOf(writes))
+	return slices.DeleteFunc(writes, func(r *record.Record) bool { return committed[r.ID] != "" }), err
 }
 
 // dropCommitted sorts out the writes that HEAD holds, or a commit that it has visited.
@@ -237,35 +254,4 @@ func asWritten(row *store.Row) *record.Record {
 		return &record.Record{Version: row.Version}
 	}
 	return &row.Record
-}
-
-// Recover gives the database the text of this clone's past writes that it lacks, as after a `git clean`.
-// None of them becomes live.
-func (s *Store) Recover(ctx context.Context) error {
-	if s.journal == nil || s.ReadOnly() {
-		return nil
-	}
-	past, _ := readJournal(s.journal.pastFile())
-	past, _ = newest(slices.DeleteFunc(past, func(r *record.Record) bool { return r.Deleted() }))
-	if len(past) == 0 {
-		return nil
-	}
-	return s.DB.WriteContext(ctx, func(tx *store.Tx) error {
-		for _, r := range past {
-			row, err := tx.Get(r.ID)
-			if err != nil {
-				return err
-			}
-			if row != nil && row.Kind != "" {
-				continue
-			}
-			tx.Put(r, sum(r))
-			if row != nil && row.Present {
-				tx.Put(asWritten(row), sum(asWritten(row)))
-			} else {
-				tx.Withdraw(r.ID)
-			}
-		}
-		return nil
-	})
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"memorize/internal/files"
+	"memorize/internal/project"
 	"memorize/internal/record"
 	"memorize/internal/snapshot"
 	"memorize/store"
@@ -167,10 +168,7 @@ func (s *syncing) takeIn() (err error) {
 	}
 	work := cmp.Or(s.work, snapshot.New())
 	s.report(work.Problems)
-	exposed := ""
-	if s.gitPath != "" && !s.ReadOnly() && s.git.Sees(s.Database) {
-		exposed = "yes"
-	}
+	exposed := !s.ReadOnly() && project.Sees(s.Database)
 	return s.DB.WriteContext(s.ctx, func(tx *store.Tx) error {
 		shared, err := s.takeShared(tx)
 		if err != nil {
@@ -182,8 +180,7 @@ func (s *syncing) takeIn() (err error) {
 		}
 		layers := append([]*snapshot.File{work, layerOf(pending), cmp.Or(s.head.file, snapshot.New())}, shared...)
 		tx.SetMeta("stamp", s.before)
-		tx.SetMeta("exposed", exposed)
-		if exposed != "" {
+		if exposed {
 			keepNews(tx, s.errExposed().Error())
 		}
 		return join(tx, layers, s.head.tracked != "")

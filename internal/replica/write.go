@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
+	"memorize/internal/project"
 	"memorize/internal/record"
 	"memorize/store"
 )
@@ -31,17 +33,16 @@ func (s *Store) Write(ctx context.Context, event store.Event, fn func(*Change) e
 		return s.errReadOnly()
 	}
 	c := &Change{event: event}
+	c.exposed = sync.OnceValue(func() error {
+		if project.Sees(s.Database) {
+			return s.errExposed()
+		}
+		return nil
+	})
 	err := s.DB.WriteContext(ctx, func(tx *store.Tx) error {
 		tracked, err := tx.Meta("tracked")
 		if err != nil {
 			return err
-		}
-		exposed, err := tx.Meta("exposed")
-		if err != nil {
-			return err
-		}
-		if exposed != "" {
-			c.exposed = s.errExposed()
 		}
 		c.Tx = tx
 		c.inGit = s.follows(tracked)
