@@ -271,3 +271,18 @@ func TestRestoreFindsTheTextInGitsHistory(t *testing.T) {
 	mate.Run("restore", ids[1])
 	holds(t, mate, "base", "deleted")
 }
+
+func TestAWriteThatOnlyAMergeCommittedOutlivesARebase(t *testing.T) {
+	u, _ := newTeam(t, "base")
+	for _, branch := range []string{"side", "upstream", "work"} {
+		u.Git("checkout", "-q", "-b", branch, "main")
+		u.Write(branch, "")
+		u.Commit()
+	}
+	u.Git("merge", "--no-commit", "side")
+	add(u, "in the merge")
+	u.Commit()
+	holds(t, u, "base", "in the merge")
+	u.Git("rebase", "upstream")
+	holds(t, u, "base", "in the merge")
+}

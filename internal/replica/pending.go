@@ -204,7 +204,7 @@ func (s *syncing) uncommitted(recent []*record.Record) (writes []*record.Record)
 	for _, blob := range s.head.dropped {
 		file := s.fileOf(s.ctx, blob)
 		for _, r := range own {
-			if e := file.Get(r.ID); e != nil && e.Version == r.Version {
+			if e := file.Get(r.ID); e != nil && e.Rev == r.Rev && e.AttrRev >= r.AttrRev {
 				writes = append(writes, r)
 			}
 		}
