@@ -40,6 +40,11 @@ func socketPrefix(modelDir string) (string, error) {
 
 // Lend serves m, which was loaded from modelDir, on a socket in dir until the result is closed.
 func (m *Model) Lend(dir, modelDir string) (io.Closer, error) {
+	return m.LendAndTell(dir, modelDir, func() {})
+}
+
+// LendAndTell is Lend, and calls used for each request.
+func (m *Model) LendAndTell(dir, modelDir string, used func()) (io.Closer, error) {
 	prefix, err := socketPrefix(modelDir)
 	if err != nil {
 		return nil, err
@@ -59,6 +64,7 @@ func (m *Model) Lend(dir, modelDir string) (io.Closer, error) {
 			if err != nil {
 				return
 			}
+			used()
 			go m.answer(conn)
 		}
 	}()

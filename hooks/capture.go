@@ -2,59 +2,127 @@ package hooks
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
+	"path/filepath"
+	"slices"
 	"time"
 
+	"memorize/internal/clean"
+	"memorize/internal/config"
 	"memorize/internal/memory"
+	"memorize/internal/project"
+	"memorize/internal/record"
+	"memorize/internal/transcript"
 )
 
-const readingTime = 5 * time.Second
+const (
+	readingTime = 5 * time.Second
+	// turnsAtOnce keeps a request under a server's limit, and a transaction short.
+	turnsAtOnce = 64
+	// A client's own summary is taken from minSummary bytes, and cut to maxSummary.
+	minSummary = 50
+	maxSummary = 18_000
+)
+
+// A keeper is the local stores or a shared server.
+type keeper interface {
+	Capture(context.Context, memory.Conversation) (memory.Captured, error)
+}
 
 func (h *hook) capture() error {
 	cfg, err := h.settings()
 	if err != nil {
 		return err
 	}
-	// Only the reading may take long, so a locked store or a dead server costs no more than on a prompt.
-	h.timer.Reset(h.deadline + readingTime)
-	summary, err := h.summary()
-	h.timer.Reset(h.deadline)
-	if err != nil {
-		return err
-	}
 	removeOldMarkers()
-	c := memory.Conversation{Client: h.client.Name, ID: cmp.Or(h.Session, h.Transcript, summary), Summary: summary}
 	if shared := h.server(cfg); shared != nil {
-		if summary == "" {
-			return nil
-		}
-		return shared.Capture(h.ctx, c)
+		return h.withMarker("capture", func(m *marker) error { return h.captureInto(shared, cfg, m) })
 	}
 	local := h.open(cfg)
 	defer local.Close()
-	if summary != "" {
-		if _, err := local.Capture(h.ctx, c); err != nil {
-			return err
-		}
+	if err := h.withMarker("capture", func(m *marker) error { return h.captureInto(local, cfg, m) }); err != nil {
+		return err
 	}
 	return local.Embed(h.ctx)
 }
 
-// summary takes the best source that has anything to say.
-func (h *hook) summary() (string, error) {
-	c, err := readTranscript(h.Transcript)
+func (h *hook) captureInto(to keeper, cfg *config.Config, m *marker) error {
+	// Only the reading may take long, so a locked store or a dead server costs no more than on a prompt.
+	h.timer.Reset(h.deadline + readingTime)
+	said, next, err := h.read(m.Captured)
+	h.timer.Reset(h.deadline)
+	if err != nil {
+		return err
+	}
+	if !cfg.Capture {
+		m.Captured = next // so that these turns stay out if it is turned on again
+		return nil
+	}
+	if len(said.Turns) > 0 {
+		last := &said.Turns[len(said.Turns)-1]
+		last.Branch = cmp.Or(last.Branch, cfg.Project.BranchName())
+	}
+	relate(said.Turns, cfg.Project, cmp.Or(h.Dir, "."))
+	out, err := keep(h.ctx, to, said)
+	if err == nil && out.Turns == len(said.Turns) { // a server that keeps only a summary needs them all each time
+		m.Captured = next
+	}
+	return err
+}
+
+// read takes the best source that has anything to say.
+func (h *hook) read(from transcript.Cursor) (memory.Conversation, transcript.Cursor, error) {
+	reply := cmp.Or(h.Reply, h.Response)
+	said := memory.Conversation{Client: h.client.Name, ID: cmp.Or(h.Session, h.Transcript, record.Hash(h.Summary, reply))}
+	if len(h.Messages) > 0 {
+		var next transcript.Cursor
+		said.Turns, next = transcript.Since(from, transcript.FromMessages(h.Messages))
+		return said, next, nil
+	}
+	read, next, err := transcript.Read(h.Transcript, from, reply)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
+		return said, from, err
 	}
-	for _, m := range h.Messages {
-		c.add(m)
+	hasRequest := func(t record.Turn) bool { return t.Request != "" }
+	switch summary := transcript.Spoken(h.Summary); {
+	case len(next.Asked) > 0 || slices.ContainsFunc(read.Turns, hasRequest):
+		said.Turns = read.Turns
+	case len(summary) >= minSummary:
+		said.Summary = clean.Shorten(summary, maxSummary)
+	default:
+		said.Turns = transcript.Unplaced(h.Prompt, reply)
 	}
-	if c.count > 0 {
-		return c.summary(), nil
+	return said, next, nil
+}
+
+// relate makes the paths of the files that turns changed start at the project's root. A relative one is from dir.
+func relate(turns []record.Turn, p project.Project, dir string) {
+	for i, turn := range turns {
+		turns[i].Files = nil
+		for _, path := range turn.Files {
+			path = project.Resolve(config.Absolute(dir, path))
+			if rel, inside := p.Rel(path); inside {
+				path = rel
+			}
+			turns[i].Files = record.Union(turns[i].Files, []string{filepath.ToSlash(path)})
+		}
 	}
-	if h.Summary != "" {
-		return join([]message{{Text: h.Summary}}), nil
+}
+
+func keep(ctx context.Context, to keeper, said memory.Conversation) (all memory.Captured, err error) {
+	if said.Summary != "" {
+		return to.Capture(ctx, said)
 	}
-	return join([]message{{Role: user, Text: h.Prompt}, {Role: assistant, Text: cmp.Or(h.Reply, h.Response)}}), nil
+	for turns := range slices.Chunk(said.Turns, turnsAtOnce) {
+		out, err := to.Capture(ctx, memory.Conversation{Client: said.Client, ID: said.ID, Turns: turns})
+		if err != nil {
+			return all, err
+		}
+		all.Changed = all.Changed || out.Changed
+		all.Forgotten = out.Forgotten
+		all.Turns += out.Turns
+	}
+	return all, nil
 }

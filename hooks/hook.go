@@ -21,6 +21,7 @@ import (
 	"memorize/internal/files"
 	"memorize/internal/memory"
 	"memorize/internal/remote"
+	"memorize/internal/transcript"
 )
 
 // Deadline is when Run gives up.
@@ -36,16 +37,17 @@ type event struct {
 	Prompt     string          `json:"prompt"`
 	PromptID   string          `json:"prompt_id"`
 	TurnID     string          `json:"turn_id"`
+	Agent      string          `json:"agent_id"` // of a subagent, whose session_id is its parent's
 	Source     string          `json:"source"`
 	Trigger    string          `json:"trigger"`
 	Tool       string          `json:"tool_name"`
 	Input      json.RawMessage `json:"tool_input"`
 
 	// What a turn's end can offer in place of a transcript.
-	Summary  string    `json:"conversation_summary"`
-	Reply    string    `json:"last_assistant_message"`
-	Response string    `json:"prompt_response"`
-	Messages []message `json:"messages"`
+	Summary  string               `json:"conversation_summary"`
+	Reply    string               `json:"last_assistant_message"`
+	Response string               `json:"prompt_response"`
+	Messages []transcript.Message `json:"messages"`
 }
 
 type hook struct {
@@ -130,7 +132,7 @@ func (h *hook) run(args []string, in io.Reader) error {
 	if !h.isCompaction() {
 		return nil
 	}
-	return h.withMarker(func(m *marker) error {
+	return h.withMarker(h.Agent, func(m *marker) error {
 		m.compacted()
 		return nil
 	})

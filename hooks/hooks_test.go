@@ -3,7 +3,6 @@ package hooks
 import (
 	"strings"
 	"testing"
-	"unicode/utf8"
 )
 
 // It calls run, which has no deadline: under the race detector, reading this much can take as long as that.
@@ -15,23 +14,6 @@ func TestAnOversizedEventIsRefused(t *testing.T) {
 	if event.Len() == 0 {
 		t.Error("all of the event was read")
 	}
-}
-
-func FuzzTranscript(f *testing.F) {
-	long := strings.Repeat("A reply that is long enough. ", 5)
-	f.Add(`{"type":"user","message":{"content":"Why? <system-reminder>x</system-reminder>"}}` + "\n" + `{"type":"assistant","message":{"content":[{"type":"text","text":"` + long + `"}]}}`)
-	f.Add(`{"projectHash":"0"}` + "\n" + `{"id":"1","type":"user","content":[{"text":"[Memory Recall] Stored notes\n1. x\nHi"}]}` + "\n" + `{"id":"2","type":"gemini","content":"` + long + `"}`)
-	f.Add(`{"type":"event_msg","payload":{"type":"item_completed","item":{"type":"AgentMessage","content":[{"text":"` + strings.Repeat(long, 60) + `"}]}}}`)
-	f.Fuzz(func(t *testing.T, transcript string) {
-		var c conversation
-		if err := eachRecord(strings.NewReader(transcript), c.read); err != nil {
-			t.Fatal(err)
-		}
-		summary := c.summary()
-		if size := utf8.RuneCountInString(summary); size > maxSummary || size > 0 && size < minSummary || !utf8.ValidString(summary) {
-			t.Errorf("the summary has %d characters: %q", size, summary)
-		}
-	})
 }
 
 type panicking struct{}

@@ -12,6 +12,7 @@ import (
 
 	"memorize/internal/config"
 	"memorize/internal/record"
+	"memorize/internal/transcript"
 )
 
 const markerLife = 30 * 24 * time.Hour
@@ -26,6 +27,8 @@ type marker struct {
 	Last    string    `json:"last"`
 	LastAt  time.Time `json:"last_at"`
 	Scanned int64     `json:"scanned"` // bytes of the transcript that were searched for a compaction
+
+	Captured transcript.Cursor `json:"captured,omitzero"`
 
 	path string
 }
@@ -48,7 +51,8 @@ func (m *marker) save() error {
 func markerDir() string { return config.StateDir("sessions") }
 
 // withMarker runs fn, and saves what it changed, while no other hook of this conversation does.
-func (h *hook) withMarker(fn func(*marker) error) error {
+// Each owner has a marker of its own: the agent, which is "", a subagent, and the capture.
+func (h *hook) withMarker(owner string, fn func(*marker) error) error {
 	conversation := cmp.Or(h.Session, h.Transcript)
 	if conversation == "" {
 		return fn(&marker{})
@@ -57,7 +61,7 @@ func (h *hook) withMarker(fn func(*marker) error) error {
 	if cfg, err := h.settings(); err == nil {
 		store = cfg.DBPath
 	}
-	path := filepath.Join(markerDir(), record.Hash(h.client.Name, conversation, store))
+	path := filepath.Join(markerDir(), record.Hash(h.client.Name, conversation, store+owner))
 	lock := flock.New(path + ".lock")
 	if err := errors.Join(os.MkdirAll(markerDir(), 0o700), lock.Lock()); err != nil {
 		return err

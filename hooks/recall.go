@@ -1,22 +1,22 @@
 package hooks
 
 import (
-	"bytes"
-	"io"
-	"os"
+	"math"
+	"slices"
 	"time"
 
 	"memorize/internal/config"
 	"memorize/internal/memory"
 	"memorize/internal/record"
 	"memorize/internal/remote"
+	"memorize/internal/transcript"
 )
 
 // repeatWindow is the time within which the same prompt is one, which both a plugin and an install have reported.
 const repeatWindow = 3 * time.Second
 
 func (h *hook) recall() error {
-	return h.withMarker(func(m *marker) error {
+	return h.withMarker(h.Agent, func(m *marker) error {
 		if err := h.warnOfFailures(m); err != nil {
 			return err
 		}
@@ -28,7 +28,7 @@ func (h *hook) recall() error {
 		if h.client.LogsCompaction && m.scan(h.Transcript) {
 			m.compacted()
 		}
-		prompt, wanted := memory.NewPrompt(cfg, spoken(h.Prompt), m.Prompts)
+		prompt, wanted := memory.NewPrompt(cfg, transcript.Spoken(h.Prompt), m.Prompts)
 		key := record.Hash(prompt.Text, h.PromptID, h.TurnID)
 		if !wanted || key == m.Last && time.Since(m.LastAt) < repeatWindow {
 			return nil
@@ -37,13 +37,16 @@ func (h *hook) recall() error {
 		prompt.Shown = m.Shown
 		prompt.Client = h.client.Name
 		prompt.Conversation = h.Session
+		if prompt.Brief {
+			prompt.Branch = cfg.Project.BranchName()
+		}
 		out, err := h.ask(cfg, shared, prompt)
 		if err != nil {
 			return err
 		}
 		m.Prompts++
 		m.Briefed = true
-		m.Shown = append(m.Shown, out.IDs...)
+		m.Shown = slices.Concat(m.Shown, out.IDs, out.Quoted)
 		m.Last = key
 		m.LastAt = time.Now()
 		if out.Block != "" {
@@ -73,26 +76,10 @@ func (h *hook) ask(cfg *config.Config, shared *remote.Server, prompt memory.Prom
 }
 
 // scan reports whether Gemini has dropped messages since the last scan.
-func (m *marker) scan(transcript string) (compacted bool) {
-	f, err := openTranscript(transcript)
-	if err != nil {
-		return false
+func (m *marker) scan(path string) (compacted bool) {
+	if m.Prompts == 0 {
+		m.Scanned = math.MaxInt64 // nothing has been shown
 	}
-	defer f.Close()
-	end, _ := f.Seek(0, io.SeekEnd)
-	if m.Prompts > 0 && end > m.Scanned {
-		_ = eachRecord(io.NewSectionReader(f, m.Scanned, end-m.Scanned), func(line []byte) { // at worst nothing is shown again
-			compacted = compacted || bytes.HasPrefix(line, []byte(`{"$patch"`)) && bytes.Contains(line, []byte(`"removeIds"`))
-		})
-	}
-	m.Scanned = end
+	compacted, m.Scanned = transcript.Compacted(path, m.Scanned)
 	return compacted
-}
-
-// openTranscript does not wait for a pipe's writer, or read a device.
-func openTranscript(path string) (*os.File, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil, os.ErrNotExist
-	}
-	return os.Open(path)
 }

@@ -41,10 +41,10 @@ func newLines(in io.Reader, out io.Writer) *lines {
 	return l
 }
 
-func (l *lines) take(line []byte, whole bool) {
-	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+func (l *lines) take(read files.Line) {
+	line := bytes.TrimSpace(bytes.TrimPrefix(read.Text, []byte("\uFEFF")))
 	switch {
-	case !whole:
+	case !read.Whole:
 		l.refuse(line, jsonrpc.CodeInvalidRequest, "the message is over the limit of 8 MB; send less")
 	case len(line) == 0:
 	case !json.Valid(line):

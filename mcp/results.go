@@ -13,6 +13,7 @@ import (
 const (
 	replyBudget = 5000
 	minExcerpt  = 200
+	minTalk     = 220 // a request, and a little of the answer
 	maxQuestion = 300
 	maxTopic    = 600
 	maxMetadata = 300
@@ -28,6 +29,7 @@ type results struct {
 type result struct {
 	ID        string          `json:"id"`
 	Kind      record.Kind     `json:"kind"`
+	Title     string          `json:"title,omitempty"`
 	Question  string          `json:"question,omitempty"`
 	Text      string          `json:"text"`
 	Topic     string          `json:"topic"`
@@ -40,26 +42,33 @@ type result struct {
 }
 
 // excerpts shows a long record by its best passage.
-func excerpts(hits []*recall.Hit) []result {
+func excerpts(hits []*recall.Hit) []result { return within(replyBudget, hits) }
+
+func within(room int, hits []*recall.Hit) []result {
 	all := make([]result, len(hits))
-	sizes := make([]int, len(hits))
+	beside := func(h *recall.Hit) int { return len(h.Title) + min(len(h.Question), maxQuestion) }
 	for i, h := range hits {
-		sizes[i] = min(len(h.Question), maxQuestion) + len(h.Text)
-	}
-	share := min(text.FairShare(sizes, replyBudget), replyBudget/2)
-	for i, h := range hits {
+		share := recall.Layout{Room: room, Beside: beside, Least: minTalk}.Shares(hits[i:])[0]
+		if h.Kind != record.Session {
+			share = min(share, replyBudget/2)
+		}
 		r := result{
 			ID:        h.ID,
 			Kind:      h.Kind,
+			Title:     h.Title,
 			Question:  text.Clip(h.Question, maxQuestion),
 			Topic:     text.Clip(h.Topic, maxTopic),
 			Relevance: recall.Round(h.Score),
 			Merged:    h.Merged,
 			Marks:     memory.MarksOf(h),
 		}
-		r.Text = h.Excerpt(max(share-len(r.Question), minExcerpt))
+		r.Text = h.Excerpt(max(share-len(r.Title+r.Question), minExcerpt))
+		room -= len(r.Title + r.Question + r.Text)
 		r.Truncated = r.Text != h.Text || r.Question != h.Question || len(h.Metadata) > maxMetadata
-		if len(h.Metadata) <= maxMetadata {
+		switch {
+		case h.Kind == record.Session:
+			r.Metadata = briefly(record.OriginOf(h.Metadata))
+		case len(h.Metadata) <= maxMetadata:
 			r.Metadata = h.Metadata
 		}
 		if h.Created != "" {
@@ -68,6 +77,11 @@ func excerpts(hits []*recall.Hit) []result {
 		all[i] = r
 	}
 	return all
+}
+
+// briefly leaves out what an agent has no use for in a list.
+func briefly(o record.Origin) []byte {
+	return record.Origin{Type: o.Type, Client: o.Client, Session: o.Session, Branch: o.Branch}.JSON()
 }
 
 // An answer has the predecessor's shape, in which knowledge is a merged pair.

@@ -1,4 +1,4 @@
-// Package mcp offers memory as MCP tools, a resource and a prompt.
+// Package mcp offers memory as MCP tools, a resource and prompts.
 package mcp
 
 import (
@@ -14,7 +14,7 @@ import (
 )
 
 // Codex shows only the first line until a tool is loaded.
-const instructions = "Long-term memory: call query_qa before you work on a problem, " +
+const instructions = "Long-term memory: call search_memories before you work on a problem, " +
 	"store_qa once you have solved one, and add_memory for a lasting fact, decision or preference.\n" +
 	"Store what would save time next month: the cause and the fix, " +
 	"in words that make sense without this conversation. " +
@@ -36,7 +36,7 @@ func newServer(m *memory.Memory, shared *remote.Server) *sdk.Server {
 	s := service{server, m}
 	s.addTools()
 	s.addKnowledge()
-	s.addPrompt()
+	s.addPrompts()
 	if shared != nil {
 		server.AddReceivingMiddleware((&forwarder{to: shared}).middleware)
 	}

@@ -25,7 +25,7 @@ func (s service) addTools() {
 		Name:        "query_qa",
 		Annotations: reads,
 		Meta:        upFront,
-		Description: "Find up to 5 stored answers by meaning. " +
+		Description: "Find up to 5 stored answers; search_memories also has notes and conversations. " +
 			"score is a distance: above about 1.1, a match is doubtful.",
 	}, queryQA)
 	addTool(s, &sdk.Tool{
@@ -38,12 +38,13 @@ func (s service) addTools() {
 		Name:        "search_memories",
 		Annotations: reads,
 		Meta:        upFront,
-		Description: "Search answers, notes and earlier conversations by meaning and keywords.",
+		Description: "Start here: search answers, notes and earlier conversations by meaning and keywords.",
 	}, searchMemories)
 	addTool(s, &sdk.Tool{
 		Name:        "list_memories",
 		Annotations: reads,
-		Description: "List records, newest first. With memory_id, get one whole, as when a result is truncated.",
+		Description: "List records, newest first. With memory_id, get one whole, as when a result is truncated: " +
+			"a turn with those around it, or a conversation.",
 	}, listMemories)
 	addTool(s, &sdk.Tool{
 		Name:        "update_memory",
@@ -134,6 +135,7 @@ func queryQA(ctx context.Context, m *memory.Memory, a queryArgs) (any, error) {
 		Favour: a.Context,
 		Limit:  memory.DefaultLimit,
 		Filter: recall.Filter{Kinds: []record.Kind{record.QA, record.Knowledge}},
+		Rivals: []record.Kind{record.Note, record.Session},
 	})
 	if err != nil {
 		return nil, err
@@ -162,13 +164,17 @@ func (n narrowing) read(defaultLimit int) (filter recall.Filter, limit int, err 
 }
 
 type searchArgs struct {
-	Query string `json:"query"`
+	Query string `json:"query,omitempty"`
 	narrowing
+	memory.Bounds
 }
 
 func searchMemories(ctx context.Context, m *memory.Memory, a searchArgs) (any, error) {
 	filter, limit, err := a.read(memory.DefaultLimit)
 	if err != nil {
+		return nil, err
+	}
+	if err := m.Narrow(&filter, a.Bounds); err != nil {
 		return nil, err
 	}
 	found, err := m.Search(ctx, memory.Search{Text: a.Query, Limit: limit, Filter: filter})
@@ -186,11 +192,7 @@ type listArgs struct {
 
 func listMemories(ctx context.Context, m *memory.Memory, a listArgs) (any, error) {
 	if a.ID != "" {
-		hit, err := m.Get(ctx, a.ID)
-		if err != nil {
-			return nil, err
-		}
-		return map[string][]memory.Whole{"results": {memory.WholeOf(hit)}}, nil
+		return read(ctx, m, a.ID, a.Cursor)
 	}
 	filter, limit, err := a.read(20)
 	if err != nil {

@@ -36,10 +36,14 @@ func (s *Store) migrate() error {
 		}
 	}
 	current, err := s.hasCurrentTerms()
-	if err != nil || current {
+	if err != nil {
 		return err
 	}
-	return s.Write((*Tx).rebuildWords)
+	var isBehind bool
+	if err := s.one("SELECT count(*) > 0 FROM unindexed", nil, &isBehind); err != nil || current && !isBehind {
+		return err
+	}
+	return s.Write((*Tx).rebuildWords) // every write indexes the turns
 }
 
 func (tx *Tx) migrate(steps []fs.DirEntry) error {
@@ -76,7 +80,7 @@ func (tx *Tx) rebuildWords() error {
 	if err != nil {
 		return err
 	}
-	tx.exec("DELETE FROM words")
+	tx.exec("DELETE FROM words; INSERT OR IGNORE INTO unindexed SELECT record FROM turns")
 	for _, row := range rows {
 		tx.exec("UPDATE records SET terms = ? WHERE n = ?", tx.indexWords(row), row.N)
 	}

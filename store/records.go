@@ -54,6 +54,11 @@ func (r Reader) Get(id string) (*Row, error) { return r.row("id = ?", id) }
 // At returns the live row with number n, or nil.
 func (r Reader) At(n int64) (*Row, error) { return r.row("n = ? AND live", n) }
 
+// Among returns the live rows that have these numbers.
+func (r Reader) Among(numbers []int64) ([]*Row, error) {
+	return r.rows("n IN (SELECT value FROM json_each(?)) AND +live", asJSON(numbers))
+}
+
 // WithPrefix returns up to ten rows that have text and whose id starts so, live ones first.
 func (r Reader) WithPrefix(prefix string) ([]*Row, error) {
 	return r.rows("id >= ?1 AND id < ?1 || 'g' AND kind != '' ORDER BY live DESC LIMIT 10", prefix)
@@ -72,36 +77,6 @@ func (r Reader) Covering(pair *Row) (*Row, error) {
 	return r.row(`n IN (SELECT knowledge FROM covers WHERE source IN (?1, ?2)) AND project = ?3
 		ORDER BY n NOT IN (SELECT knowledge FROM covers WHERE source = ?1), topic != ?4`,
 		pair.ID, pair.Question, pair.Project, pair.Topic)
-}
-
-// Filter narrows a search or a list. The zero Filter takes every live record.
-type Filter struct {
-	Scopes []int64 // nil is all
-	Topic  string
-	Pinned bool
-	Cites  bool
-}
-
-func (f Filter) where() (where string, args []any) {
-	where = "live"
-	if len(f.Scopes) == 1 {
-		where += " AND scope = ?"
-		args = append(args, f.Scopes[0])
-	} else if f.Scopes != nil {
-		where += " AND +scope IN (SELECT value FROM json_each(?))"
-		args = append(args, asJSON(f.Scopes))
-	}
-	if f.Topic != "" {
-		where += " AND topic = ? COLLATE NOCASE"
-		args = append(args, f.Topic)
-	}
-	if f.Pinned {
-		where += " AND pinned"
-	}
-	if f.Cites {
-		where += " AND cites"
-	}
-	return where, args
 }
 
 // Position is a place in the order of List.
@@ -207,12 +182,19 @@ func (tx *Tx) index(row *Row) int {
 }
 
 func (tx *Tx) indexWords(row *Row) int {
-	var keys []string
-	for _, term := range text.Terms(row.Body() + "\n" + strings.Join(row.SourceQuestions, "\n")) {
-		keys = append(keys, term.Key)
+	if row.Kind == record.Session {
+		return 0 // indexTurns takes it when the transaction ends
 	}
+	keys := keysOf(row.Body() + "\n" + strings.Join(row.SourceQuestions, "\n"))
 	tx.exec("INSERT INTO words (docid, terms) VALUES (?, ?)", row.N, strings.Join(keys, " "))
 	return len(keys)
+}
+
+func keysOf(s string) (keys []string) {
+	for _, term := range text.Terms(s) {
+		keys = append(keys, term.Key)
+	}
+	return keys
 }
 
 func (tx *Tx) unindex(row *Row) {

@@ -14,6 +14,7 @@ import (
 // Erase removes the text, vectors and history of records that are not live.
 // Their tombstones stay. The files still hold traces until Scrub.
 func (tx *Tx) Erase(ids []string) {
+	tx.indexTurns()
 	for _, t := range tables {
 		if t.erase != "" {
 			tx.exec(t.erase, asJSON(ids))

@@ -9,14 +9,16 @@ import (
 )
 
 // Holders returns, in order, the numbers of the live records that have a term.
-func (r Reader) Holders(key string) ([]int64, error) {
-	var numbers []int64
+func (r Reader) Holders(key string) ([]int64, error) { return matching[int64](r, "words", key) }
+
+func matching[T ~int64](r Reader, index, key string) ([]T, error) {
+	var numbers []T
 	var list sql.RawBytes
 	// One row for them all: each row that crosses from C costs more than finding it.
-	err := r.each("SELECT group_concat(docid) FROM words WHERE terms MATCH ?", []any{`"` + key + `"`}, func() {
+	err := r.each("SELECT group_concat(docid) FROM "+index+" WHERE terms MATCH ?", []any{`"` + key + `"`}, func() {
 		for field := range bytes.SplitSeq(list, []byte(",")) {
 			if n, err := strconv.ParseInt(string(field), 10, 64); err == nil {
-				numbers = append(numbers, n)
+				numbers = append(numbers, T(n))
 			}
 		}
 	}, &list)
@@ -41,7 +43,7 @@ func (r Reader) Nearest(model string, v record.Vector, k int, f Filter) ([]int64
 	near := "SELECT rowid AS n FROM knn WHERE signs MATCH vec_bit(?) AND k = ?"
 	args := []any{v.Signs(), min(k, 4096)} // the most that vec0 takes
 	switch {
-	case f.Topic != "":
+	case f.IsNarrow():
 		where, more := f.where()
 		near += " AND rowid IN (SELECT n FROM passages WHERE record IN (SELECT n FROM records WHERE " + where + "))"
 		args = append(args, more...)

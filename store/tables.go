@@ -26,6 +26,9 @@ var tables = []table{
 	{name: "topics", erase: "DELETE FROM topics WHERE live = 0"},
 	{name: "words", erase: "INSERT INTO words (words) VALUES ('optimize')"}, // FTS4 keeps deleted words until then
 	{name: "pending", salvage: salvagePending},                              // a tombstone has replaced the text
+	{name: "said", erase: "INSERT INTO said (said) VALUES ('optimize')"},
+	{name: "turns", erase: "DELETE FROM turns WHERE record IN (SELECT n FROM records WHERE NOT live AND " + erased + ")"},
+	{name: "unindexed"},
 	{name: "covers"}, // it has live knowledge only
 	{name: "scopes"},
 	{name: "meta"},

@@ -45,6 +45,7 @@ func (s *Store) WriteContext(ctx context.Context, fn func(*Tx) error) error {
 	defer begun.Rollback()
 	tx := &Tx{Reader: Reader{begun}, tx: begun}
 	tx.check(fn(tx))
+	tx.indexTurns()
 	if tx.err == nil && tx.removed > 0 {
 		tx.reclaim()
 	}

@@ -56,7 +56,7 @@ func (tx *Tx) UseModel(model string) {
 
 // Unembedded returns up to limit live rows that lack vectors, newest first.
 func (r Reader) Unembedded(limit int) ([]*Row, error) {
-	return r.rows("live AND NOT embedded ORDER BY n DESC LIMIT ?", limit)
+	return r.rows("live AND NOT embedded ORDER BY created DESC, n DESC LIMIT ?", limit)
 }
 
 // CountUnembedded counts the live rows that lack vectors.

@@ -2,9 +2,16 @@ package tests
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
-	"unicode/utf8"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/tidwall/gjson"
+
+	"memorize/embed"
 )
 
 // A format writes the lines of one client's transcript.
@@ -77,8 +84,6 @@ var formats = map[string]format{
 		},
 		[]object{
 			{"id": "r", "type": "user", "content": []object{{"functionResponse": object{"response": noise}}}},
-			{"id": "x", "type": "gemini", "content": noise},
-			{"id": "x", "type": "gemini", "content": "Replaced."},
 			{"id": "y", "type": "user", "content": []object{{"text": noise}}},
 			{"id": "z", "type": "gemini", "content": []object{{"text": "Got it. Thanks for the additional context!"}}},
 		}},
@@ -106,44 +111,62 @@ func reply(n, size int) string {
 	return (fmt.Sprint("Reply ", n, ":") + strings.Repeat(" word", size))[:size-1] + "."
 }
 
+// turns returns the text of each, sorted.
+func turns(u *user) (all []string) {
+	for line := range strings.Lines(u.Run("export", "--kind", "session")) {
+		all = append(all, gjson.Get(line, "text").Str)
+	}
+	slices.Sort(all)
+	return all
+}
+
+func turn(request, reply string) string { return "User: " + request + "\n\nAssistant: " + reply }
+
 func TestCaptureAndImportOnEveryClient(t *testing.T) {
 	for client, f := range formats {
 		t.Run(client, func(t *testing.T) {
 			u := newUser(t).WithoutModel()
-			f.write(u, "hi", "Hello.")
-			f.stop(u, client)
-			holds(t, u)
-			messages := []string{"Why is the build flaky?", reply(0, 300)}
+			messages := []string{"1: Why is the build flaky?", "Two tests share a temporary folder."}
 			f.write(u, messages...)
 			f.stop(u, client)
-			for n, size := range []int{120, 500, 99, 200, 400, 250} {
-				messages = append(messages, "and then?", reply(n+1, size))
-			}
-			f.write(u, append(messages, "thanks")...)
+			messages = append(messages, "2: 端口是多少？", "8080", "3: Ship it", "Shipped.")
+			f.write(u, messages...)
 			f.stop(u, client)
-			want := "User: Why is the build flaky?"
-			for _, r := range [][2]int{{0, 300}, {2, 500}, {4, 200}, {5, 400}, {6, 250}} {
-				want += "\n\nAssistant: " + reply(r[0], r[1])
+			var want []string
+			for pair := range slices.Chunk(messages, 2) {
+				want = append(want, turn(pair[0], pair[1]))
 			}
-			want += "\n\nUser: thanks"
-			holds(t, u, want)
-			session := u.JSON("list").Get("results.0")
-			equal(t, session.Get("[kind,metadata.type]").Raw, `["session","session_summary"]`)
-			equal(t, u.Prompt("next", "hello") != "", true)
-			has(t, u.With("MEMORIZE_USER_ID=renamed").Prompt("renamed", "Why is the build flaky?"), "flaky")
-			equal(t, u.Hook(client, object{"hook_event_name": dialects[client].prompt, "session_id": "s", "prompt": "Why is the build flaky?"}).Raw, "")
+			equal(t, turns(u), want)
+			listed := u.JSON("list").Get("results")
+			equal(t, listed.Get("#.[kind,title,metadata.session_id]").Raw, `[["session","1: Why is the build flaky?","s"]]`)
+			equal(t, listed.Get("0.text").Str, strings.Join(want, "\n\n"))
+			has(t, u.With("MEMORIZE_USER_ID=renamed").Prompt("renamed", "hello"), "Shipped.")
+			own := object{"hook_event_name": dialects[client].prompt, "session_id": "s", "prompt": messages[0]}
+			equal(t, u.Hook(client, own).Raw, "")
 
 			// An import agrees with the hook, from any folder.
 			elsewhere := u.In("../elsewhere")
-			equal(t, elsewhere.JSON("import", "--history").Get("added").Int(), int64(0))
+			equal(t, elsewhere.JSON("import", "--history").Get("[added,skipped.with nothing new]").Raw, "[0,1]")
 			equal(t, elsewhere.JSON("import", "--history", "--db-path", "fresh").Get("added").Int(), int64(1))
-			equal(t, elsewhere.JSON("list", "--db-path", "fresh").Get("results.0.[text,project,created_at]").Value(), []any{want, u.Dir, "2026-03-04T05:06:07Z"})
+			imported := elsewhere.JSON("list", "--db-path", "fresh").Get("results.0")
+			equal(t, imported.Get("[id,project,created_at]").Value(), []any{listed.Get("0.id").Str, u.Dir, "2026-03-04T05:06:07Z"})
 
-			u.Run("forget", session.Get("id").Str)
-			f.write(u, append(messages, "one more thing")...)
+			conversation := listed.Get("0.id").Str
+			u.Run("forget", u.JSON("show", conversation).Get("turns.1.id").Str)
+			messages = append(messages, "4: One more thing", "Done with it.")
+			f.write(u, messages...)
 			f.stop(u, client)
 			u.Run("import", "--history")
+			want = []string{want[0], want[2], turn(messages[6], messages[7])}
+			equal(t, turns(u), want)
+
+			u.Run("forget", conversation[:8])
+			f.write(u, append(messages, "5: And another", "Done with that.")...)
+			f.stop(u, client)
+			has(t, u.Run("import", "--history"), "skipped 1 deleted earlier")
 			holds(t, u)
+			u.Run("undo")
+			equal(t, turns(u), want)
 		})
 	}
 }
@@ -160,33 +183,111 @@ func TestCaptureWithoutATranscript(t *testing.T) {
 	} {
 		event["hook_event_name"], event["session_id"] = "Stop", fmt.Sprint(i)
 		u.Hook("opencode", event)
+		u.Hook("opencode", event) // as from both a plugin and an install
 	}
-	holds(t, u, "The summary. "+long, "Assistant: "+long, "User: Asked\n\nAssistant: "+long, "User: From OpenCode\n\nAssistant: "+long)
+	holds(t, u, "The summary. "+long, "Assistant: "+long, turn("Asked", long), turn("From OpenCode", long))
 }
 
-func TestALongConversationIsCutFairlyAndNotEmbeddedTwice(t *testing.T) {
-	u, f := newUser(t), formats["claude"]
-	messages := []string{"The opening request " + strings.Repeat("长", 9000), reply(1, 20_000), "more", reply(2, 150)}
-	f.write(u, append(messages, "the last")...)
-	f.stop(u, "claude")
-	text := texts(u)[0]
-	has(t, text, "The opening request", "Reply 1", reply(2, 150), "the last")
-	equal(t, utf8.RuneCountInString(text) <= 6000 && utf8.RuneCountInString(text) > 5900, true)
-	u.Run("sync")
-	query(u, personalDB, "UPDATE passages SET read = 0.75") // no model gives this mark
-	f.write(u, append(messages, "the next")...)
-	f.stop(u, "claude")
-	u.Run("sync")
-	equal(t, query(u, personalDB, "SELECT count(*) FROM passages WHERE read != 0.75"), "1")
-}
-
-func TestCaptureKeepsWhatMatters(t *testing.T) {
+func TestATranscriptThatComesLateDoublesNothing(t *testing.T) {
 	u, f := newUser(t).WithoutModel(), formats["claude"]
-	const mention = "Why does [Memory Recall] show this?\n1. first\n2. second"
-	f.write(u, "<command-message>fix</command-message>\n<command-name>/fix</command-name>\n<command-args>Login fails: "+strings.Repeat("log ", 5000)+"</command-args>",
-		reply(1, 2500), "and?", reply(2, 2500), mention)
+	stop := func(last string) {
+		u.Hook("claude", object{"hook_event_name": "Stop", "session_id": "s", "transcript_path": u.Path(f.path), "last_assistant_message": last})
+	}
+	stop("It is the proxy.")
+	f.write(u, "1: Why?", "It is the proxy.", "2: Which?")
+	stop("The one in front.")
+	want := []string{turn("1: Why?", "It is the proxy."), turn("2: Which?", "The one in front.")}
+	equal(t, turns(u), want)
+	f.write(u, "1: Why?", "It is the proxy.", "2: Which?", "The one in front.")
+	stop("The one in front.")
+	equal(t, turns(u), want)
+}
+
+func TestWhatIsKeptOut(t *testing.T) {
+	u, f := newUser(t).WithoutModel(), formats["claude"]
+	u.Git("init", "-q")
+	u.Commit()
+	u.Git("worktree", "add", "-q", "../tree")
+	u.Write(".memorize/memorize.conf", "MEMORIZE_CAPTURE=off")
+	messages := []string{"1: The payroll export", "It is fixed."}
+	for _, at := range []*user{u.In("../tree"), u} {
+		f.write(at, messages...)
+		f.stop(at, "claude")
+		has(t, u.In("../elsewhere").Run("import", "--history"), "skipped 1 kept out by MEMORIZE_CAPTURE=off")
+	}
+	holds(t, u)
+
+	// A cloned repository cannot turn it on again.
+	u.Write(".memorize/memorize.conf", "MEMORIZE_CAPTURE=on")
+	u.Write("~/.memorize-mcp/memorize.conf", "MEMORIZE_CAPTURE=off")
+	u.Run("import", "--history")
+	holds(t, u)
+
+	u.Write("~/.memorize-mcp/memorize.conf", "")
+	f.write(u, append(messages, "2: Use "+githubToken+". <private>We move in March.</private>Go on", "It works.")...)
 	f.stop(u, "claude")
-	has(t, texts(u)[0], "User: Login fails: log", reply(1, 2500), reply(2, 2500), "show this?\n1. first\n2. second")
+	has(t, strings.Join(turns(u), ""), turn("2: Use [REDACTED]. Go on", "It works."))
+	lacks(t, everyFile(u, "~/.memorize-mcp"), "March", githubToken)
+}
+
+func TestAServerEmbedsWhatAHookHasLeft(t *testing.T) {
+	u, f := newUser(t), formats["claude"]
+	u.Serve().Call("search_memories", object{"query": "has the model loaded?"})
+	f.write(u, "Migrate", "Every table has been moved.")
+	f.stop(u.WithoutModel(), "claude")
+	eventually(t, "the turn has vectors", func() bool {
+		time.Sleep(300 * time.Millisecond)
+		embed.Borrow(u.Path("~/.memorize-mcp/state/run"), "") // as a hook does that then runs out of time
+		return query(u, personalDB, "SELECT count(*) FROM records WHERE embedded") == "1"
+	})
+}
+
+func TestImportOfOtherHistories(t *testing.T) {
+	u := newUser(t).WithoutModel()
+	u.Git("init", "-q")
+	u.Git("remote", "add", "origin", "git@git.example:acme/shop.git")
+	rollout := func(id, dir string, meta object) string {
+		maps.Copy(meta, object{"id": id, "cwd": dir})
+		return object{"type": "session_meta", "payload": meta}.String() + "\n" +
+			formats["codex"].say("user", "About "+id, 0).String() + "\n" + formats["codex"].say("assistant", "Solved.", 1).String()
+	}
+	packer, err := zstd.NewWriter(nil)
+	u.Check(err)
+	u.Write("~/.codex/archived_sessions/a.jsonl", rollout("archived", u.Dir, object{}))
+	u.Write("~/.codex/sessions/2026/01/01/z.jsonl.zst", string(packer.EncodeAll([]byte(rollout("packed", u.Dir, object{})), nil)))
+	u.Write("~/.codex/sessions/2026/01/01/w.jsonl", rollout("removed", u.Path("../gone"), object{"git": object{"repository_url": "https://git.example/acme/shop"}}))
+	u.Write("~/.codex/sessions/2026/01/01/s.jsonl", rollout("child", u.Dir, object{"source": object{"subagent": "review"}}))
+	u.Write("~/.codex/sessions/2026/01/01/e.jsonl", "not JSON")
+	u.Write("~/.gemini/tmp/p/.project_root", u.Dir)
+	u.Write("~/.gemini/tmp/p/chats/old.json", object{"sessionId": "g", "projectHash": "0", "messages": []object{
+		{"id": "1", "type": "user", "content": "About older"}, {"id": "2", "type": "gemini", "content": "Solved."},
+	}}.String())
+	const database = "~/.local/share/opencode/opencode.db"
+	u.Write(database, "")
+	for _, statement := range []string{
+		"CREATE TABLE session (id, parent_id, directory, time_updated)",
+		"CREATE TABLE message (id, session_id, time_created, data)",
+		"CREATE TABLE part (id, message_id, data)",
+		"INSERT INTO session VALUES ('o', NULL, '" + u.Dir + "', 5)",
+		`INSERT INTO message VALUES ('1', 'o', 1, '{"role":"user","summary":{}}'), ('2', 'o', 2, '{"role":"assistant"}'),
+			('3', 'o', 3, '{"role":"assistant","summary":true}')`,
+		`INSERT INTO part VALUES ('a', '1', '{"type":"text","text":"About OpenCode"}'),
+			('b', '1', '{"type":"text","text":"NOISE","synthetic":true}'), ('c', '2', '{"type":"text","text":"Solved."}'),
+			('d', '2', '{"type":"patch","files":["src/a.go"]}'), ('e', '3', '{"type":"text","text":"NOISE"}')`,
+	} {
+		query(u, database, statement)
+	}
+	has(t, u.In("../elsewhere").Run("import", "--history"), "imported 5 conversations from 7", "1 of a subagent", "1 empty")
+	var want []string
+	for _, name := range []string{"OpenCode", "archived", "older", "packed", "removed"} {
+		want = append(want, turn("About "+name, "Solved."))
+	}
+	equal(t, turns(u), want)
+	equal(t, u.JSON("list").Get("results.#.from_project").Raw, "[]")
+	equal(t, stringsAt(u.JSON("search", "--file", "src/a.go"), "results.#.text"), want[:1])
+
+	u.Write("~/.codex/archived_sessions/damaged.jsonl.zst", "not packed")
+	fails(t, u.Try("import", "--history"), "damaged.jsonl.zst")
 }
 
 func TestRecalledTextIsNeverStoredAgain(t *testing.T) {

@@ -90,7 +90,7 @@ func TestInstallKeepsWhatIsThereAndUninstallRestoresIt(t *testing.T) {
 			equal(t, settingsIn(u, "~/.codex/hooks.json").Get("hooks.Stop.0").Raw, foreignHook)
 			equal(t, settingsIn(u, "~/.gemini/settings.json").Get("hooks.BeforeAgent.0.hooks.0.timeout").Int(), int64(10000))
 		} else {
-			has(t, u.Read("AGENTS.md"), "Be kind.\n\n<!-- memorize:start -->", "query_qa")
+			has(t, u.Read("AGENTS.md"), "Be kind.\n\n<!-- memorize:start -->", "search_memories")
 			lacks(t, everyFile(u, "."), filepath.Dir(u.Home))
 		}
 		u.Run("uninstall", scope)
@@ -151,7 +151,7 @@ func TestInstallTypes(t *testing.T) {
 	u.Run("uninstall", "--platform=claude", "--type=read")
 	equal(t, events(), []string{"Stop", "PreToolUse"})
 	u.Run("uninstall", "--platform=claude")
-	has(t, u.Read(".mcp.json")+u.Read("AGENTS.md"), "exec memorize", "query_qa") // Qoder still needs them
+	has(t, u.Read(".mcp.json")+u.Read("AGENTS.md"), "exec memorize", "search_memories") // Qoder still needs them
 	u.Run("uninstall")
 	equal(t, tree(u), map[string]string{})
 }

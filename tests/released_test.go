@@ -163,3 +163,44 @@ func TestATeammateOnTheReleaseLosesNothing(t *testing.T) {
 	equal(t, shared(u), shared(mate))
 	has(t, shared(u), "from the teammate", "See the rota", "a second draft")
 }
+
+func TestASummaryStaysUntilItsTranscriptIsRead(t *testing.T) {
+	u, f := newUser(t), formats["claude"]
+	old := onRelease(t, u)
+	messages := []string{"1: Why is the nightly export slow?", reply(1, 120) + " An index was missing.", "2: No, the disk", "Moved it."}
+	f.write(u, messages...)
+	eventually(t, "the release has captured", func() bool {
+		f.stop(old, "claude") // its deadline is real
+		return len(texts(old)) == 1
+	})
+	id := old.JSON("list").Get("results.0.id").Str
+	old.Run("edit", id, "--pin")
+
+	equal(t, u.JSON("search", "missing index").Get("results.0.id").Str, id)
+	has(t, u.Run("recall", "The nightly export is slow; is an index missing?"), "was missing")
+	u.Run("import", "--history")
+	equal(t, turns(u), []string{turn(messages[0], messages[1]), turn(messages[2], messages[3])})
+	equal(t, u.JSON("show", id).Get("[pinned,turns.#]").Raw, "[true,2]")
+	u.Run("forget", "--purge", id)
+	lacks(t, everyFile(u, "~/.memorize-mcp"), "nightly", "missing")
+}
+
+func TestASharedServerOfTheReleaseStillGetsSummaries(t *testing.T) {
+	u, f := newUser(t).WithoutModel(), formats["claude"]
+	host := onRelease(t, another(t)).WithoutModel()
+	u = u.With("MEMORIZE_API_URL=" + serveHTTP(host))
+	messages := []string{"Why is the export slow?", "An index was missing.", "And the import?", "The disk was full."}
+	for _, n := range []int{2, 4} {
+		f.write(u, messages[:n]...)
+		f.stop(u, "claude")
+	}
+	want := turn(messages[0], messages[1]) + "\n\n" + turn(messages[2], messages[3])
+	holds(t, host, want)
+
+	// That server goes on writing summaries after the store has been migrated.
+	host.Binary = u.Binary
+	holds(t, host, want)
+	f.write(u, append(messages, "And the backup?", "It was a zeppelin.")...)
+	f.stop(u, "claude")
+	has(t, host.Run("search", "zeppelin"), "It was a zeppelin.")
+}

@@ -25,8 +25,7 @@ func Routes(m *memory.Memory) *http.ServeMux {
 		return remote.Caller(m, r.Header).Recall(r.Context(), p)
 	}))
 	mux.Handle("POST /api/sessions", Post(func(r *http.Request, c memory.Conversation) (any, error) {
-		changed, err := remote.Caller(m, r.Header).Capture(r.Context(), c)
-		return map[string]bool{"changed": changed}, err
+		return remote.Caller(m, r.Header).Capture(r.Context(), c)
 	}))
 	return mux
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,7 +32,7 @@ func exchangeCommands() []*cli.Command {
 			Usage:     "take in snapshots, JSON Lines, Markdown, or your agents' transcripts",
 			ArgsUsage: "FILE|FOLDER|-... or --history",
 			Flags: append(scopeFlags(),
-				&cli.BoolFlag{Name: "history", Usage: "make a session record of each transcript on this machine"},
+				&cli.BoolFlag{Name: "history", Usage: "take in the conversations that are on this machine"},
 			),
 			Action: withMemory(0, unlimited, importFiles),
 		},
@@ -151,21 +152,32 @@ func importHistory(c call) error {
 	all := hooks.Transcripts()
 	done := bar("reading "+count(len(all), "transcript"), int64(max(len(all), 1)), false)
 	saved := 0
+	skipped := map[string]int{}
 	var failures []error
 	for _, t := range all {
-		changed, err := t.Import(c.Memory)
-		failures = append(failures, err)
-		if changed {
+		why, err := t.Take(c.ctx, c.Memory)
+		switch {
+		case c.ctx.Err() != nil:
+			return c.ctx.Err()
+		case err != nil:
+			failures = append(failures, err)
+			skipped["that could not be read"]++
+		case why != "":
+			skipped[why]++
+		default:
 			saved++
 		}
 		_ = done.Add(1) // the bar is only a help
 	}
 	done.Close()
-	failures = append(failures, c.Embed(c.ctx))
-	err := show(c.Context, map[string]int{"transcripts": len(all), "added": saved}, func() {
+	err := show(c.Context, map[string]any{"transcripts": len(all), "added": saved, "skipped": skipped}, func() {
 		say("imported ", count(saved, "conversation"), " from ", count(len(all), "transcript"))
+		for _, why := range slices.Sorted(maps.Keys(skipped)) {
+			say("skipped ", skipped[why], " ", why)
+		}
 	})
-	return errors.Join(append(failures, err)...)
+	// Keywords find them from here on, and a server goes on with the vectors if this is stopped.
+	return errors.Join(append(failures, err, c.Embed(c.ctx))...)
 }
 
 func export(c call) error {

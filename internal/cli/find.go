@@ -9,10 +9,15 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"memorize/internal/config"
+	"memorize/internal/files"
 	"memorize/internal/memory"
 	"memorize/internal/recall"
+	"memorize/internal/record"
 	"memorize/internal/text"
 )
+
+const listLimit = 20
 
 func filterFlags(more ...cli.Flag) []cli.Flag {
 	return append([]cli.Flag{
@@ -23,7 +28,9 @@ func filterFlags(more ...cli.Flag) []cli.Flag {
 
 func (c call) filter() (recall.Filter, error) {
 	kinds, err := memory.ParseKind(c.String("kind"))
-	return recall.Filter{Kinds: kinds, Topic: c.String("topic")}, err
+	filter := recall.Filter{Kinds: kinds}
+	filter.Topic = c.String("topic")
+	return filter, err
 }
 
 func findCommands() []*cli.Command {
@@ -34,8 +41,14 @@ func findCommands() []*cli.Command {
 			Category:  category,
 			Usage:     "find records by meaning and keywords",
 			ArgsUsage: "QUERY",
-			Flags:     filterFlags(limitFlag(memory.DefaultLimit)),
-			Action:    withMemory(1, unlimited, search),
+			Flags: filterFlags(
+				limitFlag(memory.DefaultLimit),
+				&cli.StringFlag{Name: "file", Usage: "only what is about this `PATH`; it needs no query"},
+				&cli.StringFlag{Name: "since", Usage: "only from this `DATE`, such as 2026-01-31, or 7d"},
+				&cli.StringFlag{Name: "until", Usage: "only up to and on this `DATE`"},
+				&cli.StringFlag{Name: "author", Usage: "only by this `USER`"},
+			),
+			Action: withMemory(0, unlimited, search),
 		},
 		{
 			Name:      "recall",
@@ -53,7 +66,7 @@ func findCommands() []*cli.Command {
 			Category: category,
 			Usage:    "list records, newest first",
 			Flags: filterFlags(
-				limitFlag(20),
+				limitFlag(listLimit),
 				&cli.StringFlag{Name: "cursor", Usage: "go on from the `CURSOR` of an earlier list"},
 			),
 			Action: withMemory(0, 0, list),
@@ -61,7 +74,7 @@ func findCommands() []*cli.Command {
 		{
 			Name:      "show",
 			Category:  category,
-			Usage:     "print one record whole",
+			Usage:     "print one record or conversation whole",
 			ArgsUsage: "ID",
 			Action:    withMemory(1, 1, showRecord),
 		},
@@ -110,10 +123,14 @@ func showHits(c call, hits []*recall.Hit, p page, none string) error {
 				say()
 			}
 			sayHeading(h)
-			if h.Question != "" {
-				say("  ", bold(text.Clip(text.OneLine(h.Question), 200)))
+			if title := cmp.Or(h.Title, h.Question); title != "" {
+				say("  ", bold(text.Clip(text.OneLine(title), 200)))
 			}
-			say("  ", strings.ReplaceAll(strings.TrimSpace(h.Excerpt(400)), "\n", "\n  "))
+			size := 400
+			if h.Kind == record.Session && h.Score > 0 {
+				size = 900 // a request, its conclusion, and perhaps a correction
+			}
+			say("  ", strings.ReplaceAll(strings.TrimSpace(h.Excerpt(size)), "\n", "\n  "))
 		}
 		if len(hits) == 0 {
 			say(none)
@@ -125,6 +142,16 @@ func showHits(c call, hits []*recall.Hit, p page, none string) error {
 
 func sayHeading(h *recall.Hit) {
 	facts := []string{string(h.Kind), text.OneLine(h.Topic), h.Date()}
+	if h.Kind == record.Session {
+		origin := record.OriginOf(h.Metadata)
+		facts[1] = cmp.Or(origin.Client, facts[1])
+		if origin.Branch != "" {
+			facts = append(facts, "on "+origin.Branch)
+		}
+		if origin.Conversation != "" {
+			facts = append(facts, fmt.Sprint("turn ", origin.Turn, " of ", origin.Conversation))
+		}
+	}
 	if h.Pinned {
 		facts = append(facts, "pinned")
 	}
@@ -151,11 +178,31 @@ func search(c call) error {
 	if err != nil {
 		return err
 	}
-	query, err := textOf(c.Args().Slice())
+	bounds := memory.Bounds{
+		Since:  c.String("since"),
+		Until:  c.String("until"),
+		File:   c.String("file"),
+		Author: c.String("author"),
+	}
+	if bounds.File != "" && files.Exists(bounds.File) { // as a shell completes it; any other is from the root
+		bounds.File = config.Absolute(".", bounds.File)
+	}
+	if err := c.Narrow(&filter, bounds); err != nil {
+		return err
+	}
+	s := memory.Search{Limit: c.Int("limit"), Filter: filter}
+	switch {
+	case c.NArg() > 0:
+		s.Text, err = textOf(c.Args().Slice())
+	case bounds == memory.Bounds{}:
+		err = countArgs(c.Context, 1, unlimited)
+	case !c.IsSet("limit"):
+		s.Limit = listLimit
+	}
 	if err != nil {
 		return err
 	}
-	found, err := c.Search(c.ctx, memory.Search{Text: query, Limit: c.Int("limit"), Filter: filter})
+	found, err := c.Search(c.ctx, s)
 	if err != nil {
 		return err
 	}
@@ -183,7 +230,11 @@ func showRecord(c call) error {
 	if err != nil {
 		return err
 	}
-	return show(c.Context, memory.WholeOf(h), func() {
+	whole := memory.WholeOf(h)
+	for _, turn := range h.Turns {
+		whole.Turns = append(whole.Turns, turn.Record)
+	}
+	return show(c.Context, whole, func() {
 		sayHeading(h)
 		fact := func(name string, values ...string) {
 			for _, value := range values {
@@ -206,10 +257,10 @@ func showRecord(c call) error {
 		fact("replaces", h.Replaces)
 		fact("metadata", string(h.Metadata))
 		say()
-		if h.Question != "" {
-			say(bold(h.Question), "\n")
+		if title := cmp.Or(h.Title, h.Question); title != "" {
+			say(bold(title), "\n")
 		}
-		say(h.Text)
+		say(memory.Transcript(h))
 	})
 }
 

@@ -43,9 +43,9 @@ type Client struct {
 	Deny                   func(reason string) map[string]any
 	// LogsCompaction marks a client that has no event for it, but a line in its transcript.
 	LogsCompaction bool
-	PlainJSON      bool   // it drops a hooks file that has a comment
-	HidesTokens    bool   // it keeps variables with such names from a server
-	Transcripts    string // a pattern, from its folder
+	PlainJSON      bool     // it drops a hooks file that has a comment
+	HidesTokens    bool     // it keeps variables with such names from a server
+	Transcripts    []string // patterns, from its folder
 	Memory         []string
 	Approval       string // what the user must still do after an install
 }
@@ -88,7 +88,7 @@ var All = []*Client{{
 	HookTimeout: 10,
 	Deny:        permission,
 	PlainJSON:   true,
-	Transcripts: "projects/*/*.jsonl",
+	Transcripts: []string{"projects/*/*.jsonl"},
 	Memory:      []string{"memory", "projects/*/memory"},
 	Approval:    "restart it; in a project, approve the memorize server when asked, and start it in the project's root",
 }, {
@@ -109,7 +109,7 @@ var All = []*Client{{
 	Deny:           decision,
 	LogsCompaction: true,
 	HidesTokens:    true,
-	Transcripts:    "tmp/*/chats/*.jsonl",
+	Transcripts:    []string{"tmp/*/chats/*.jsonl", "tmp/*/chats/*.json"},
 	Memory:         []string{"tmp/*/memory"},
 	Approval:       "restart it and trust the folder; in an untrusted one it runs no hooks and no servers",
 }, {
@@ -128,7 +128,7 @@ var All = []*Client{{
 	},
 	HookTimeout: 10,
 	Deny:        blockAndPermission,
-	Transcripts: "projects/*/*.jsonl",
+	Transcripts: []string{"projects/*/*.jsonl"},
 	Memory:      []string{"memory", "projects/*/memory"},
 	Approval:    "restart it; in a project, trust the folder and enable the memorize server",
 }, {
@@ -158,8 +158,11 @@ var All = []*Client{{
 	HookTimeout: 10,
 	Deny:        permission,
 	PlainJSON:   true,
-	Transcripts: "sessions/*/*/*/*.jsonl",
-	Memory:      []string{"memories"},
+	Transcripts: []string{
+		"sessions/*/*/*/*.jsonl", "sessions/*/*/*/*.jsonl.zst", "sessions/*.jsonl", "sessions/*.json",
+		"archived_sessions/*.jsonl", "archived_sessions/*.jsonl.zst",
+	},
+	Memory: []string{"memories"},
 	Approval: "start it and approve the hooks on its review screen, or it skips them; " +
 		"in a project, trust the folder too",
 }}
@@ -194,6 +197,12 @@ func (c *Client) Glob(pattern string) (paths []string) {
 		paths = append(paths, c.Path(name))
 	}
 	return paths
+}
+
+// OpenCodeDatabases returns where OpenCode, which writes no transcripts, keeps its conversations.
+func OpenCodeDatabases() []string {
+	data := Client{Folder: ".local/share/opencode", FolderVariable: "XDG_DATA_HOME/opencode"}
+	return data.Glob("opencode*.db")
 }
 
 // Found reports whether c seems to be on this machine.

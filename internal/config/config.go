@@ -48,6 +48,7 @@ type Config struct {
 	APIToken    string // what callers of this process's own HTTP server must give
 	Recall      string // every, first or off
 	RecallLimit int
+	Capture     bool
 	Guard       bool
 	GuardAllow  []string
 	// Ignored explains each setting that the project's file may not make.
@@ -107,6 +108,11 @@ func Load(dir string, flags Flags) (*Config, error) {
 	if err != nil || c.RecallLimit < 0 {
 		return nil, fmt.Errorf("MEMORIZE_RECALL_LIMIT is %q; use a whole number such as 5", limit)
 	}
+	capture, err := all.choice("MEMORIZE_CAPTURE", "on", "off")
+	if err != nil {
+		return nil, err
+	}
+	c.Capture = capture == "on"
 	guard, err := all.choice("MEMORIZE_GUARD", "on", "off")
 	if err != nil {
 		return nil, err

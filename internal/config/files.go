@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"memorize/internal/files"
@@ -63,7 +64,20 @@ func (c *Config) readSources() (sources, error) {
 			return nil, err
 		}
 	}
-	return all, nil
+	return c.withMainTree(all)
+}
+
+// withMainTree keeps a project out in all its work trees, although only the main one has an uncommitted file.
+func (c *Config) withMainTree(all sources) (sources, error) {
+	const key = "MEMORIZE_CAPTURE"
+	if c.Project.Main() == c.Project.Root {
+		return all, nil
+	}
+	values, err := ReadFile(filepath.Join(c.Project.Main(), project.StoreDir, FileName))
+	if strings.EqualFold(values[key], "off") {
+		all = slices.Insert(all, len(all)-1, source{values: map[string]string{key: "off"}})
+	}
+	return all, err
 }
 
 func (c *Config) read(s *source) (err error) {
@@ -100,6 +114,10 @@ func (c *Config) distrust(path, key, value string) string {
 		_, inside := c.Project.Rel(project.Resolve(value))
 		if (!inside || c.Project.InGitDir(value)) && !c.Project.Ignores(path) {
 			return "only a file that git ignores can name a store outside the project's work tree"
+		}
+	case "MEMORIZE_CAPTURE":
+		if strings.EqualFold(value, "on") && !c.Project.Ignores(path) {
+			return "only a file that git ignores can turn it on"
 		}
 	case "MEMORIZE_API_URL", "MEMORIZE_API_TOKEN", "MEMORIZE_USER_ID":
 		if !c.Project.Ignores(path) {

@@ -163,7 +163,8 @@ func fromLine(raw string) (Item, error) {
 		r.SourceQuestions = l.SourceQuestions
 	}
 	// The first release exported a conversation with nothing but its metadata to show for it.
-	if l.Kind == record.Session || record.OriginOf(l.Metadata).Type == record.SummaryType {
+	origin := record.OriginOf(l.Metadata)
+	if l.Kind == record.Session || origin.Type == record.SummaryType || origin.Type == record.TurnType {
 		r.Kind = record.Session
 	}
 	if metadata := gjson.ParseBytes(l.Metadata); metadata.Type != gjson.Null && !metadata.IsObject() {

@@ -67,12 +67,21 @@ func open(path string, limit int64) (f *os.File, size int64, err error) {
 // Unix gives a text Unix line endings.
 func Unix(text string) string { return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) }
 
-// EachLine calls fn for each line of r. Of a line over limit bytes, fn gets only the start. The bytes are reused.
-func EachLine(r io.Reader, limit int, fn func(line []byte, whole bool)) error {
+// Line is one line of a text.
+type Line struct {
+	Text  []byte // without its ending; the bytes are reused
+	Whole bool   // otherwise Text is only its start
+	Size  int64  // in the text, with its ending
+}
+
+// EachLine calls fn for each line of r. Of a line over limit bytes, fn gets only the start.
+func EachLine(r io.Reader, limit int, fn func(Line)) error {
 	var line []byte
+	var size int64
 	reader := bufio.NewReaderSize(r, 64<<10)
 	for {
 		part, err := reader.ReadSlice('\n')
+		size += int64(len(part))
 		if len(line) <= limit+len("\r\n") {
 			line = append(line, part...)
 		}
@@ -81,7 +90,7 @@ func EachLine(r io.Reader, limit int, fn func(line []byte, whole bool)) error {
 		}
 		if len(line) > 0 {
 			text := bytes.TrimRight(line, "\r\n")
-			fn(text, len(text) <= limit)
+			fn(Line{text, len(text) <= limit, size})
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -90,6 +99,7 @@ func EachLine(r io.Reader, limit int, fn func(line []byte, whole bool)) error {
 			return err
 		}
 		line = line[:0]
+		size = 0
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 
 const agentsText = "## Memory\n" +
 	"This project has a long-term memory, in the memorize tools. " +
-	"Call `query_qa` before you work on a problem, `store_qa`\n" +
+	"Call `search_memories` before you work on a problem, `store_qa`\n" +
 	"once you have solved one, and `add_memory` for a lasting fact or decision. Keep no MEMORY.md.\n"
 
 // Request says what to install or uninstall.

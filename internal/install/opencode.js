@@ -11,8 +11,9 @@ const installed = {"command":["memorize","hook","opencode"],"jobs":["recall","ca
 const writeTools = ["write", "edit", "multiedit", "patch", "apply_patch"];
 
 /**
- * @typedef {{id?: string, type: string, text?: string, synthetic?: boolean, sessionID?: string, messageID?: string}} Part
- * @typedef {{info: {role: string, summary?: unknown}, parts: Part[]}} Message
+ * @typedef {{id?: string, type: string, text?: string, synthetic?: boolean, sessionID?: string, messageID?: string,
+ *   files?: string[], tool?: string, state?: {status: string, input?: {filePath?: string}}}} Part
+ * @typedef {{info: {role: string, summary?: unknown, time?: {created: number}}, parts: Part[]}} Message
  * @typedef {{path: {id: string}}} Session
  * @typedef {{decision?: string, reason?: string, systemMessage?: string, hookSpecificOutput?: {additionalContext?: string}}} Reply
  * @typedef {{
@@ -23,6 +24,13 @@ const writeTools = ["write", "edit", "multiedit", "patch", "apply_patch"];
 
 /** @param {Part[]} parts */
 const spoken = (parts) => parts.filter((p) => p.type === "text" && !p.synthetic).map((p) => p.text).join("\n");
+
+/** @param {Part} part */
+function changed(part) {
+  if (part.type === "patch") return part.files ?? [];
+  const wrote = writeTools.includes(part.tool ?? "") && part.state?.status === "completed";
+  return wrote ? [part.state?.input?.filePath ?? ""] : [];
+}
 
 /** @param {{client: Client, directory: string}} context */
 export const Memorize = async ({ client, directory }) => {
@@ -52,7 +60,12 @@ export const Memorize = async ({ client, directory }) => {
   const capture = async (id) => {
     if (await isSubagent(id)) return;
     const { data = [] } = await client.session.messages({ path: { id } });
-    const messages = data.filter((m) => m.info.summary !== true).map((m) => ({ role: m.info.role, text: spoken(m.parts) }));
+    const messages = data.filter((m) => m.info.summary !== true).map(({ info, parts }) => ({
+      role: info.role,
+      text: spoken(parts),
+      at: info.time && new Date(info.time.created),
+      files: parts.flatMap(changed),
+    }));
     await hook("capture", "Stop", id, { messages });
   };
 

@@ -3,51 +3,197 @@ package memory
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	"errors"
 	"slices"
+	"strings"
 	"time"
 
+	"memorize/internal/clean"
 	"memorize/internal/recall"
 	"memorize/internal/record"
 	"memorize/internal/replica"
+	"memorize/internal/text"
 	"memorize/store"
 )
 
-// Conversation is a summary for Capture.
+// These leave a record room for the rest of its metadata, and for what redaction adds.
+const (
+	maxTurnBytes = 56 << 10
+	maxFileBytes = 4 << 10 // of the paths of a turn
+)
+
+// Conversation is some turns for Capture, or else a summary of all.
 type Conversation struct {
-	Client  string    `json:"client"`
-	ID      string    `json:"session_id"`
-	Summary string    `json:"summary"`
-	At      time.Time `json:"-"` // of its latest message; zero is now
+	Client  string        `json:"client"`
+	ID      string        `json:"session_id"`
+	Summary string        `json:"summary"`
+	Turns   []record.Turn `json:"turns,omitempty"`
 }
 
-// Capture keeps one private record of a conversation, in place of any earlier
-// one, and reports whether that changed anything. One that the user deleted stays deleted.
-func (m *Memory) Capture(ctx context.Context, said Conversation) (changed bool, err error) {
-	if err := Required("client", said.Client, "session_id", said.ID, "summary", said.Summary); err != nil {
-		return false, err
+// Captured is what Capture did.
+type Captured struct {
+	Changed bool `json:"changed"`
+	// Turns is how many it was given. A server of the first release answers with none.
+	Turns     int  `json:"turns,omitempty"`
+	Forgotten bool `json:"-"`
+}
+
+// Capture keeps private records of a conversation, each in place of its earlier state.
+// A turn or a conversation that the user deleted stays deleted.
+func (m *Memory) Capture(ctx context.Context, said Conversation) (out Captured, err error) {
+	if err := said.check(); err != nil {
+		return out, err
 	}
-	r := record.Record{Kind: record.Session, Topic: record.SessionTopic, Text: recall.Strip(said.Summary)}
-	r.ID = m.sessionID(said.Client, said.ID)
-	r.Author = m.asker().User
-	r.Created = record.Stamp(cmp.Or(said.At, time.Now()))
-	metadata := map[string]string{"type": "session_summary", "client": said.Client, "session_id": said.ID}
-	r.Metadata, _ = json.Marshal(metadata) // strings always encode
 	err = m.do(ctx, func(c *call) error {
 		c.embedsLater = !c.role.Background
-		r.Project = c.privateProject()
-		return c.write(c.personal(), store.Event{}, func(change *replica.Change) error {
-			old, err := change.Get(r.ID)
-			if err != nil || old != nil && (!old.Live || old.Text == r.Text) {
-				return err
-			}
-			r.Pinned = old != nil && old.Pinned
-			out, err := change.Put(&r, replica.Revised)
-			changed = out.Changed
+		return c.write(c.personal(), store.Event{}, func(change *replica.Change) (err error) {
+			out, err = c.capture(change, said)
 			return err
 		})
 	})
-	return changed, err
+	out.Turns = len(said.Turns)
+	return out, err
+}
+
+// KeepsOut reports whether a project is this one, and its settings turn capture off.
+func (m *Memory) KeepsOut(names []string) bool {
+	return !m.cfg.Capture && slices.ContainsFunc(names, func(name string) bool { return slices.Contains(m.project(), name) })
+}
+
+func (said Conversation) check() error {
+	if len(said.Turns) == 0 {
+		return Required("client", said.Client, "session_id", said.ID, "summary", said.Summary)
+	}
+	if slices.ContainsFunc(said.Turns, func(t record.Turn) bool { return t.ID == "" || t.Number < 0 }) {
+		return errors.New("each turn needs a turn_id, and its number cannot be negative")
+	}
+	return Required("client", said.Client, "session_id", said.ID)
+}
+
+// A capture is one conversation on its way into a store.
+type capture struct {
+	*replica.Change
+	blank  record.Record // what all its records have
+	origin record.Origin
+	last   int // the highest number of a turn
+	Captured
+}
+
+func (c *call) capture(change *replica.Change, said Conversation) (Captured, error) {
+	id := c.sessionID(said.Client, said.ID)
+	summary, err := change.Get(id)
+	if err != nil {
+		return Captured{}, err
+	}
+	last, err := change.LastTurn(id)
+	if err != nil {
+		return Captured{}, err
+	}
+	// A summary that turns have replaced leaves the same tombstone.
+	if summary != nil && !summary.Live && last == nil {
+		return Captured{Forgotten: true}, nil
+	}
+	in := &capture{Change: change, origin: record.Origin{Client: said.Client, Session: said.ID}}
+	in.blank = record.Record{Kind: record.Session, Topic: record.SessionTopic, Project: c.privateProject()}
+	in.blank.Author = c.asker().User
+	if last != nil {
+		in.blank.Project = last.Project // its folder may have gone since
+		in.last = record.OriginOf(last.Metadata).Turn
+	}
+	if len(said.Turns) == 0 {
+		in.origin.Type = record.SummaryType
+		err = in.put(id, said.Summary, record.Turn{At: time.Now()}, false)
+		return in.Captured, err
+	}
+	in.origin.Type = record.TurnType
+	in.origin.Conversation = id
+	err = in.putTurns(said.Turns)
+	return in.Captured, err
+}
+
+func (in *capture) putTurns(turns []record.Turn) error {
+	pinned := false
+	if turns[0].Number == 1 {
+		var err error
+		if pinned, err = in.discardStandIns(turns); err != nil {
+			return err
+		}
+	}
+	for i, turn := range turns {
+		said := text.Turn(turn.Request, turn.Replies)
+		if recall.IsFiller(turn.Request + " " + strings.Join(turn.Replies, " ")) {
+			continue
+		}
+		id := record.Hash(in.origin.Conversation, turn.ID)
+		if err := in.put(id, clean.Shorten(said, maxTurnBytes), turn, pinned && i == len(turns)-1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// discardStandIns drops what a transcript, read from its start, says better: the summary,
+// and the turns that came without it. It reports whether one of them was pinned.
+func (in *capture) discardStandIns(turns []record.Turn) (pinned bool, err error) {
+	rows, err := in.Conversation(in.origin.Conversation)
+	if err != nil {
+		return false, err
+	}
+	for _, row := range rows {
+		isRepeated := func(t record.Turn) bool {
+			return len(t.Replies) > 0 && strings.HasSuffix(row.Text, text.Turn("", t.Replies[len(t.Replies)-1:]))
+		}
+		isUnplaced := strings.HasPrefix(record.OriginOf(row.Metadata).TurnID, record.UnplacedPrefix)
+		if row.Live && (row.ID == in.origin.Conversation || isUnplaced && slices.ContainsFunc(turns, isRepeated)) {
+			pinned = pinned || row.Pinned
+			in.Discard(row)
+		}
+	}
+	return pinned, nil
+}
+
+func (in *capture) put(id, said string, turn record.Turn, pinned bool) error {
+	old, err := in.Get(id)
+	if err != nil || old != nil && !old.Live {
+		return err
+	}
+	old = cmp.Or(old, &store.Row{})
+	was := record.OriginOf(old.Metadata)
+	r := in.blank
+	r.ID = id
+	r.Text = clean.Public(recall.Strip(said))
+	r.Pinned = pinned || old.Pinned
+	r.Created = cmp.Or(old.Created, record.Stamp(time.Now()))
+	if !turn.At.IsZero() && (turn.ID != "" || r.Text != old.Text) {
+		r.Created = record.Stamp(turn.At)
+	}
+	origin := in.origin
+	if turn.ID != "" {
+		origin.TurnID = turn.ID
+		origin.Turn = cmp.Or(turn.Number, was.Turn, in.last+1)
+		origin.Branch = cmp.Or(was.Branch, turn.Branch)
+		origin.Files = firstPaths(record.Union(was.Files, turn.Files))
+		origin.Distilled = was.Distilled && len(r.Text) <= len(old.Text)
+		in.last = max(in.last, origin.Turn)
+	}
+	r.Metadata = origin.JSON()
+	if strings.TrimSpace(r.Text) == "" {
+		return nil
+	}
+	out, err := in.Put(&r, replica.Revised)
+	in.Changed = in.Changed || out.Changed
+	return err
+}
+
+func firstPaths(paths []string) []string {
+	size := 0
+	for i, path := range paths {
+		size += len(path) + len(`"",`)
+		if size > maxFileBytes {
+			return paths[:i]
+		}
+	}
+	return paths
 }
 
 // privateProject is what the asker's records name in the personal store.

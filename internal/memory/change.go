@@ -122,8 +122,11 @@ func (m *Memory) revise(ctx context.Context, id, action string, edit func(*recor
 			if err := edit(r); err != nil {
 				return err
 			}
+			if row.under != "" && row.ID != rows[len(rows)-1].ID {
+				r.Pinned = r.Pinned && row.Pinned // to pin a conversation is to pin where it ended
+			}
 			out, err := change.Put(r, replica.Revised)
-			saved = Saved{Status: "updated", ID: r.ID, Topic: r.Topic, Redacted: out.Redacted}
+			saved = Saved{Status: "updated", ID: cmp.Or(row.under, r.ID), Topic: r.Topic, Redacted: out.Redacted}
 			return err
 		})
 		return saved, err
@@ -150,7 +153,7 @@ func (m *Memory) Delete(ctx context.Context, ids ...string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		return idsOf(rows), c.writeEach(c.event("delete"), rows, remove)
+		return namesOf(rows), c.writeEach(c.event("delete"), rows, remove)
 	})
 }
 
@@ -158,6 +161,9 @@ func (m *Memory) Delete(ctx context.Context, ids ...string) ([]string, error) {
 func remove(change *replica.Change, row held) error {
 	if err := change.Delete(row.ID); err != nil {
 		return err
+	}
+	if row.under != "" {
+		return bury(change, row)
 	}
 	return markSources(change, row.Sources)
 }

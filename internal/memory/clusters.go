@@ -47,7 +47,7 @@ func mergeable(db *store.Store, model, topic string) (map[string][]recall.Member
 	groups := map[string][]recall.Member{}
 	var after store.Position
 	for {
-		rows, err := db.List(store.Filter{Topic: topic}, after, 1000)
+		rows, err := db.List(store.Filter{Narrowing: store.Narrowing{Topic: topic}}, after, 1000)
 		if err != nil || len(rows) == 0 {
 			return groups, err
 		}

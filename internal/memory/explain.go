@@ -40,6 +40,9 @@ func (m *Memory) Explain(ctx context.Context, typed string, first bool) (Explain
 		return out, nil
 	}
 	prompt.Explain = true
+	if first {
+		prompt.Branch = m.Branch()
+	}
 	found, err := m.Recall(ctx, prompt)
 	if err != nil {
 		return out, err

@@ -13,6 +13,7 @@ import (
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/text"
+	"memorize/store"
 )
 
 // How many records an agent gets, unless it asks for another number, and at most.
@@ -34,15 +35,17 @@ func MarksOf(h *recall.Hit) Marks { return Marks{h.Pinned, h.Foreign, h.Stale} }
 // Whole is a record with nothing left out, as front ends print it.
 type Whole struct {
 	record.Record
-	Relevance float64  `json:"relevance,omitempty"`
-	Foreign   string   `json:"from_project,omitempty"`
-	Stale     []string `json:"stale,omitempty"`
-	Adrift    bool     `json:"on_no_branch,omitempty"`
+	Title     string          `json:"title,omitempty"`
+	Relevance float64         `json:"relevance,omitempty"`
+	Foreign   string          `json:"from_project,omitempty"`
+	Stale     []string        `json:"stale,omitempty"`
+	Adrift    bool            `json:"on_no_branch,omitempty"`
+	Turns     []record.Record `json:"turns,omitempty"` // only `memorize show` gives them
 }
 
 // WholeOf returns all of a hit.
 func WholeOf(h *recall.Hit) Whole {
-	return Whole{h.Record, recall.Round(h.Score), h.Foreign, h.Stale, h.Adrift}
+	return Whole{h.Record, h.Title, recall.Round(h.Score), h.Foreign, h.Stale, h.Adrift, nil}
 }
 
 // Search is a question that someone asks. It covers every project.
@@ -51,6 +54,8 @@ type Search struct {
 	Text   string
 	Limit  int
 	Favour string // words that favour a topic
+	// Rivals are the kinds that are left out, but that the notice names if they match better.
+	Rivals []record.Kind
 }
 
 // Found is what a search gives.
@@ -74,11 +79,16 @@ func (m *Memory) query(ctx context.Context, fn func(*call, recall.Query) ([]*rec
 		q := recall.Query{Asker: c.asker()}
 		if model != nil {
 			q.Model = model.ID
+			known := map[string]record.Vector{} // one call may search twice
 			q.Embed = func(text string) record.Vector {
+				if v, isKnown := known[text]; isKnown {
+					return v
+				}
 				v, err := model.Embed(text)
 				if err != nil {
 					notice = "matching is by keywords alone: " + err.Error()
 				}
+				known[text] = v
 				return v
 			}
 		}
@@ -111,8 +121,15 @@ func (m *Memory) markStale(hits ...*recall.Hit) {
 	}
 }
 
-// Search returns the best matches, however weak.
+// Search returns the best matches, however weak. With only a file, an author or a date to go by, it returns the latest.
 func (m *Memory) Search(ctx context.Context, s Search) (Found, error) {
+	if strings.TrimSpace(s.Text) == "" && s.Narrowing != (store.Narrowing{Topic: s.Topic}) {
+		hits, next, err := m.List(ctx, Listing{Filter: s.Filter, Limit: s.Limit, Turns: true})
+		if next != "" {
+			return Found{hits, "these are the latest; for more, raise the limit or narrow the dates"}, err
+		}
+		return Found{Hits: hits}, err
+	}
 	if err := Required("query", s.Text); err != nil {
 		return Found{}, err
 	}
@@ -121,12 +138,27 @@ func (m *Memory) Search(ctx context.Context, s Search) (Found, error) {
 			"ask in a sentence or two")
 	}
 	s.Topic = strings.TrimSpace(s.Topic)
-	return m.query(ctx, func(c *call, q recall.Query) ([]*recall.Hit, error) {
+	var rivals []*recall.Hit
+	found, err := m.query(ctx, func(c *call, q recall.Query) ([]*recall.Hit, error) {
 		q.Filter = s.Filter
 		q.Text = s.Text
 		q.Favour = s.Favour
-		return recall.Search(c.views(), q, s.Limit)
+		hits, err := recall.Search(c.views(), q, s.Limit)
+		if err != nil || s.Rivals == nil {
+			return hits, err
+		}
+		q.Kinds = s.Rivals
+		rivals, err = recall.Search(c.views(), q, 1)
+		return hits, err
 	})
+	if len(rivals) > 0 && rivals[0].Beats(found.Hits) {
+		what := "a note"
+		if rivals[0].Kind == record.Session {
+			what = "an earlier conversation"
+		}
+		found.Notice = strings.TrimSuffix(what+" matches better; call search_memories; "+found.Notice, "; ")
+	}
+	return found, err
 }
 
 // Prompt is a user's prompt, for which a hook asks what to inject.
@@ -138,6 +170,7 @@ type Prompt struct {
 	// Client and Conversation name the conversation, whose own records are left out too.
 	Client       string `json:"client"`
 	Conversation string `json:"session_id"`
+	Branch       string `json:"branch,omitempty"` // whose last conversation a briefing prefers
 
 	Kinds   []record.Kind `json:"-"`
 	Explain bool          `json:"-"` // Hits also has the best that stay out
@@ -152,8 +185,7 @@ func NewPrompt(cfg *config.Config, typed string, earlier int) (Prompt, bool) {
 
 // Recalled is what a hook injects.
 type Recalled struct {
-	Block string   `json:"context"`
-	IDs   []string `json:"ids"`
+	recall.Injection
 	Found `json:"-"`
 }
 
@@ -163,12 +195,12 @@ func (m *Memory) Recall(ctx context.Context, p Prompt) (out Recalled, err error)
 	if !p.Brief && recall.IsFiller(p.Text) {
 		return out, nil
 	}
-	shown := append(slices.Clip(p.Shown), m.sessionID(p.Client, p.Conversation))
 	limit := min(*cmp.Or(p.Limit, new(DefaultLimit)), MaxLimit)
 	var briefing *recall.Briefing
 	out.Found, err = m.query(ctx, func(c *call, q recall.Query) ([]*recall.Hit, error) {
+		q.Own = m.sessionID(p.Client, p.Conversation)
 		if p.Brief {
-			b, err := recall.Brief(c.views(), q, shown)
+			b, err := recall.Brief(c.views(), q, p.Branch, p.Shown)
 			if err != nil {
 				return nil, err
 			}
@@ -177,13 +209,13 @@ func (m *Memory) Recall(ctx context.Context, p Prompt) (out Recalled, err error)
 		}
 		q.Text = p.Text
 		q.Kinds = p.Kinds
-		return recall.Unasked(c.views(), q, shown, limit, p.Explain)
+		return recall.Unasked(c.views(), q, p.Shown, limit, p.Explain)
 	})
 	if err != nil {
 		return out, err
 	}
 	in := slices.DeleteFunc(slices.Clone(out.Hits), func(h *recall.Hit) bool { return !h.Injected() })
-	out.Block, out.IDs = recall.Block(in, briefing)
+	out.Injection = recall.Block(in, briefing)
 	for _, h := range in {
 		if !slices.Contains(out.IDs, h.ID) {
 			h.Verdict = "over the byte budget"

@@ -118,6 +118,11 @@ func (out *Imported) settledEarlier(db *store.Store, item exchange.Item, names [
 func (c *call) placeConversation(item *exchange.Item) {
 	origin := record.OriginOf(item.Metadata)
 	item.ID = c.sessionID(origin.Client, cmp.Or(origin.Session, item.Text))
+	if origin.Conversation != "" {
+		origin.Conversation = item.ID
+		item.ID = record.Hash(item.ID, cmp.Or(origin.TurnID, item.Text))
+		item.Metadata = origin.JSON()
+	}
 	item.Author = c.asker().User
 	item.Project = cmp.Or(item.Project, c.privateProject())
 }

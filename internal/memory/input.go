@@ -2,11 +2,18 @@ package memory
 
 import (
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"memorize/internal/cite"
+	"memorize/internal/project"
+	"memorize/internal/recall"
 	"memorize/internal/record"
+	"memorize/internal/snapshot"
 )
 
 const maxFiles = 20
@@ -66,4 +73,65 @@ func (m *Memory) citation(spec string) (record.Citation, error) {
 		return c, cite.CheckName(c)
 	}
 	return cite.Pin(m.cfg.Project, c)
+}
+
+// Bounds narrow a search, as a user or an agent spells them.
+type Bounds struct {
+	Since  string `json:"since,omitempty" jsonschema:"A date such as 2026-01-31, or 7d"`
+	Until  string `json:"until,omitempty"`
+	File   string `json:"file,omitempty" jsonschema:"A path from the project root; then query may be left out"`
+	Author string `json:"author,omitempty"`
+}
+
+// Narrow adds b to a filter.
+func (m *Memory) Narrow(f *recall.Filter, b Bounds) (err error) {
+	f.Author = strings.TrimSpace(b.Author)
+	f.Since, _, err = parseTime("since", b.Since)
+	if err != nil {
+		return err
+	}
+	_, f.Until, err = parseTime("until", b.Until)
+	if err != nil {
+		return err
+	}
+	if !f.Until.IsZero() && !f.Until.After(f.Since) {
+		return fmt.Errorf("since is %q, which is after until, %q; swap them", b.Since, b.Until)
+	}
+	file := strings.TrimSpace(b.File)
+	if file == "" {
+		return nil
+	}
+	if rel, inside := m.cfg.Project.Rel(project.Resolve(file)); inside && filepath.IsAbs(file) {
+		file = rel
+	}
+	f.File = path.Clean(filepath.ToSlash(file))
+	return nil
+}
+
+// parseTime returns the start and the end of a day in the local time zone, of a moment, or of so many days ago.
+func parseTime(name, value string) (start, end time.Time, err error) {
+	value = strings.TrimSpace(value)
+	if value == "" {
+		return start, end, nil
+	}
+	if day, err := time.ParseInLocation(time.DateOnly, value, time.Local); err == nil {
+		return day, day.AddDate(0, 0, 1), nil
+	}
+	if days, err := strconv.ParseUint(strings.TrimSuffix(value, "d"), 10, 16); err == nil && strings.HasSuffix(value, "d") {
+		then := time.Now().AddDate(0, 0, -int(days))
+		return then, then, nil
+	}
+	moment, err := time.Parse(time.RFC3339, snapshot.ParseDate(value))
+	if err != nil {
+		return start, end, fmt.Errorf("%s is %.40q; use a date such as 2026-01-31, a time in ISO 8601, or 7d", name, value)
+	}
+	return moment, moment.Add(time.Millisecond), nil
+}
+
+// Branch is the project's current one, or "". A shared server does not know its caller's.
+func (m *Memory) Branch() string {
+	if m.asker().Remote {
+		return ""
+	}
+	return m.cfg.Project.BranchName()
 }

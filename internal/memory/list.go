@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"memorize/internal/recall"
+	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/store"
 )
@@ -18,6 +19,7 @@ type Listing struct {
 	recall.Filter
 	Pinned bool
 	Cites  bool
+	Turns  bool // each by itself, and not a conversation once
 	Limit  int
 	Cursor string
 }
@@ -28,18 +30,20 @@ func (m *Memory) List(ctx context.Context, l Listing) (hits []*recall.Hit, next 
 	if err != nil {
 		return nil, "", err
 	}
-	hits, err = with(ctx, m, func(c *call) (all []*recall.Hit, err error) {
-		for _, s := range c.stores {
-			more, err := c.list(s, l, after)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, more...)
-		}
-		return all, nil
+	err = m.do(ctx, func(c *call) (err error) {
+		hits, next, err = c.page(l, after)
+		return err
 	})
-	if err != nil {
-		return nil, "", err
+	return hits, next, err
+}
+
+func (c *call) page(l Listing, after store.Position) (hits []*recall.Hit, next string, err error) {
+	for _, s := range c.stores {
+		more, err := c.list(s, l, after)
+		if err != nil {
+			return nil, "", err
+		}
+		hits = append(hits, more...)
 	}
 	slices.SortStableFunc(hits, recall.NewestFirst)
 	hits = slices.CompactFunc(hits, func(a, b *recall.Hit) bool { return a.ID == b.ID })
@@ -48,7 +52,15 @@ func (m *Memory) List(ctx context.Context, l Listing) (hits []*recall.Hit, next 
 		last := store.PositionOf(&hits[l.Limit-1].Record)
 		next = fmt.Sprint(last.Created, ".", last.ID)
 	}
-	m.markStale(hits...)
+	for i, h := range hits {
+		if h.Kind != record.Session || l.Turns {
+			continue
+		}
+		if hits[i], err = c.conversationOf(h); err != nil {
+			return nil, "", err
+		}
+	}
+	c.markStale(hits...)
 	return hits, next, nil
 }
 
@@ -70,7 +82,8 @@ func (c *call) list(s *replica.Store, l Listing, after store.Position) (hits []*
 	if err != nil {
 		return nil, err
 	}
-	filter := store.Filter{Topic: strings.TrimSpace(l.Topic), Pinned: l.Pinned, Cites: l.Cites}
+	filter := store.Filter{Narrowing: l.Narrowing, Pinned: l.Pinned, Cites: l.Cites, Ends: !l.Turns}
+	filter.Topic = strings.TrimSpace(l.Topic)
 	for _, scope := range scopes {
 		if l.Takes(c.asker(), c.view(s), scope) {
 			filter.Scopes = append(filter.Scopes, scope.N)
@@ -84,14 +97,15 @@ func (c *call) list(s *replica.Store, l Listing, after store.Position) (hits []*
 		return nil, err
 	}
 	for _, row := range rows {
-		hits = append(hits, c.hit(held{row, s}))
+		hits = append(hits, c.hit(held{Row: row, store: s}))
 	}
 	return hits, nil
 }
 
-// Each calls fn for every record of a listing.
+// Each calls fn for every record of a listing, and so for every turn.
 func (m *Memory) Each(ctx context.Context, l Listing, fn func(*recall.Hit) error) error {
 	l.Limit = 1000
+	l.Turns = true
 	for {
 		hits, next, err := m.List(ctx, l)
 		if err != nil {
@@ -133,7 +147,15 @@ func (m *Memory) Overview(ctx context.Context) (Overview, error) {
 			if err != nil {
 				return Overview{}, err
 			}
+			conversations, err := s.DB.CountConversations()
+			if err != nil {
+				return Overview{}, err
+			}
 			for _, scope := range scopes {
+				if scope.Kind == record.Session { // a conversation counts once
+					topics[record.SessionTopic] -= scope.Live - conversations[scope.N]
+					scope.Live = conversations[scope.N]
+				}
 				kinds[string(scope.Kind)] += scope.Live
 				projects[s.ProjectOf(scope)] += scope.Live
 			}

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 type held struct {
 	*store.Row
 	store *replica.Store
+	under string // the id of its conversation, if that was asked for
 }
 
 // rowsOf gathers a query's rows from every store.
@@ -28,7 +30,7 @@ func (c *call) rowsOf(query func(*store.Store) ([]*store.Row, error)) (all []hel
 		}
 		for _, row := range rows {
 			if c.asker().MaySee(row.Kind, row.Author) {
-				all = append(all, held{row, s})
+				all = append(all, held{Row: row, store: s})
 			}
 		}
 	}
@@ -62,20 +64,36 @@ func idsOf(rows []held) (ids []string) {
 	return ids
 }
 
-// named returns the record that an id or its prefix names, live or not. Several stores can hold one id.
+// namesOf is idsOf, but a conversation that was asked for stands for its turns.
+func namesOf(rows []held) (names []string) {
+	for _, row := range rows {
+		names = record.Union(names, []string{cmp.Or(row.under, row.ID)})
+	}
+	return names
+}
+
+// named returns the record that an id or its prefix names, live or not, or the turns of such a conversation.
+// Several stores can hold one id.
 func (c *call) named(prefix string) ([]held, error) {
 	prefix = strings.ToLower(strings.TrimSpace(prefix))
 	if err := Required("memory_id", prefix); err != nil {
 		return nil, err
 	}
-	rows, err := c.withPrefix(prefix)
+	rows, err := c.turnsOf(prefix)
 	if err != nil {
 		return nil, err
+	}
+	if len(rows) == 0 || rows[0].under != prefix {
+		others, err := c.withPrefix(prefix)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, others...)
 	}
 	if len(live(rows)) > 0 {
 		rows = live(rows)
 	}
-	switch ids := idsOf(rows); {
+	switch ids := namesOf(rows); {
 	case len(ids) == 0:
 		return nil, fmt.Errorf("no record has the memory_id %.40q; search or list to find its id", prefix)
 	case len(ids) > 1:
@@ -137,6 +155,7 @@ func (c *call) current(prefix string) ([]held, error) {
 		return rows, err
 	}
 	old := rows[0]
+	name := namesOf(rows)[0]
 	rows, err = c.lineage(rows, false)
 	if err != nil {
 		return nil, err
@@ -149,7 +168,7 @@ func (c *call) current(prefix string) ([]held, error) {
 		return live(rows), nil
 	case old.Deleted():
 		return nil, fmt.Errorf("the memory_id %s is deleted; `memorize history %[1]s` shows what happened to it, "+
-			"and `memorize restore %[1]s` brings it back", old.ID)
+			"and `memorize restore %[1]s` brings it back", name)
 	}
 	branches, err := old.store.Branches(c.ctx, record.Version{ID: old.ID, Rev: old.Rev})
 	if err != nil {
@@ -161,7 +180,7 @@ func (c *call) current(prefix string) ([]held, error) {
 	return nil, adriftError{old}
 }
 
-// Get returns one record, even one that no branch holds.
+// Get returns one conversation or record, even one that no branch holds.
 func (m *Memory) Get(ctx context.Context, id string) (*recall.Hit, error) {
 	return with(ctx, m, func(c *call) (*recall.Hit, error) {
 		rows, err := c.current(id)
@@ -170,6 +189,9 @@ func (m *Memory) Get(ctx context.Context, id string) (*recall.Hit, error) {
 		}
 		if err != nil {
 			return nil, err
+		}
+		if rows[0].under != "" {
+			return c.whole(rows), nil
 		}
 		hit := c.hit(rows[0])
 		c.markStale(hit)

@@ -86,7 +86,7 @@ func (c *call) ofProject(name string) (all []held, err error) {
 	}
 	rows, err := s.DB.List(filter, store.Position{}, -1)
 	for _, row := range rows {
-		all = append(all, held{row, s})
+		all = append(all, held{Row: row, store: s})
 	}
 	return all, err
 }
@@ -109,7 +109,7 @@ func (c *call) move(rows []held, place func(held) (*replica.Store, string)) ([]s
 			leaving = append(leaving, row)
 		}
 		newID[row.ID] = r.ID
-		copies = append(copies, held{&store.Row{Record: r}, to})
+		copies = append(copies, held{Row: &store.Row{Record: r}, store: to})
 	}
 	// The copies are made first, so that a crash between the stores loses nothing.
 	event := c.event("move")

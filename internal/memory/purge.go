@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/store"
 )
@@ -27,12 +28,43 @@ func (m *Memory) Purge(ctx context.Context, ids ...string) ([]string, error) {
 			}
 			return stays
 		})
-		return idsOf(named), c.erase(rows)
+		earlier, err := c.deletedTurns(named)
+		if err != nil {
+			return nil, err
+		}
+		return namesOf(named), c.erase(append(rows, earlier...))
 	})
+}
+
+// deletedTurns returns what else may have the text of the named turns: the summary
+// that they replaced, and of a whole conversation all that was deleted earlier.
+func (c *call) deletedTurns(named []held) (all []held, err error) {
+	seen := map[string]bool{}
+	for _, turn := range named {
+		if turn.Kind != record.Session || seen[turn.Conversation()+turn.under] {
+			continue
+		}
+		seen[turn.Conversation()+turn.under] = true
+		rows, err := turn.store.DB.Conversation(turn.Conversation())
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			if !row.Live && (turn.under != "" || row.Text == "") {
+				all = append(all, held{Row: row, store: turn.store})
+			}
+		}
+	}
+	return all, nil
 }
 
 func (c *call) erase(rows []held) error {
 	var ids, topics []string
+	erased := map[*replica.Store][]string{}
+	left := map[*replica.Store]int{}
+	for _, row := range rows {
+		left[row.store]++
+	}
 	err := c.writeEach(store.Event{}, rows, func(change *replica.Change, row held) error {
 		if err := remove(change, row); err != nil {
 			return err
@@ -41,9 +73,13 @@ func (c *call) erase(rows []held) error {
 		if err != nil {
 			return err
 		}
-		change.Erase(append(quoting, row.ID))
 		ids = append(append(ids, quoting...), row.ID)
+		erased[row.store] = append(append(erased[row.store], quoting...), row.ID)
 		topics = append(topics, row.Topic)
+		left[row.store]--
+		if left[row.store] == 0 { // once, since it rebuilds the indexes
+			change.Erase(erased[row.store])
+		}
 		return nil
 	})
 	if err != nil {

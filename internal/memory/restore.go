@@ -1,8 +1,10 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"memorize/internal/recall"
@@ -18,6 +20,9 @@ func (m *Memory) Restore(ctx context.Context, ids ...string) ([]string, error) {
 			return nil, err
 		}
 		err = c.writeEach(c.event("restore"), rows, func(change *replica.Change, row held) error {
+			if row.Text == "" && slices.ContainsFunc(rows, func(h held) bool { return h.under == row.ID }) {
+				return nil // a conversation's own tombstone
+			}
 			if row.Text == "" && row.Question == "" {
 				return fmt.Errorf("%s was purged, so its text is gone", row.ID)
 			}
@@ -25,7 +30,7 @@ func (m *Memory) Restore(ctx context.Context, ids ...string) ([]string, error) {
 			if _, err := change.Put(&r, replica.Revised); err != nil {
 				return err
 			}
-			restored = record.Union(restored, []string{r.ID})
+			restored = record.Union(restored, []string{cmp.Or(row.under, r.ID)})
 			return markSources(change, r.Sources)
 		})
 		return restored, err
@@ -78,7 +83,7 @@ func (c *call) adriftIn(s *replica.Store) (hits []*recall.Hit, err error) {
 	}
 	for _, row := range rows {
 		if branches[row.ID] == "" {
-			hits = append(hits, c.hit(held{row, s}))
+			hits = append(hits, c.hit(held{Row: row, store: s}))
 		}
 	}
 	return hits, nil

@@ -106,6 +106,21 @@ func (p Project) Branch() string {
 	return strings.TrimSpace(name)
 }
 
+// BranchName is the short name of the current branch, or "". It starts no process unless the repository is a reftable.
+func (p Project) BranchName() string {
+	if !p.InGit() {
+		return ""
+	}
+	ref := strings.TrimSpace(strings.TrimPrefix(readSmall(filepath.Join(p.gitDir, "HEAD")), "ref:"))
+	if ref == "refs/heads/.invalid" {
+		ref = p.Branch()
+	}
+	if name, isBranch := strings.CutPrefix(ref, "refs/heads/"); isBranch {
+		return name
+	}
+	return ""
+}
+
 // Branches lists the refs of the local and the remote branches, the latest first.
 func (p Project) Branches(ctx context.Context) ([]string, error) {
 	out, err := p.run(ctx, "", "for-each-ref", "--sort=-committerdate", "--format=%(refname)",

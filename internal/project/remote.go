@@ -43,6 +43,9 @@ func (r remote) name(root string) string {
 	return strings.ToLower(r.host + "/" + strings.TrimSuffix(strings.Trim(r.path, "/"), ".git"))
 }
 
+// NamesOf returns what a repository is called that is known only by its remote's address.
+func NamesOf(address string) []string { return spellings(parseRemote(address).name("")) }
+
 // remoteNames returns what an origin is called as it is written, and after insteadOf and SSH's aliases.
 func (p Project) remoteNames(origin string) []string {
 	if origin == "" {

@@ -18,6 +18,8 @@ const (
 	minEntry    = 260 // bytes; a shorter excerpt says too little
 	maxEntry    = 1200
 	maxNote     = 3 * minEntry
+	maxLatest   = 900
+	notesBudget = 1200 // they come in every conversation, and were not asked for
 
 	opening     = "[Memory Recall]"
 	headerStart = " Stored notes" // tells a block from a mention of its opening
@@ -28,80 +30,128 @@ const (
 	indent  = "   | "
 )
 
-// Block words what a hook injects, and returns the ids in it. With a briefing it has the first prompt's budget.
-func Block(matches []*Hit, briefing *Briefing) (string, []string) {
+// Injection is a block, and what is in it.
+type Injection struct {
+	Block string   `json:"context"`
+	IDs   []string `json:"ids"`
+	// Quoted names the parts of turns that it has. Both lists count as shown for later prompts.
+	Quoted []string `json:"quoted,omitempty"`
+}
+
+// Block words what a hook injects. With a briefing it has the first prompt's budget.
+func Block(matches []*Hit, briefing *Briefing) Injection {
 	b := block{room: laterBudget - len(header) - len(closing)}
 	if briefing == nil {
 		b.addAll(matches, b.room)
 	} else {
 		b.room += firstBudget - laterBudget
-		if briefing.Latest != nil {
-			b.room -= minEntry
-		}
+		b.addLatest(briefing.Latest, matches)
 		// Pinned records may take what the matches do not need.
 		b.addAll(briefing.Pinned, b.room-min(len(matches), 5)*minEntry)
 		b.addAll(matches, min(b.room, laterBudget))
+		b.room = min(b.room, notesBudget)
 		for _, h := range briefing.Notes {
-			b.add(h, min(b.room, maxNote))
-		}
-		if h := briefing.Latest; h != nil {
-			latest := *h
-			latest.Text = text.OneLine(h.Text)
-			b.room = minEntry
-			b.add(&latest, minEntry)
+			if len(entry(10, h, subject(h), "", h.Text)) <= b.room {
+				b.add(h, b.room)
+			}
 		}
 	}
 	if len(b.entries) == 0 {
-		return "", nil
+		return Injection{}
 	}
-	return header + strings.Join(b.entries, "") + closing, b.ids
+	return Injection{header + strings.Join(b.entries, "") + closing, b.ids, b.quoted}
+}
+
+// Transcript words turns whole, as a block that a capture will leave out.
+func Transcript(turns []*Hit) string {
+	var entries strings.Builder
+	for i, h := range turns {
+		origin := record.OriginOf(h.Metadata)
+		label := fmt.Sprintf("%s, turn %d of conversation %s", h.Date(), max(origin.Turn, 1), h.Conversation())
+		if len(origin.Files) > 0 {
+			label += ", changed " + strings.Join(origin.Files, " ")
+		}
+		fmt.Fprintf(&entries, "%d. (%s) %s\n", i+1, inert(text.OneLine(label)), inert(text.Plain(h.Text)))
+	}
+	return header + entries.String() + closing
 }
 
 type block struct {
-	entries, ids []string
-	room         int
+	entries, ids, quoted []string
+	room                 int
+}
+
+// addLatest says how the last conversation ended. If the prompt matches that one too, the two are one entry.
+func (b *block) addLatest(latest *Hit, matches []*Hit) {
+	if latest == nil || len(latest.talk.matches) == 0 {
+		return
+	}
+	at := slices.IndexFunc(matches, func(h *Hit) bool { return h.talk != nil && h.Conversation() == latest.Conversation() })
+	if at < 0 {
+		b.addAs(latest, latestLabel(latest), maxLatest)
+		return
+	}
+	matches[at].talk.end = latest.talk.matches[0]
+	b.addAs(matches[at], latestLabel(latest), maxLatest+minEntry*2)
 }
 
 func (b *block) addAll(hits []*Hit, room int) {
-	sizes := make([]int, len(hits))
+	beside := func(h *Hit) int { return len(entry(10, h, subject(h), h.Question, "")) }
 	for i, h := range hits {
-		sizes[i] = len(entry(10, h, h.Question, h.Text))
-	}
-	share := text.FairShare(sizes, room)
-	for _, h := range hits {
+		share := Layout{Room: room, Beside: beside, Indent: len(indent)}.Shares(hits[i:])[0]
+		if h.talk == nil {
+			share = max(min(share, maxEntry), minEntry)
+		}
 		before := b.room
-		b.add(h, min(room, max(min(share, maxEntry), minEntry)))
+		b.add(h, min(room, share))
 		room -= before - b.room
 	}
 }
 
 // add writes h in at most limit bytes. It shortens h only to minEntry or more.
-func (b *block) add(h *Hit, limit int) {
+func (b *block) add(h *Hit, limit int) { b.addAs(h, subject(h), limit) }
+
+func (b *block) addAs(h *Hit, what string, limit int) {
 	if !h.Injected() || slices.Contains(b.ids, h.ID) {
 		return
 	}
-	number := len(b.ids) + 1
-	line := entry(number, h, h.Question, h.Text)
+	number := len(b.entries) + 1
 	limit = min(limit, b.room)
+	body := h.Text
+	if h.Kind == record.Session {
+		body = h.Excerpt(b.room)
+	}
+	line := entry(number, h, what, h.Question, body)
 	question := text.Clip(h.Question, limit/3)
-	size := limit - len(entry(number, h, question, ""))
+	size := limit - len(entry(number, h, what, question, ""))
 	for len(line) > limit && limit >= minEntry && size > 40 {
-		line = entry(number, h, question, h.Excerpt(size))
-		size -= max(size/10, 1)
+		line = entry(number, h, what, question, h.Excerpt(size))
+		size -= max(len(line)-limit, size/50+1)
 	}
 	if len(line) <= limit {
 		b.entries = append(b.entries, line)
 		b.ids = append(b.ids, h.ID)
 		b.room -= len(line)
+		if h.talk != nil {
+			b.quoted = append(b.quoted, h.talk.quoted...)
+		}
 	}
 }
 
-func entry(number int, h *Hit, question, body string) string {
+func subject(h *Hit) string {
+	switch {
+	case h.Kind == record.Session:
+		return "conversation"
+	case h.Topic == record.DefaultTopic:
+		return ""
+	}
+	return text.Clip(h.Topic, 60) // under "Never do", a note means its opposite
+}
+
+func entry(number int, h *Hit, what, question, body string) string {
 	label := []string{h.ID, h.Date()}
-	if h.Kind == record.Session {
-		label = append(label, "earlier conversation")
-	} else if h.Topic != record.DefaultTopic && h.Topic != "" {
-		label = append(label, text.Clip(h.Topic, 60)) // under "Never do", a note means its opposite
+	if what != "" {
+		label = append(label, what)
 	}
 	if h.Foreign != "" {
 		label = append(label, "from another project: "+text.Clip(h.Foreign, 80))
@@ -114,6 +164,17 @@ func entry(number int, h *Hit, question, body string) string {
 	}
 	heading := text.OneLine(strings.Join(label, ", "))
 	return fmt.Sprintf("%d. (%s) %s\n", number, inert(heading), inert(strings.TrimSpace(body)))
+}
+
+func latestLabel(h *Hit) string {
+	label := "where the last conversation ended"
+	if branch := record.OriginOf(h.Metadata).Branch; branch != "" {
+		label += ", on " + text.Clip(branch, 80)
+	}
+	if h.Title != "" {
+		label += `; it began "` + h.Title + `"`
+	}
+	return label
 }
 
 // tagLike leaves alone the brackets of a redirection or a comparison, which an agent may copy.

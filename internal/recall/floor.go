@@ -55,15 +55,18 @@ func (a Asker) Had(s Store, scope store.Scope) bool {
 		return false
 	}
 	origin := record.OriginOf(rows[0].Metadata)
-	return rows[0].ID == record.SessionID(origin.Client, origin.Session)
+	return rows[0].Conversation() == record.SessionID(origin.Client, origin.Session)
 }
 
-// briefingLane leaves other projects out altogether.
-func (a Asker) briefingLane(src Store, scope store.Scope) laneKind {
-	if a.unaskedLane(src, scope) == mainLane {
-		return mainLane
+// Conversations returns the scopes of the asker's own in this project.
+func (a Asker) Conversations(s Store) (own []int64, err error) {
+	scopes, err := s.DB.Scopes()
+	for _, scope := range scopes {
+		if scope.Kind == record.Session && a.unaskedLane(s, scope) == mainLane {
+			own = append(own, scope.N)
+		}
 	}
-	return noLane
+	return own, err
 }
 
 // maxExplained is how many hits that are not injected an explanation has.
@@ -89,7 +92,7 @@ func Unasked(stores []Store, q Query, shown []string, limit int, explain bool) (
 		h.Verdict = belowFloor(h)
 		switch {
 		case !h.Injected():
-		case slices.Contains(shown, h.ID):
+		case h.isAmong(shown):
 			h.Verdict = "already shown in this conversation"
 		case injected >= limit:
 			h.Verdict = fmt.Sprintf("over the limit of %d records", limit)
@@ -104,8 +107,18 @@ func Unasked(stores []Store, q Query, shown []string, limit int, explain bool) (
 	return hits, err
 }
 
+// isAmong goes for a turn by its best piece, if shown has any of its pieces. A hook of the first release sends only ids.
+func (h *Hit) isAmong(shown []string) bool {
+	if h.talk != nil && slices.ContainsFunc(shown, func(key string) bool { return strings.HasPrefix(key, h.ID+"#") }) {
+		return slices.Contains(shown, h.talk.matches[0].key())
+	}
+	return slices.Contains(shown, h.ID)
+}
+
 func belowFloor(h *Hit) string {
 	switch {
+	case h.talk != nil:
+		return h.talk.verdict()
 	case h.Foreign != "" && h.Closeness < foreignFloor:
 		return fmt.Sprintf("below the floor of %.2f for another project", foreignFloor)
 	case h.Closeness < floor && h.rare == "":
@@ -116,90 +129,11 @@ func belowFloor(h *Hit) string {
 
 // Why says why a hit from Unasked is in or out.
 func (h *Hit) Why() string {
+	if h.Injected() && h.talk != nil {
+		return "shares enough words of a subject with what the agent said"
+	}
 	if h.Injected() && h.Closeness < floor {
 		return "has the rare string " + h.rare
 	}
 	return cmp.Or(h.Verdict, "reaches the floor")
-}
-
-// Briefing is what the first prompt of a conversation gets, whatever it says.
-type Briefing struct {
-	Pinned, Notes []*Hit
-	Latest        *Hit // the project's last conversation, or nil
-}
-
-// maxBriefed is more than any budget has room for.
-const maxBriefed = 40
-
-// Brief gathers the briefing for q's asker, without the records in shown. It ignores q.Text.
-func Brief(stores []Store, q Query, shown []string) (b Briefing, err error) {
-	name := strings.FieldsFunc(q.Projects[0], func(r rune) bool { return r == '/' || r == '\\' })
-	q.Text = strings.Join(name[max(len(name)-1, 0):], "") + " project architecture tech stack"
-	own := func(kinds ...record.Kind) (*search, error) {
-		q.Kinds = kinds
-		return newSearch(stores, q, q.briefingLane)
-	}
-
-	all, err := own()
-	if err != nil {
-		return b, err
-	}
-	b.Pinned, err = all.newest(true, maxBriefed, shown)
-	if err != nil {
-		return b, err
-	}
-
-	sessions, err := own(record.Session)
-	if err != nil {
-		return b, err
-	}
-	latest, err := sessions.newest(false, 2, shown)
-	if err != nil {
-		return b, err
-	}
-	if len(latest) > 0 {
-		b.Latest = latest[0]
-	}
-
-	notes, err := own(record.Note, record.Knowledge)
-	if err != nil {
-		return b, err
-	}
-	notes.Depth = maxBriefed
-	err = notes.each(func(h *Hit) bool {
-		if !slices.Contains(shown, h.ID) {
-			h.span, h.terms = text.Span{}, nil // a note's start says what it is about
-			b.Notes = append(b.Notes, h)
-		}
-		return len(b.Notes) < maxBriefed
-	})
-	if err != nil {
-		return b, err
-	}
-	// The query ranks nothing that lacks a vector or that the model cannot read.
-	unranked, err := notes.newest(false, maxBriefed, shown)
-	if err != nil {
-		return b, err
-	}
-	b.Notes = append(b.Notes, unranked...)
-	return b, nil
-}
-
-// newest takes the last limit records of each lane, and returns those that are not among shown, newest first.
-func (s *search) newest(onlyPinned bool, limit int, shown []string) ([]*Hit, error) {
-	var hits []*Hit
-	for _, l := range s.lanes {
-		l.filter.Pinned = onlyPinned
-		rows, err := s.stores[l.store].DB.List(l.filter, store.Position{}, limit)
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range rows {
-			if !slices.Contains(shown, row.ID) {
-				hits = append(hits, &Hit{Record: row.Record, Store: l.store})
-			}
-		}
-	}
-	slices.SortStableFunc(hits, NewestFirst)
-	return hits, nil
 }

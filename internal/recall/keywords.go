@@ -42,19 +42,19 @@ func (k *keywords) lookUp(stores []Store, scopes []map[int64]store.Scope) error 
 		}
 	}
 	for j, count := range k.counts {
-		weight := k.weight(count) * k.terms[j].Worth()
-		k.weights = append(k.weights, weight)
-		k.all += weight
+		w := weight(count, k.records) * k.terms[j].Worth()
+		k.weights = append(k.weights, w)
+		k.all += w
 		if count > 0 {
-			k.known += weight
+			k.known += w
 		}
 	}
 	return nil
 }
 
 // weight is an IDF. It imagines twenty more records, so that a term is not common for being in a store's only one.
-func (k *keywords) weight(count int) float64 {
-	return math.Log(float64(max(k.records, count)+20) / float64(max(count, 1)))
+func weight(holders, all int) float64 {
+	return math.Log(float64(max(all, holders)+20) / float64(max(holders, 1)))
 }
 
 // best returns the want records of a lane that hold the most weight.
@@ -77,7 +77,7 @@ func (k *keywords) best(db *store.Store, l lane, want int) ([]int64, error) {
 	}
 	order := func(a, b int64) int { return cmp.Or(cmp.Compare(sums[b], sums[a]), cmp.Compare(b, a)) }
 	slices.SortFunc(numbers, order)
-	if l.filter.Scopes == nil && l.filter.Topic == "" {
+	if l.filter.Scopes == nil && !l.filter.IsNarrow() {
 		return numbers[:min(len(numbers), want)], nil
 	}
 	var best []int64
@@ -112,9 +112,14 @@ func (k *keywords) match(h *Hit) (share, overlap float64) {
 		return 0, 0
 	}
 	shorter := k.all * min(1, float64(h.candidate.Terms)/float64(len(k.terms)))
-	// The added weight of a rare word or so keeps a few common ones from being a match.
-	return sum / k.known, sum / (shorter + 1.25*k.weight(1))
+	return sum / k.known, sum / (shorter + spareWords*weight(1, k.records))
 }
+
+// spareWords is the weight, in rare words, that is added to a query's, so that a few common ones are no match.
+const spareWords = 1.25
+
+// closenessOf puts an overlap of words on the scale of a cosine.
+func closenessOf(overlap float64) float64 { return min(1, overlap*floor/keywordFloor) }
 
 // shared is the part of the two sets of terms that both have.
 func shared(a, b []text.Term) float64 {

@@ -51,6 +51,7 @@ const (
 	noLane laneKind = iota // the scope is left out
 	mainLane
 	foreignLane // other projects' answers
+	turnLane
 	laneKinds
 )
 
@@ -58,6 +59,7 @@ type search struct {
 	Query
 	stores []Store
 	lanes  []lane
+	turns  []*turnSearch           // the lanes of conversations
 	scopes []map[int64]store.Scope // by store
 	keys   keywords
 	vector record.Vector
@@ -80,21 +82,29 @@ func newSearch(stores []Store, q Query, laneOf func(Store, store.Scope) laneKind
 		var lanes [laneKinds][]int64
 		for _, scope := range scopes {
 			s.scopes[i][scope.N] = scope
-			s.keys.records += scope.Live
+			kind := noLane
 			if q.Takes(q.Asker, src, scope) {
-				kind := laneOf(src, scope)
-				lanes[kind] = append(lanes[kind], scope.N)
+				kind = laneOf(src, scope)
 			}
+			if scope.Kind != record.Session {
+				s.keys.records += scope.Live
+			} else if kind != noLane {
+				kind = turnLane
+			}
+			lanes[kind] = append(lanes[kind], scope.N)
 		}
-		for _, numbers := range lanes[mainLane:] {
-			if len(numbers) == 0 {
-				continue
+		for kind := mainLane; kind < laneKinds; kind++ {
+			l := lane{i, store.Filter{Narrowing: q.Narrowing, Scopes: lanes[kind]}}
+			switch {
+			case len(lanes[kind]) == 0:
+			case kind == turnLane:
+				s.turns = append(s.turns, &turnSearch{search: s, lane: l, db: src.DB})
+			case len(lanes[kind]) == len(scopes):
+				l.filter.Scopes = nil
+				fallthrough
+			default:
+				s.lanes = append(s.lanes, l)
 			}
-			filter := store.Filter{Topic: q.Topic}
-			if len(numbers) < len(scopes) {
-				filter.Scopes = numbers
-			}
-			s.lanes = append(s.lanes, lane{i, filter})
 		}
 	}
 	return s, nil
@@ -102,7 +112,7 @@ func newSearch(stores []Store, q Query, laneOf func(Store, store.Scope) laneKind
 
 // rank takes candidates from both indexes, and scores each in full.
 func (s *search) rank() ([]*Hit, error) {
-	if len(s.lanes) == 0 {
+	if len(s.lanes)+len(s.turns) == 0 {
 		return nil, nil
 	}
 	var hits []*Hit
@@ -125,7 +135,13 @@ func (s *search) rank() ([]*Hit, error) {
 	}
 	// The keywords are done while the model runs.
 	var byWords errgroup.Group
+	for _, t := range s.turns {
+		byWords.Go(t.lookUp)
+	}
 	byWords.Go(func() error {
+		if len(s.lanes) == 0 {
+			return nil
+		}
 		if err := s.keys.lookUp(s.stores, s.scopes); err != nil {
 			return err
 		}
@@ -153,6 +169,13 @@ func (s *search) rank() ([]*Hit, error) {
 	for _, h := range hits {
 		s.score(h, favour)
 	}
+	for _, t := range s.turns {
+		more, err := t.rank()
+		if err != nil {
+			return nil, err
+		}
+		hits = append(hits, more...)
+	}
 	slices.SortFunc(hits, func(a, b *Hit) int {
 		return cmp.Or(
 			cmp.Compare(b.Score, a.Score),
@@ -173,7 +196,9 @@ func (s *search) nearest() ([][]int64, error) {
 		return near, nil
 	}
 	for i, l := range s.lanes {
-		numbers, err := s.stores[l.store].DB.Nearest(s.Model, s.vector, s.Depth, l.filter)
+		numbers, err := s.near(l, s.Depth, func(numbers []int64) bool {
+			return len(slices.Compact(slices.Sorted(slices.Values(numbers)))) >= s.Depth/2
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -182,9 +207,20 @@ func (s *search) nearest() ([][]int64, error) {
 	return near, nil
 }
 
+// near returns the records of a lane's closest passages. It looks at more of those until
+// it has enough, since one long record or conversation can have hundreds.
+func (s *search) near(l lane, passages int, enough func(records []int64) bool) ([]int64, error) {
+	for ; ; passages *= 8 {
+		numbers, err := s.stores[l.store].DB.Nearest(s.Model, s.vector, passages, l.filter)
+		if err != nil || len(numbers) < passages || enough(numbers) {
+			return numbers, err
+		}
+	}
+}
+
 func (s *search) score(h *Hit, favour []text.Term) {
 	share, overlap := s.keys.match(h)
-	byWords := min(1, overlap*floor/keywordFloor)
+	byWords := closenessOf(overlap)
 	h.Closeness = byWords
 	question := math.Inf(-1)
 	first := true
@@ -214,11 +250,15 @@ func (s *search) score(h *Hit, favour []text.Term) {
 	if len(favour) > 0 {
 		h.Score += topicBonus * shared(favour, text.Terms(h.candidate.Topic))
 	}
+	s.markForeign(h)
+	h.Score /= 1 + keywordWeight
+}
+
+func (s *search) markForeign(h *Hit) {
 	h.Foreign = s.Foreign(s.stores[h.Store], s.scopes[h.Store][h.candidate.Scope].Project)
 	if h.Foreign != "" {
 		h.Score = max(h.Score-foreignPenalty, h.Score/2)
 	}
-	h.Score /= 1 + keywordWeight
 }
 
 // each loads the hits in order, for as long as more returns true. A merged pair
@@ -253,6 +293,11 @@ func (s *search) each(more func(*Hit) bool) error {
 		}
 		if given[row.ID] {
 			continue
+		}
+		if h.talk != nil {
+			if h.talk.next, err = db.NextTurn(row.N); err != nil {
+				return err
+			}
 		}
 		given[row.ID] = true
 		h.Record = row.Record

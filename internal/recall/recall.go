@@ -51,14 +51,17 @@ func (a Asker) MaySee(kind record.Kind, author string) bool {
 // Filter narrows a search or a list. The zero Filter takes everything.
 type Filter struct {
 	Kinds   []record.Kind
-	Topic   string
 	Project string // or NoProject
+	store.Narrowing
 }
 
 func (f Filter) wants(kind record.Kind) bool { return f.Kinds == nil || slices.Contains(f.Kinds, kind) }
 
 // Takes reports whether a scope of s passes f, and the asker may see it.
 func (f Filter) Takes(a Asker, s Store, scope store.Scope) bool {
+	if f.File != "" && a.Foreign(s, scope.Project) != "" {
+		return false // there, that path is another file
+	}
 	inProject := f.Project == "" || f.Project == s.ProjectOf(scope)
 	return inProject && f.wants(scope.Kind) && a.MaySee(scope.Kind, scope.Author)
 }
@@ -70,6 +73,8 @@ type Query struct {
 	Text   string
 	Favour string // words that favour a topic
 	Depth  int    // of candidates from each index; Search takes 0 for DefaultDepth
+	// Own is the id of the conversation that asks, which is left out.
+	Own string
 	// Model is the ID of the model that Embed uses, or "" for keywords alone.
 	Model string
 	Embed func(text string) record.Vector
@@ -88,18 +93,40 @@ type Hit struct {
 	Cosine, Closeness, Score float64
 	Words                    []string // the query's words that it has
 	Verdict                  string   // why it is not injected, or ""
+	// A whole conversation has these.
+	Title string
+	Turns []*Hit
 
 	rare      string // a rare exact string that it shares with the query
 	candidate store.Candidate
 	span      text.Span
 	terms     []text.Term
+	talk      *talk // for a turn
 }
 
 // Injected reports whether no verdict keeps h out.
 func (h *Hit) Injected() bool { return h.Verdict == "" }
 
 // Excerpt returns the record's text if it has at most limit bytes, and otherwise the part that matched.
-func (h *Hit) Excerpt(limit int) string { return text.Excerpt(h.Text, h.span, h.terms, limit) }
+// Of a conversation it quotes the request and what matched, in later turns too.
+func (h *Hit) Excerpt(limit int) string {
+	switch {
+	case h.talk != nil:
+		return h.talk.quote(h.terms, limit)
+	case h.Kind != record.Session || len(h.Text) <= limit:
+	case h.Turns != nil:
+		return ending(h.Turns...).quote(nil, limit)
+	default:
+		return ending(h).quote(nil, limit)
+	}
+	return text.Excerpt(h.Text, h.span, h.terms, limit)
+}
+
+// Beats reports whether h is a likely match, and a better one than the first of others.
+func (h *Hit) Beats(others []*Hit) bool {
+	const likely = 0.3
+	return h.Score >= likely && (len(others) == 0 || h.Score > others[0].Score)
+}
 
 // NewestFirst is the order of a list.
 func NewestFirst(a, b *Hit) int {

@@ -66,7 +66,7 @@ func TestTheFloor(t *testing.T) {
 }
 
 func TestStrip(t *testing.T) {
-	block, _ := Block([]*Hit{{Record: record.Record{Text: "stored\ntext"}}}, nil)
+	block := Block([]*Hit{{Record: record.Record{Text: "stored\ntext"}}}, nil).Block
 	for text, want := range map[string]string{
 		"before " + block + " after":                            "before  after",
 		"> " + strings.ReplaceAll(block, "\n", "\n> ") + "\nok": "> \nok",

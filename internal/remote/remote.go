@@ -14,8 +14,10 @@ import (
 	"strings"
 	"sync"
 
+	"memorize/internal/clean"
 	"memorize/internal/config"
 	"memorize/internal/memory"
+	"memorize/internal/text"
 )
 
 // The values are percent-encoded, since a name or a path may be any text.
@@ -104,10 +106,18 @@ func (s *Server) Recall(ctx context.Context, p memory.Prompt) (out memory.Recall
 	return out, err
 }
 
-// Capture is Memory.Capture on the server.
-func (s *Server) Capture(ctx context.Context, c memory.Conversation) error {
-	return s.post(ctx, "/api/sessions", c, new(any))
+// Capture is Memory.Capture on the server. One of the first release takes the summary in place of the turns.
+func (s *Server) Capture(ctx context.Context, c memory.Conversation) (out memory.Captured, err error) {
+	var texts []string
+	for _, turn := range c.Turns {
+		texts = append(texts, text.Turn(turn.Request, turn.Replies))
+	}
+	c.Summary = cmp.Or(c.Summary, clean.Shorten(strings.Join(texts, "\n\n"), maxSummary))
+	err = s.post(ctx, "/api/sessions", c, &out)
+	return out, err
 }
+
+const maxSummary = 6000
 
 func (s *Server) post(ctx context.Context, route string, in, out any) error {
 	body, err := json.Marshal(in)

@@ -185,6 +185,15 @@ func (c *Change) Delete(id string) error {
 	return nil
 }
 
+// Discard leaves a tombstone for a session record, but no text to restore and nothing to undo.
+func (c *Change) Discard(row *store.Row) {
+	blank := row.Record
+	blank.Text = ""
+	blank.Rev = record.NextRev(row.SeenRev, false)
+	c.Tx.Put(&blank, 0) // a tombstone alone would not be known as a session's
+	c.Tx.Put(&record.Record{Version: record.Version{ID: blank.ID, Rev: blank.Rev + 1}}, 0)
+}
+
 func (c *Change) write(r *record.Record, old *store.Row) {
 	c.Tx.Put(r, sum(r))
 	if r.Kind != record.Session && old.Kind != record.Session {

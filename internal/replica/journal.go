@@ -117,9 +117,9 @@ func readJournal(paths ...string) (records []*record.Record, mark string) {
 		if err != nil {
 			continue
 		}
-		_ = files.EachLine(f, maxLineBytes, func(text []byte, _ bool) {
+		_ = files.EachLine(f, maxLineBytes, func(read files.Line) {
 			var l line
-			if json.Unmarshal(text, &l) != nil {
+			if json.Unmarshal(read.Text, &l) != nil {
 				return
 			}
 			mark = cmp.Or(l.Reflog, mark)

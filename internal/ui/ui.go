@@ -84,7 +84,7 @@ func rowOf(h *recall.Hit) row {
 		Kind:    string(h.Kind),
 		Topic:   h.Topic,
 		Date:    h.Date(),
-		Title:   text.Clip(text.OneLine(h.Question), 200),
+		Title:   text.Clip(text.OneLine(cmp.Or(h.Title, h.Question)), 200),
 		Excerpt: unmarked.Replace(text.OneLine(h.Excerpt(260))),
 		Marks:   memory.MarksOf(h),
 	}
@@ -95,7 +95,8 @@ func list(ctx context.Context, m *memory.Memory, r request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	filter := recall.Filter{Kinds: kinds, Topic: r.Topic, Project: r.Project}
+	filter := recall.Filter{Kinds: kinds, Project: r.Project}
+	filter.Topic = r.Topic
 	var found memory.Found
 	next := ""
 	if strings.TrimSpace(r.Query) == "" {
@@ -136,7 +137,7 @@ func get(ctx context.Context, m *memory.Memory, id string) (any, error) {
 	}
 	return map[string]any{
 		"record":  memory.WholeOf(h),
-		"html":    render(h.Text),
+		"html":    render(memory.Transcript(h)),
 		"where":   where,
 		"sources": sources,
 		"history": history,

@@ -32,6 +32,14 @@ func cut(r *record.Record, texts map[int64]string) []store.Passage {
 		texts[p.Hash] = s
 		passages = append(passages, p)
 	}
+	if r.Kind == record.Session {
+		for _, piece := range text.Pieces(r.Text) {
+			add(text.Plain(r.Text[piece.Start:piece.Stop]), store.Passage{Span: piece.Span})
+		}
+	}
+	if len(passages) > 0 {
+		return passages
+	}
 	body := r.Body()
 	offset := len(body) - len(r.Text)
 	for _, span := range text.Passages(body) {

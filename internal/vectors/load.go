@@ -14,6 +14,7 @@ const (
 	// fetchPatience is how long after its start a server's calls wait for the first download.
 	fetchPatience = 15 * time.Second
 	retryAfter    = 30 * time.Second
+	afterHook     = 100 * time.Millisecond
 	// killTime is what a cancelled pip gets to be killed in.
 	killTime = 300 * time.Millisecond
 )
@@ -83,7 +84,9 @@ func (e *Embedder) load() (*embed.Model, error) {
 }
 
 func (e *Embedder) lend(model *embed.Model) {
-	lending, err := model.Lend(socketDir(), e.dir)
+	// A hook that has captured a turn embeds it through us. What it had no time for, we finish.
+	finish := time.AfterFunc(afterHook, e.fillAdopted)
+	lending, err := model.LendAndTell(socketDir(), e.dir, func() { finish.Reset(afterHook) })
 	if err != nil {
 		slog.Debug("hooks will load the model themselves", "error", err)
 		return

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -198,6 +200,17 @@ func (e *Embedder) FillBehind(r *replica.Replica) {
 			slog.Debug("vectors are not filled in", "error", err)
 		}
 	}()
+}
+
+func (e *Embedder) fillAdopted() {
+	e.mu.Lock()
+	replicas := slices.Collect(maps.Keys(e.adopted))
+	e.mu.Unlock()
+	for _, r := range replicas {
+		if e.life.Err() == nil && !r.Replaced() { // a store that git has removed must not be made anew
+			e.FillBehind(r)
+		}
+	}
 }
 
 func (e *Embedder) fillAll(r *replica.Replica) error {

@@ -3,7 +3,7 @@ import { el, tag } from "./dom.js";
 import { kindNames, rowButton } from "./list.js";
 
 /**
- * @typedef {{id: string, kind: string, topic: string, question?: string, text: string, created_at?: string, author?: string,
+ * @typedef {{id: string, kind: string, topic: string, title?: string, question?: string, text: string, created_at?: string, author?: string,
  *   pinned?: boolean, merged?: boolean, stale?: string[], files?: {path: string, lines?: string}[],
  *   source_questions?: string[], metadata?: object}} Stored
  * @typedef {{time: string, action: string, author: string, undone?: boolean,
@@ -37,10 +37,11 @@ export function drawRecord({ record, html, where, sources, history }, on) {
     Metadata: record.metadata && JSON.stringify(record.metadata),
     Id: record.id,
   }).flatMap(([name, value]) => (value ? [el("dt", {}, name), el("dd", {}, value)] : []));
+  const heading = record.title ?? record.question;
   return el("div", {},
     el("div", { className: "meta" }, tag(kindNames[record.kind]), record.pinned && tag("Pinned", "on"), record.merged && tag("Merged"),
       el("span", {}, `${record.topic} · ${record.created_at ? when(record.created_at) : "undated"}`)),
-    record.question && el("h2", {}, record.question),
+    heading && el("h2", {}, heading),
     record.stale && el("div", { className: "warning" }, `Stale: ${record.stale.join("; ")}.`, el("button", { id: "confirm", onclick: on.confirm }, "Still true")),
     body,
     el("div", { className: "actions" },

@@ -1,0 +1,90 @@
+package transcript
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// A call is a use of a tool that changes a file, or asks the user.
+type call struct {
+	path string
+	asks bool
+}
+
+var claudeWrites = []string{"Write", "Edit", "MultiEdit", "NotebookEdit", "SearchReplace"}
+
+// readClaude also reads Qoder.
+func (r *reader) readClaude(f fields) {
+	r.Dir = cmp.Or(r.Dir, strings.Clone(f["cwd"].Str))
+	r.branch = strings.Clone(f["gitBranch"].Str)
+	if f["isSidechain"].Bool() {
+		r.Subagent = len(r.asked) == 0
+		return
+	}
+	if f["isMeta"].Bool() || f["isCompactSummary"].Bool() || f["isApiErrorMessage"].Bool() {
+		return
+	}
+	r.Subagent = false
+	r.ID = cmp.Or(strings.Clone(f["sessionId"].Str), r.ID)
+	content := f["message"].Get("content")
+	switch f["type"].Str {
+	case "user":
+		r.request(textOf(content))
+	case "assistant":
+		if said := textOf(content); f["message"].Get("model").Str != "<synthetic>" && said != "No response requested." {
+			r.reply("", said)
+		}
+	case "attachment":
+		typed := f["attachment"]
+		if typed.Get("type").Str == "queued_command" && cmp.Or(typed.Get("commandMode").Str, "prompt") == "prompt" {
+			r.interject(textOf(typed.Get("prompt")))
+		}
+	}
+	for _, part := range content.ForEach {
+		switch part.Get("type").Str {
+		case "tool_use":
+			r.noteCall(part)
+		case "tool_result":
+			r.readResult(part)
+		}
+	}
+}
+
+func (r *reader) noteCall(use gjson.Result) {
+	name := use.Get("name").Str
+	c := call{asks: name == "AskUserQuestion"}
+	if slices.Contains(claudeWrites, name) {
+		c.path = cmp.Or(use.Get("input.file_path").Str, use.Get("input.notebook_path").Str)
+		r.current() // its turn may lie before the cursor
+	}
+	if c == (call{}) {
+		return
+	}
+	if r.calls == nil {
+		r.calls = map[string]call{}
+	}
+	r.calls[use.Get("id").Str] = c
+}
+
+// readResult takes no tool's output, but Claude also puts here what a user answers, or says in refusing a tool.
+func (r *reader) readResult(result gjson.Result) {
+	id := result.Get("tool_use_id").Str
+	c := r.calls[id]
+	delete(r.calls, id)
+	switch {
+	case result.Get("is_error").Bool():
+		refusal, said, _ := strings.Cut(textOf(result.Get("content")), "the user said:")
+		if strings.HasPrefix(refusal, "The user doesn't want to") {
+			r.interject(said)
+		}
+	case c.asks:
+		_, answers, _ := strings.Cut(textOf(result.Get("content")), ": ")
+		answers, _, _ = strings.Cut(answers, ". You can now continue")
+		r.interject(strings.ReplaceAll(answers, `"="`, `": "`))
+	case c.path != "":
+		r.changed(c.path)
+	}
+}

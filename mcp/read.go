@@ -1,0 +1,61 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"unicode/utf8"
+
+	"memorize/internal/memory"
+	"memorize/internal/record"
+)
+
+// A turn or a conversation comes in pages, and a turn with excerpts of its neighbours.
+const (
+	pageBytes    = 6000
+	neighbours   = 2 // on each side
+	beforeBudget = 1000
+	afterBudget  = 2000 // a correction is here
+)
+
+type reading struct {
+	Results []memory.Whole `json:"results"`
+	Before  []result       `json:"turns_before,omitempty"`
+	After   []result       `json:"turns_after,omitempty"`
+	Next    string         `json:"next_cursor,omitempty"`
+}
+
+func read(ctx context.Context, m *memory.Memory, id, cursor string) (any, error) {
+	hit, err := m.Get(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	out := reading{Results: []memory.Whole{memory.WholeOf(hit)}}
+	if hit.Turns == nil && record.OriginOf(hit.Metadata).Type != record.TurnType {
+		return out, nil
+	}
+	out.Results[0].Text, out.Next, err = page(memory.Transcript(hit), cursor)
+	if err != nil || cursor != "" {
+		return out, err
+	}
+	before, after, err := m.Around(ctx, hit, neighbours)
+	out.Before = within(beforeBudget, before)
+	out.After = within(afterBudget, after)
+	return out, err
+}
+
+func page(text, cursor string) (part, next string, err error) {
+	start, err := strconv.Atoi(cmp.Or(cursor, "0"))
+	if err != nil || start < 0 || start > len(text) {
+		return "", "", fmt.Errorf("cursor %.40q is not one that this record gave; start again without it", cursor)
+	}
+	stop := start + pageBytes
+	if stop >= len(text) {
+		return text[start:], "", nil
+	}
+	for !utf8.RuneStart(text[stop]) {
+		stop--
+	}
+	return text[start:stop], strconv.Itoa(stop), nil
+}
