@@ -111,7 +111,7 @@ func TestSearchByFileDateAndAuthor(t *testing.T) {
 		"--file mail/send.go retried":                {"Sending is"},
 		"--author Grace":                             {"Sending is"},
 		"--until 2026-01-11 committed":               {"User: commit this\n\nAssistant: Committed as 1a"},
-		"--since 2026-02-19 --kind session comitted": {},
+		"--since 2026-02-19 --kind session zebra": {},
 		"--since 2026-02-19 committed":               {"User: commit this\n\nAssistant: Committed as 5d"},
 	} {
 		got := stringsAt(u.JSON(append([]string{"search"}, strings.Fields(args)...)...), "results.#.text")

@@ -90,13 +90,14 @@ func (r *reader) cursor(f *os.File, from Cursor, size int64, lags bool) Cursor {
 	if r.offset != size || turn.Request == "" { // decoding has moved the offsets, or no line starts the turn
 		return Cursor{}
 	}
+	isUnanswered := len(turn.Replies) == 0 || isLeadIn(turn.Replies[len(turn.Replies)-1])
 	var lastByte [1]byte
 	_, _ = f.ReadAt(lastByte[:], size-1) // without it, the turn is read again
 	return Cursor{
 		End:   size,
 		Check: check(f, size),
 		Turn:  r.starts[len(r.starts)-1],
-		Open:  lags || r.replaying || len(turn.Replies) == 0 || lastByte[0] != '\n',
+		Open:  lags || r.replaying || isUnanswered || lastByte[0] != '\n',
 		Asked: r.asked,
 	}
 }
