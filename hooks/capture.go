@@ -57,16 +57,21 @@ func (h *hook) captureInto(to keeper, cfg *config.Config, m *marker) error {
 		return err
 	}
 	if !cfg.Capture {
-		m.Captured = next // so that these turns stay out if it is turned on again
+		for _, turn := range said.Turns {
+			m.KeptOut = record.Union(m.KeptOut, []string{turn.ID})
+		}
+		m.Captured = next
 		return nil
 	}
+	said.Turns = slices.DeleteFunc(said.Turns, func(t record.Turn) bool { return slices.Contains(m.KeptOut, t.ID) })
 	if len(said.Turns) > 0 {
 		last := &said.Turns[len(said.Turns)-1]
 		last.Branch = cmp.Or(last.Branch, cfg.Project.BranchName())
 	}
 	relate(said.Turns, cfg.Project, cmp.Or(h.Dir, "."))
 	out, err := keep(h.ctx, to, said)
-	if err == nil && out.Turns == len(said.Turns) { // a server that keeps only a summary needs them all each time
+	// A server that keeps only a summary needs them all each time, and a deletion may be undone.
+	if err == nil && out.Turns == len(said.Turns) && !out.Forgotten {
 		m.Captured = next
 	}
 	return err

@@ -29,6 +29,7 @@ type marker struct {
 	Scanned int64     `json:"scanned"` // bytes of the transcript that were searched for a compaction
 
 	Captured transcript.Cursor `json:"captured,omitzero"`
+	KeptOut  []string          `json:"kept_out,omitempty"` // the turns that were made while capture was off
 
 	path string
 }

@@ -106,9 +106,9 @@ func (r Reader) LastTurn(conversation string) (*Row, error) {
 	return r.row("n = ("+last+")", conversation)
 }
 
-// NextTurn returns the live turn that follows the one with the number n, or nil.
-func (r Reader) NextTurn(n int64) (*Row, error) {
-	return r.row("n = ("+turnsAfter("?")+" ORDER BY b.number, b.record)", n)
+// TurnsAfter returns, in order, up to limit live turns that follow the one with the number n.
+func (r Reader) TurnsAfter(n int64, limit int) ([]*Row, error) {
+	return r.rows("n IN ("+turnsAfter("?")+" ORDER BY b.number, b.record LIMIT ?)"+inOrder, n, limit)
 }
 
 func turnsAfter(n string) string {

@@ -230,6 +230,32 @@ func TestWhatIsKeptOut(t *testing.T) {
 	lacks(t, everyFile(u, "~/.memorize-mcp"), "March", githubToken)
 }
 
+func TestATurnMadeWithCaptureOffStaysOut(t *testing.T) {
+	u := newUser(t).WithoutModel()
+	messages := []object{{"role": "user", "text": "The layoffs"}, {"role": "assistant", "text": "Drafted."}}
+	u.With("MEMORIZE_CAPTURE=off").Hook("opencode", object{"hook_event_name": "Stop", "session_id": "s", "messages": messages})
+	messages = append(messages, object{"role": "user", "text": "The build"}, object{"role": "assistant", "text": "Fixed."})
+	u.Hook("opencode", object{"hook_event_name": "Stop", "session_id": "s", "messages": messages})
+	equal(t, turns(u), []string{turn("The build", "Fixed.")})
+}
+
+func TestForgettingTheTurnThatReplacedASummaryEndsNoCapture(t *testing.T) {
+	u, f := newUser(t).WithoutModel(), formats["claude"]
+	u.Hook("claude", object{"hook_event_name": "Stop", "session_id": "s", "conversation_summary": reply(0, 100)})
+	messages := []string{"First", "One.", "Second", "Two.", "Third", "Three."}
+	f.write(u, messages[:2]...)
+	f.stop(u, "claude")
+	conversation := u.JSON("list").Get("results.0.id").Str
+	u.Run("forget", u.JSON("show", conversation).Get("turns.0.id").Str)
+	f.write(u, messages[:4]...)
+	f.stop(u, "claude")
+	equal(t, turns(u), []string{turn("Second", "Two.")})
+	u.Run("forget", conversation)
+	f.write(u, messages...)
+	f.stop(u, "claude")
+	holds(t, u)
+}
+
 func TestAServerEmbedsWhatAHookHasLeft(t *testing.T) {
 	u, f := newUser(t), formats["claude"]
 	u.Serve().Call("search_memories", object{"query": "has the model loaded?"})

@@ -78,6 +78,16 @@ func TestACorrectionComesAlongAndRoutineGetsNothing(t *testing.T) {
 	equal(t, s.Call("query_qa", object{"question": "center a div"}).Get("0.notice").Str, "")
 }
 
+func TestARetractionComesAlongInOtherWords(t *testing.T) {
+	u := withConversations(t)
+	talk(u, "doubt", "2026-03-01", "main", "Why do uploads time out?", "Uploads time out because nginx waits only 30 seconds.",
+		"Are you sure?", "I was wrong: it is the balancer's idle limit.")
+	talk(u, "dates", "2026-03-02", "main", "Which library should we use for dates?", "Use the moment library for dates.",
+		"ok", "Installed.", "No, that is deprecated. Take Luxon.", "Swapped.")
+	has(t, later(u, "one", "why did uploads time out?"), "idle limit")
+	has(t, later(u, "two", "Which library do we use for dates?"), "Luxon")
+}
+
 func TestASubagentUsesUpNothingOfItsParents(t *testing.T) {
 	u := withStack(t)
 	event := object{"hook_event_name": "UserPromptSubmit", "session_id": "s", "agent_id": "child", "prompt": logsAsked}
@@ -106,13 +116,13 @@ func TestSearchByFileDateAndAuthor(t *testing.T) {
 	add(u, "This is about gmail/send.go and mail/send.golden")
 	add(u.In("../other"), "Another project's mail/send.go")
 	for args, want := range map[string][]string{
-		"--file mail/send.go":                        {"Never log", "Sending is", "User: Some"},
-		"--file ./mail/ --kind session":              {"User: No, SPF", "User: Some"},
-		"--file mail/send.go retried":                {"Sending is"},
-		"--author Grace":                             {"Sending is"},
-		"--until 2026-01-11 committed":               {"User: commit this\n\nAssistant: Committed as 1a"},
+		"--file mail/send.go":                     {"Never log", "Sending is", "User: Some"},
+		"--file ./mail/ --kind session":           {"User: No, SPF", "User: Some"},
+		"--file mail/send.go retried":             {"Sending is"},
+		"--author Grace":                          {"Sending is"},
+		"--until 2026-01-11 committed":            {"User: commit this\n\nAssistant: Committed as 1a"},
 		"--since 2026-02-19 --kind session zebra": {},
-		"--since 2026-02-19 committed":               {"User: commit this\n\nAssistant: Committed as 5d"},
+		"--since 2026-02-19 committed":            {"User: commit this\n\nAssistant: Committed as 5d"},
 	} {
 		got := stringsAt(u.JSON(append([]string{"search"}, strings.Fields(args)...)...), "results.#.text")
 		equal(t, []any{args, len(got)}, []any{args, len(want)})

@@ -89,8 +89,7 @@ func (c *call) capture(change *replica.Change, said Conversation) (Captured, err
 	if err != nil {
 		return Captured{}, err
 	}
-	// A summary that turns have replaced leaves the same tombstone.
-	if summary != nil && !summary.Live && last == nil {
+	if summary != nil && !summary.Live && !isReplaced(summary) && last == nil {
 		return Captured{Forgotten: true}, nil
 	}
 	in := &capture{Change: change, origin: record.Origin{Client: said.Client, Session: said.ID}}
@@ -109,6 +108,11 @@ func (c *call) capture(change *replica.Change, said Conversation) (Captured, err
 	in.origin.Conversation = id
 	err = in.putTurns(said.Turns)
 	return in.Captured, err
+}
+
+// isReplaced tells the tombstone of a summary that turns have replaced from that of a deleted conversation.
+func isReplaced(tombstone *store.Row) bool {
+	return tombstone.Text == "" && record.OriginOf(tombstone.Metadata).Type == record.SummaryType
 }
 
 func (in *capture) putTurns(turns []record.Turn) error {

@@ -27,13 +27,17 @@ func (c *call) turnsOf(prefix string) ([]held, error) {
 
 // bury keeps a deleted conversation from being captured again as it goes on.
 func bury(change *replica.Change, turn held) error {
-	tombstone, err := change.Get(turn.under)
-	if tombstone == nil && err == nil {
-		tombstone = &store.Row{Record: turn.Record}
-		tombstone.ID = turn.under
-		change.Discard(tombstone)
+	old, err := change.Get(turn.under)
+	if err != nil || old != nil && !isReplaced(old) {
+		return err
 	}
-	return err
+	tombstone := &store.Row{Record: turn.Record}
+	tombstone.ID = turn.under
+	if old != nil {
+		tombstone.SeenRev = old.SeenRev
+	}
+	change.Discard(tombstone)
+	return nil
 }
 
 // whole returns a conversation as one record, which has the text of all its live turns, and the date of the last.

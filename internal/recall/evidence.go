@@ -3,6 +3,7 @@ package recall
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"memorize/store"
 )
@@ -15,6 +16,8 @@ const (
 	evidencePieces = 5
 	// Below this closeness, shared words are more and more likely to be chance.
 	evidenceFloor = 0.55
+	// askedAgain is the closeness from which a question is an earlier one, whose words then count too, and for more.
+	askedAgain = 0.85
 	// nearBest is the part of the best conversation's score that another needs to come along.
 	nearBest = 0.8
 )
@@ -35,10 +38,16 @@ func (t *turnSearch) evidence(matches []*match) float64 {
 		}
 	}
 	words := 0.0
+	isQuestion := len(matches) > 0 && strings.ContainsAny(t.Text, "?？")
+	isAskedAgain := isQuestion && matches[0].User && matches[0].closeness >= askedAgain
 	for term, isShared := range shared {
+		isShared = isShared || isAskedAgain && t.has(matches[0], term)
 		if isShared && !isScrap(t.keys.terms[term].Key) {
 			words += t.weights[term] / weight(1, t.pieces) * t.subjectness(t.sayers[term])
 		}
+	}
+	if isAskedAgain {
+		words *= 1.5
 	}
 	// Among a handful of pieces, little is shared by chance.
 	enough := enoughEvidence * float64(t.pieces+10) / float64(t.pieces+15)

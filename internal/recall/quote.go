@@ -30,9 +30,8 @@ const later = "\n(later) "
 
 // A talk is what one conversation has for a query.
 type talk struct {
-	matches []*match // the best first
-	// next is the turn after the best one, or nil. If the user objected, it was there.
-	next *store.Row
+	matches   []*match     // the best first
+	following []*store.Row // the turns after the best one
 	// end is where the conversation ended, if that is to be quoted in any case.
 	end *match
 	// These are of all conversations together.
@@ -61,7 +60,7 @@ func (q quote) size() int {
 func (m *match) opensTurn() bool { return m.User && m.Start == len(text.UserLabel) }
 
 // endingTurns is more than any excerpt has room for.
-const endingTurns = 3
+const endingTurns = 6
 
 // ending is the talk of turns that no query has found. Their point is the last reply, and then those before.
 func ending(turns ...*Hit) *talk {
@@ -95,7 +94,7 @@ func conclusionStart(turn string) (start int) {
 }
 
 // plan returns what to quote, the most urgent first: the best piece, its turn's conclusion,
-// the user's reaction, and the last turn that returns to the subject. The rest goes by score.
+// a correction, the user's reaction, and the last turn that returns to the subject. The rest goes by score.
 func (t *talk) plan() []quote {
 	if t.planned != nil || len(t.matches) == 0 {
 		return t.planned
@@ -106,8 +105,11 @@ func (t *talk) plan() []quote {
 	if t.end != nil {
 		t.add(t.end, best.score)
 	}
-	if t.next != nil {
-		t.addReaction(best.score)
+	for _, m := range t.correction() {
+		t.add(m, best.score)
+	}
+	if len(t.following) > 0 {
+		t.addReaction(t.following[0], best.score)
 	}
 	last := best
 	for _, m := range t.matches {
@@ -155,13 +157,14 @@ func (t *talk) addConclusion(of *match, urgency float64) {
 	}
 }
 
-func (t *talk) addReaction(urgency float64) {
-	reaction := text.Request(t.next.Text, reactionSize)
-	if IsFiller(reaction) {
+func (t *talk) addReaction(next *store.Row, urgency float64) {
+	reaction := text.Request(next.Text, reactionSize)
+	isQuoted := func(q quote) bool { return q.row.ID == next.ID && q.opensTurn() }
+	if IsFiller(reaction) || slices.ContainsFunc(t.planned, isQuoted) {
 		return
 	}
 	opening := text.Piece{Span: text.Span{Start: len(text.UserLabel)}, User: true}
-	t.planned = append(t.planned, quote{match: &match{Piece: opening, row: t.next}, said: reaction, urgency: urgency})
+	t.planned = append(t.planned, quote{match: &match{Piece: opening, row: next}, said: reaction, urgency: urgency})
 }
 
 func inOrder(a, b *store.Row) int {
@@ -184,7 +187,7 @@ func (t *talk) quote(terms []text.Term, limit int) string {
 			q.said = text.Excerpt(q.said, text.Span{}, terms, max(len(q.said)-over, minQuote/2))
 		}
 		quotes = append(quotes, q)
-		if q.row != t.next {
+		if q.Stop > 0 { // a reaction is only a line
 			t.quoted = append(t.quoted, q.key())
 		}
 		room -= q.size()

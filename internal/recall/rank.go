@@ -295,7 +295,7 @@ func (s *search) each(more func(*Hit) bool) error {
 			continue
 		}
 		if h.talk != nil {
-			if h.talk.next, err = db.NextTurn(row.N); err != nil {
+			if h.talk.following, err = db.TurnsAfter(row.N, followingTurns); err != nil {
 				return err
 			}
 		}

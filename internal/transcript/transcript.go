@@ -41,6 +41,8 @@ type reader struct {
 	starts  []int64 // of the turns' first lines
 	replyID string  // of the latest reply, which a later one with that id replaces
 	shorter string  // the turn's request, before a message was added to it
+	// isPrivate is set while the agent answers a message of which nothing may be kept.
+	isPrivate bool
 	// needsEarlier is set by a line that belongs to a turn before the cursor.
 	needsEarlier bool
 
@@ -60,6 +62,7 @@ func (r *reader) last() *record.Turn {
 func (r *reader) request(message string) {
 	said := clean.Shorten(Spoken(message), maxRequest)
 	turn := r.last()
+	r.isPrivate = said == "" && (r.isPrivate || clean.Public(message) != message)
 	switch {
 	case said == "":
 	case turn == nil || len(turn.Replies) > 0:
@@ -132,7 +135,7 @@ func (r *reader) current() *record.Turn {
 // reply takes a message of the agent, and reports whether it was new. Its id may be "".
 func (r *reader) reply(id, message string) bool {
 	said := clean.Shorten(withoutAdditions(message), maxReply)
-	if said == "" {
+	if said == "" || r.isPrivate {
 		return false
 	}
 	turn := r.current()
@@ -151,6 +154,9 @@ func (r *reader) reply(id, message string) bool {
 }
 
 func (r *reader) changed(path string) {
+	if r.isPrivate {
+		return
+	}
 	if turn := r.current(); turn != nil && path != "" && !slices.Contains(turn.Files, path) {
 		turn.Files = append(turn.Files, strings.Clone(path))
 	}
@@ -158,8 +164,14 @@ func (r *reader) changed(path string) {
 
 const maxLeadIn = 120
 
+// announcement is a single sentence about the next step, perhaps after a word of approval.
 var announcement = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(^|[.!,] )((now|first|next),? )?(let me|let's|i'll|i will|i need to) [^\n]*$|[:：]$`)
+	const (
+		approval = `(?:(?:good|great|perfect|excellent|ok|okay|done|i see)[.!,] )?`
+		intent   = `(?:(?:now|first|next),? )?(?:let me|let's|i'll|i will|i need to) `
+		sentence = `(?:[^.!\n。]|\.\S)*`
+	)
+	return regexp.MustCompile(`(?i)^` + approval + `(?:` + intent + sentence + `[.:]?|` + sentence + `[:：])$`)
 })
 
 // isLeadIn reports whether a short reply only says what the agent does next.

@@ -66,6 +66,14 @@ var transcripts = map[string]struct {
 		user("q") + agent("Let me look at the file.") + agent("是代理。") + agent("Now the tests:") + agent("I'll keep it."),
 		[]string{"1 q → 是代理。 + I'll keep it."},
 	},
+	"an answer stays although it announces the next step": {
+		user("q") + agent("It is the proxy. I'll raise its limit.") + agent("Good. Now let me edit nginx.conf.") + agent("Done."),
+		[]string{"1 q → It is the proxy. I'll raise its limit. + Done."},
+	},
+	"the reply to a private message": {
+		user("q") + agent("a") + user("<private>Shall I?</private>") + agent("No.") + user("r") + agent("b"),
+		[]string{"1 q → a", "2 r → b"},
+	},
 	"typed during a turn": {
 		user("Use Redis") + agent("Let me start.") +
 			`{"type":"attachment","attachment":{"type":"queued_command","commandMode":"prompt","prompt":"No, Memcached"}}` + "\n" +
