@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"memorize/internal/files"
+	"memorize/internal/model"
 	"memorize/internal/record"
 )
 
@@ -80,11 +81,11 @@ func isSealed(path string) bool {
 
 // checkIntact fails for a file of ours that is not as it was. Of a user's own, nothing is known.
 func checkIntact(path string) error {
-	for _, file := range modelFiles {
-		if path != cachedModel(filepath.Base(file.path)) {
+	for _, file := range model.English.Files() {
+		if path != cachedFile(model.English, file) {
 			continue
 		}
-		if got, _ := checksum(path); got != file.sha256 { // one that cannot be read has none
+		if got, _ := checksum(path); got != file.SHA256 { // one that cannot be read has none
 			return fmt.Errorf("%s is damaged; %w", path, ErrNotFetched)
 		}
 	}

@@ -8,6 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"memorize/internal/model"
+	"memorize/internal/record"
+	"memorize/internal/sandbox"
+
 	"github.com/google/go-cmp/cmp"
 )
 
@@ -18,14 +22,35 @@ func check(t *testing.T, err error) {
 	}
 }
 
-// The ids in tokens.jsonl come from PyPI's tokenizers 0.21, without padding and cut at 256.
-func TestTokenIDs(t *testing.T) {
+func needLanguages(t *testing.T) {
+	t.Helper()
+	check(t, Fetch(t.Context(), "", nil))
+	err := FetchLanguages(t.Context(), nil)
+	if sandbox.HubRefused(err) {
+		t.Skip("the hub does not serve the second model: ", err)
+	}
+	check(t, err)
+}
+
+func TestWordPieceIDs(t *testing.T) {
 	check(t, Fetch(context.Background(), "", nil))
-	text, err := os.ReadFile(cachedModel(tokenizerFile))
+	text, err := os.ReadFile(cachedFile(model.English, model.English.Tokenizer))
 	check(t, err)
 	tokenizer, err := parseTokenizer(string(text))
 	check(t, err)
-	cases, err := os.ReadFile(filepath.Join("testdata", "tokens.jsonl"))
+	checkIDs(t, &encoder{tokenizer: tokenizer}, "tokens.jsonl")
+}
+
+func TestUnigramIDs(t *testing.T) {
+	needLanguages(t)
+	e, err := openMultilingual()
+	check(t, err)
+	checkIDs(t, e, "unigram.jsonl")
+}
+
+// The ids in testdata come from PyPI's tokenizers 0.21, without padding and cut at 256.
+func checkIDs(t *testing.T, e *encoder, name string) {
+	cases, err := os.ReadFile(filepath.Join("testdata", name))
 	check(t, err)
 	for line := range strings.Lines(string(cases)) {
 		var want struct {
@@ -33,9 +58,82 @@ func TestTokenIDs(t *testing.T) {
 			IDs  []int64
 		}
 		check(t, json.Unmarshal([]byte(line), &want))
-		got, _ := tokenizer.encode(want.Text)
+		got, _ := e.tokenizer.encode(want.Text)
 		if diff := cmp.Diff(want.IDs, got); diff != "" {
 			t.Errorf("%.200q: -want +got:\n%s", want.Text, diff)
+		}
+	}
+}
+
+func TestTheGraphWithoutItsTableGivesTheSameVectors(t *testing.T) {
+	needLanguages(t)
+	cut, err := openMultilingual()
+	check(t, err)
+	whole := &encoder{tokenizer: cut.tokenizer}
+	check(t, whole.open(cachedFile(model.Multilingual, model.Multilingual.Weights), false))
+	for _, text := range []string{"", "如何配置数据库连接池", strings.Repeat("Größe der Übertragung ", 100)} {
+		want, err := whole.embed(text)
+		check(t, err)
+		got, err := cut.embed(text)
+		check(t, err)
+		if cosine := got.Cosine(want); cosine < 0.995 {
+			t.Errorf("%.40q: the cosine is %v", text, cosine)
+		}
+	}
+}
+
+func TestEachTextGoesToItsModel(t *testing.T) {
+	needLanguages(t)
+	both, err := Load("")
+	check(t, err)
+	if both.ID != model.DefaultID {
+		t.Errorf("the default model is %s", both.ID)
+	}
+	first, err := LoadFor(Options{EnglishOnly: true})
+	check(t, err)
+	for _, c := range []struct {
+		text          string
+		with, without record.Source
+		readWithout   float32
+	}{
+		{"Ask 张伟 about the deploy 🚀 ┌──┐", record.First, record.First, 0.8},
+		{"┌──┬──┐", record.First, record.First, 1},
+		{"Rust 编程", record.Mapped, record.First, 0.5},
+		{"如何配置数据库连接池", record.Mapped, record.Waiting, 0},
+		{"Las facturas se generan el primer día de cada mes", record.Mapped, record.Waiting, 0},
+	} {
+		with, err := both.Embed(c.text)
+		check(t, err)
+		without, err := first.Embed(c.text)
+		check(t, err)
+		if with.Source != c.with || without.Source != c.without || without.Read != c.readWithout {
+			t.Errorf("%q: the sources are %d and %d, which read %v", c.text, with.Source, without.Source, without.Read)
+		}
+	}
+}
+
+func TestAMappedVectorIsClosestToItsTranslation(t *testing.T) {
+	needLanguages(t)
+	m, err := Load("")
+	check(t, err)
+	vectors := map[string]record.Vector{}
+	translations := map[string]string{
+		"数据库连接池太小了":                                "The database connection pool is too small",
+		"Сертификат истекает завтра в полдень":     "The certificate expires at noon tomorrow",
+		"Die Rechnung wird am Monatsende erstellt": "The invoice is created at the end of the month",
+	}
+	for foreign, english := range translations {
+		for _, text := range []string{foreign, english} {
+			vectors[text], err = m.Embed(text)
+			check(t, err)
+		}
+	}
+	for foreign, want := range translations {
+		for _, english := range translations {
+			closeness := model.Closeness(vectors[foreign], vectors[english])
+			if (closeness >= model.Floor) != (english == want) {
+				t.Errorf("%q and %q have a closeness of %.2f", foreign, english, closeness)
+			}
 		}
 	}
 }
@@ -50,16 +148,17 @@ func TestABorrowedModelGivesTheSameVectors(t *testing.T) {
 	lending, err := model.Lend(dir, "")
 	check(t, err)
 	borrowed := Borrow(dir, "")
-	for text, read := range map[string]float32{"plain English": 1, "数据库": 0, "Rust 编程": 0.5} {
+	for _, text := range []string{"plain English", "the word 数据库 is for it", "如何配置数据库连接池"} {
 		want, err := model.Embed(text)
 		check(t, err)
 		got, err := borrowed.Embed(text)
 		check(t, err)
-		if diff := cmp.Diff(want, got); diff != "" || borrowed.ID != model.ID || got.Read != read || len(got.Values) != 384 {
-			t.Errorf("%q: read %v of %d values\n%s", text, got.Read, len(got.Values), diff)
+		if diff := cmp.Diff(want, got); diff != "" || borrowed.ID != model.ID || len(got.Values) != 384 {
+			t.Errorf("%q: %d values\n%s", text, len(got.Values), diff)
 		}
 	}
-	if lending.Close(); Borrow(dir, "") != nil {
+	lending.Close()
+	if Borrow(dir, "") != nil {
 		t.Error("a closed socket still lends")
 	}
 }

@@ -17,26 +17,22 @@ import (
 	"github.com/gofrs/flock"
 
 	"memorize/internal/files"
+	"memorize/internal/model"
 )
 
-const (
-	modelRepository    = "Xenova/all-MiniLM-L6-v2"
-	modelRevision      = "751bff37182d3f1213fa05d7196b954e230abad9"
-	defaultModelBytes  = 22972370
-	defaultModelSHA256 = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
-	stallLimit         = time.Minute
-)
-
-var modelFiles = []struct{ path, sha256 string }{
-	{tokenizerFile, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"},
-	{"onnx/" + modelFile, defaultModelSHA256},
-}
+const stallLimit = time.Minute
 
 // Progress starts a report on one download of size bytes, or -1 if that is
 // unknown. The bytes are written to the result as they arrive.
 type Progress func(name string, size int64) io.WriteCloser
 
-func silent(string, int64) io.WriteCloser { return discard{io.Discard} }
+// Start calls p, unless that is nil.
+func (p Progress) Start(name string, size int64) io.WriteCloser {
+	if p == nil {
+		return discard{io.Discard}
+	}
+	return p(name, size)
+}
 
 type discard struct{ io.Writer }
 
@@ -51,9 +47,21 @@ func Fetch(ctx context.Context, dir string, progress Progress) error {
 	if !wantModel && !wantRuntime {
 		return nil
 	}
-	if progress == nil {
-		progress = silent
-	}
+	return fetching(ctx, progress, func(scratch string, progress Progress) error {
+		if wantModel {
+			if err := fetchModel(ctx, model.English, scratch, progress); err != nil {
+				return fmt.Errorf("cannot fetch the model: %w; run `memorize setup` when online, or use --model-dir", err)
+			}
+		}
+		if wantRuntime {
+			return fetchRuntime(ctx, scratch, progress)
+		}
+		return nil
+	})
+}
+
+// fetching runs fn with an empty folder, while no other process fetches.
+func fetching(ctx context.Context, progress Progress, fn func(scratch string, progress Progress) error) error {
 	if cached() == "" {
 		return errors.New("there is no cache folder for the model; set HOME")
 	}
@@ -70,36 +78,29 @@ func Fetch(ctx context.Context, dir string, progress Progress) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	if wantModel {
-		for _, file := range modelFiles {
-			if err := fetchModelFile(ctx, file.path, file.sha256, scratch, progress); err != nil {
-				return fmt.Errorf("cannot fetch the model: %w; "+
-					"run `memorize setup` when online, or use --model-dir", err)
-			}
+	return fn(scratch, progress.Start)
+}
+
+func fetchModel(ctx context.Context, e model.Encoder, scratch string, progress Progress) error {
+	for _, file := range e.Files() {
+		if verify(cachedFile(e, file), file.SHA256) == nil {
+			continue
 		}
-	}
-	if wantRuntime {
-		return fetchRuntime(ctx, scratch, progress)
+		partial := filepath.Join(scratch, path.Base(file.Path))
+		if err := download(ctx, e, file, partial, progress); err != nil {
+			return err
+		}
+		if err := verify(partial, file.SHA256); err != nil {
+			return err
+		}
+		if err := files.Copy(partial, cachedFile(e, file), 0o644); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func fetchModelFile(ctx context.Context, file, sha256, scratch string, progress Progress) error {
-	name := path.Base(file)
-	if verify(cachedModel(name), sha256) == nil {
-		return nil
-	}
-	partial := filepath.Join(scratch, name)
-	if err := download(ctx, file, partial, progress); err != nil {
-		return err
-	}
-	if err := verify(partial, sha256); err != nil {
-		return err
-	}
-	return files.Copy(partial, cachedModel(name), 0o644)
-}
-
-func download(ctx context.Context, file, to string, progress Progress) error {
+func download(ctx context.Context, e model.Encoder, file model.File, to string, progress Progress) error {
 	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv("HF_HUB_OFFLINE"))) {
 		return errors.New("HF_HUB_OFFLINE is set")
 	}
@@ -108,7 +109,7 @@ func download(ctx context.Context, file, to string, progress Progress) error {
 	stall := time.AfterFunc(stallLimit, func() { cancel(errors.New("the download stalled")) })
 	defer stall.Stop()
 	hub := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
-	url := hub + "/" + modelRepository + "/resolve/" + modelRevision + "/" + file
+	url := hub + "/" + e.Repository + "/resolve/" + e.Revision + "/" + file.Path
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return err
@@ -121,9 +122,9 @@ func download(ctx context.Context, file, to string, progress Progress) error {
 	if resp.StatusCode != http.StatusOK {
 		return fmt.Errorf("%s answered %s", req.URL.Host, resp.Status)
 	}
-	bar := progress(path.Base(file), resp.ContentLength)
+	bar := progress(path.Base(file.Path), resp.ContentLength)
 	defer bar.Close()
-	body := io.LimitReader(resp.Body, defaultModelBytes+1)
+	body := io.LimitReader(resp.Body, file.Bytes+1)
 	return files.Replace(to, 0o644, io.TeeReader(body, io.MultiWriter(bar, watchdog{stall})))
 }
 

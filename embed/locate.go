@@ -8,11 +8,11 @@ import (
 	"runtime"
 
 	"memorize/internal/files"
+	"memorize/internal/model"
 )
 
 const (
 	runtimeVariable = "ORT_DYLIB_PATH"
-	modelFile       = "model_quantized.onnx"
 	tokenizerFile   = "tokenizer.json"
 	bundledModel    = "embedding_model"
 )
@@ -54,7 +54,19 @@ func besideBinary(name string) string {
 
 func cachedRuntime() string { return cached("onnxruntime-"+runtimeVersion, libraryName()) }
 
-func cachedModel(name string) string { return cached("all-MiniLM-L6-v2-"+modelRevision[:8], name) }
+// version tells a model's folders from those of its other revisions.
+func version(e model.Encoder) string {
+	if e.Revision == "main" {
+		return e.Weights.SHA256[:8]
+	}
+	return e.Revision[:8]
+}
+
+func cachedFile(e model.Encoder, file model.File) string {
+	return cached(e.Name+"-"+version(e), filepath.Base(file.Path))
+}
+
+var modelFile = filepath.Base(model.English.Weights.Path)
 
 func runtimePath() (string, error) {
 	if path := os.Getenv(runtimeVariable); path != "" {
@@ -74,7 +86,8 @@ func ModelPath(dir string) (string, error) {
 		dir = besideBinary(bundledModel)
 	}
 	if dir == "" {
-		if path := cachedModel(modelFile); files.Exists(path) && files.Exists(cachedModel(tokenizerFile)) {
+		path := cachedFile(model.English, model.English.Weights)
+		if files.Exists(path) && files.Exists(cachedFile(model.English, model.English.Tokenizer)) {
 			return path, nil
 		}
 		return "", fmt.Errorf("the model has not been fetched; %w", ErrNotFetched)

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
 	ort "github.com/yalue/onnxruntime_go"
+
+	"memorize/internal/model"
 )
 
-// The cache keeps a prepared copy of the default model: its graph is optimised
+// The cache keeps a prepared copy of each of our models: its graph is optimised
 // already, and its weights are in a file that the runtime maps. It gives the
 // same vectors, loads in half the time, and takes 20 MB less memory.
 
@@ -21,68 +24,68 @@ const (
 
 func preparedRoot() string { return cached("prepared") }
 
-// openPrepared makes the copy of the model at path if there is none.
-func (e *encoder) openPrepared(path string) error {
+// A preparation makes such a copy.
+type preparation struct {
+	of    model.Encoder
+	more  []string // its files besides those two
+	waits bool     // for another process that is preparing, since the model cannot be used as it is
+	write func(dir string) error
+}
+
+func (p preparation) files(dir string) (paths []string) {
+	for _, name := range append([]string{preparedGraph, preparedWeights}, p.more...) {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	return paths
+}
+
+func (p preparation) isIn(dir string) bool {
+	return !slices.ContainsFunc(p.files(dir), func(path string) bool { return !isSealed(path) })
+}
+
+// ready returns the copy's folder, and makes the copy if there is none.
+func (p preparation) ready() (string, error) {
 	if preparedRoot() == "" {
-		return errors.New("there is no cache folder")
+		return "", errors.New("there is no cache folder")
 	}
-	dir := filepath.Join(preparedRoot(), modelRevision[:8]+"-"+ort.GetVersion())
-	if !isPrepared(dir) {
-		if err := e.prepare(path, dir); err != nil && !isPrepared(dir) { // another process may have been first
-			return err
-		}
+	dir := filepath.Join(preparedRoot(), version(p.of)+"-"+ort.GetVersion())
+	if p.isIn(dir) {
+		return dir, nil
 	}
-	err := e.openSession(filepath.Join(dir, preparedGraph), func(o *ort.SessionOptions) error {
-		return o.SetGraphOptimizationLevel(ort.GraphOptimizationLevelDisableAll)
-	})
-	if err != nil {
-		os.RemoveAll(dir)
-	}
-	return err
-}
-
-func isPrepared(dir string) bool {
-	return isSealed(filepath.Join(dir, preparedGraph)) && isSealed(filepath.Join(dir, preparedWeights))
-}
-
-func (e *encoder) prepare(path, dir string) error {
 	if err := os.MkdirAll(preparedRoot(), 0o755); err != nil {
-		return err
+		return "", err
 	}
-	// A process can end at any point here, so all use one scratch folder, and clear it first.
 	lock := flock.New(cached("prepare.lock"))
-	if locked, err := lock.TryLock(); !locked {
-		return cmp.Or(err, errors.New("another process is preparing the model"))
+	if p.waits {
+		if err := lock.Lock(); err != nil {
+			return "", err
+		}
+	} else if locked, err := lock.TryLock(); !locked {
+		return "", cmp.Or(err, errors.New("another process is preparing a model"))
 	}
 	defer lock.Close()
-	if isPrepared(dir) {
-		return nil
+	if p.isIn(dir) {
+		return dir, nil
 	}
+	return dir, p.make(dir)
+}
+
+func (p preparation) make(dir string) error {
+	// A process can end at any point here, so all use one scratch folder, and clear it first.
 	partial := filepath.Join(preparedRoot(), "partial")
 	if err := cmp.Or(os.RemoveAll(partial), os.Mkdir(partial, 0o755)); err != nil {
 		return err
 	}
 	defer os.RemoveAll(partial)
-	err := e.openSession(path, func(o *ort.SessionOptions) error {
-		return errors.Join(
-			// The next level is for one processor.
-			o.SetGraphOptimizationLevel(ort.GraphOptimizationLevelEnableExtended),
-			o.SetOptimizedModelFilePath(filepath.Join(partial, preparedGraph)),
-			o.AddSessionConfigEntry("session.optimized_model_external_initializers_file_name", preparedWeights),
-		)
-	})
-	if err != nil {
+	if err := p.write(partial); err != nil {
 		return err
 	}
-	if err := e.session.Destroy(); err != nil {
-		return err
-	}
-	for _, name := range []string{preparedGraph, preparedWeights} {
-		f, err := os.OpenFile(filepath.Join(partial, name), os.O_RDWR, 0)
+	for _, path := range p.files(partial) {
+		f, err := os.OpenFile(path, os.O_RDWR, 0)
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(f.Sync(), f.Close(), seal(f.Name())); err != nil {
+		if err := cmp.Or(f.Sync(), f.Close(), seal(path)); err != nil {
 			return err
 		}
 	}
@@ -90,4 +93,30 @@ func (e *encoder) prepare(path, dir string) error {
 		return err
 	}
 	return os.Rename(partial, dir)
+}
+
+// optimise writes the graph and the weights of the model at path into dir.
+func (e *encoder) optimise(path, dir string) error {
+	err := e.openSession(path, func(o *ort.SessionOptions) error {
+		return errors.Join(
+			// The next level is for one processor.
+			o.SetGraphOptimizationLevel(ort.GraphOptimizationLevelEnableExtended),
+			o.SetOptimizedModelFilePath(filepath.Join(dir, preparedGraph)),
+			o.AddSessionConfigEntry("session.optimized_model_external_initializers_file_name", preparedWeights),
+		)
+	})
+	if err != nil {
+		return err
+	}
+	return e.session.Destroy()
+}
+
+func (e *encoder) openPrepared(dir string) error {
+	err := e.openSession(filepath.Join(dir, preparedGraph), func(o *ort.SessionOptions) error {
+		return o.SetGraphOptimizationLevel(ort.GraphOptimizationLevelDisableAll)
+	})
+	if err != nil {
+		os.RemoveAll(dir)
+	}
+	return err
 }

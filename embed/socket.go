@@ -18,11 +18,12 @@ import (
 
 // A server lends its loaded model to hooks over a Unix socket. The caller
 // writes a text and closes its side. The reply is the model's ID and then, as
-// little-endian float32, the vector's Read and its Values.
+// little-endian float32, the vector's Read, its Source and its Values.
 
 const (
 	idBytes    = 16
 	floatBytes = 4
+	protocol   = "2" // a server of another lends nothing
 )
 
 // socketPrefix names the model by its file's place, size and time, which is much faster than its checksum.
@@ -35,7 +36,7 @@ func socketPrefix(modelDir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return record.Hash(path, fmt.Sprint(info.Size(), info.ModTime().UnixNano()))[:8] + "-", nil
+	return record.Hash(protocol, path, fmt.Sprint(info.Size(), info.ModTime().UnixNano()))[:8] + "-", nil
 }
 
 // Lend serves m, which was loaded from modelDir, on a socket in dir until the result is closed.
@@ -88,7 +89,7 @@ func (m *Model) reply(request io.Reader) []byte {
 	if err != nil {
 		return id
 	}
-	reply, _ := binary.Append(id, binary.LittleEndian, append([]float32{v.Read}, v.Values...))
+	reply, _ := binary.Append(id, binary.LittleEndian, append([]float32{v.Read, float32(v.Source)}, v.Values...))
 	return reply
 }
 
@@ -128,12 +129,12 @@ func askVector(path, text string, patience time.Duration) (record.Vector, error)
 	if err != nil {
 		return record.Vector{}, err
 	}
-	if len(reply) <= idBytes+floatBytes {
+	if len(reply) <= idBytes+2*floatBytes {
 		return record.Vector{}, errors.New("the running server gave no vector")
 	}
 	values := make([]float32, (len(reply)-idBytes)/floatBytes)
 	_, err = binary.Decode(reply[idBytes:], binary.LittleEndian, values)
-	return record.Vector{Read: values[0], Values: values[1:]}, err
+	return record.Vector{Read: values[0], Source: record.Source(values[1]), Values: values[2:]}, err
 }
 
 func ask(path, text string, limit time.Duration) ([]byte, error) {

@@ -9,11 +9,11 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/unicode/norm"
 
+	"memorize/internal/model"
 	texts "memorize/internal/text"
 )
 
 const (
-	maxTokens    = 256
 	maxWordRunes = 100
 	// A vocabulary with fewer pieces in other scripts was trained on English.
 	minForeignPieces = 2000
@@ -39,7 +39,7 @@ func parseTokenizer(text string) (*wordPiece, error) {
 	foreign := 0
 	vocab.ForEach(func(piece, id gjson.Result) bool {
 		w.vocab[piece.Str] = id.Int()
-		if r, _ := utf8.DecodeRuneInString(piece.Str); isForeign(r) {
+		if r, _ := utf8.DecodeRuneInString(piece.Str); texts.IsOtherScript(r) {
 			foreign++
 		}
 		return true
@@ -72,16 +72,17 @@ func (w *wordPiece) encode(text string) (ids []int64, read float32) {
 				weight = 0.5 // most Chinese words have two characters
 			}
 			all += weight
-			if isForeign(r) && (w.latinOnly || ids[start] == w.unknown) {
+			if texts.IsOtherScript(r) && (w.latinOnly || ids[start] == w.unknown) {
 				weight = 0
 			}
 			known += weight
 		}
-		if len(ids) >= maxTokens-1 {
-			ids = ids[:maxTokens-1]
+		if len(ids) >= model.MaxTokens-1 {
+			ids = ids[:model.MaxTokens-1]
 			break
 		}
 	}
+	read = 1 // symbols are no script
 	if all > 0 {
 		read = known / all
 	}
@@ -146,10 +147,6 @@ func (w *wordPiece) appendPieces(ids []int64, word string) []int64 {
 		word = word[end:]
 	}
 	return ids
-}
-
-func isForeign(r rune) bool {
-	return r >= utf8.RuneSelf && unicode.IsLetter(r) && !unicode.Is(unicode.Latin, r)
 }
 
 // isIdeograph has BERT's ranges, which are narrower than unicode.Han.

@@ -8,6 +8,7 @@ import (
 // Filter narrows a search or a list. The zero Filter takes every live record.
 type Filter struct {
 	Scopes []int64 // nil is all
+	Topic  string
 	Narrowing
 	Pinned bool
 	Cites  bool
@@ -17,17 +18,16 @@ type Filter struct {
 	Undistilled bool
 }
 
-// Narrowing is the part of a Filter that a user can ask for.
+// Narrowing is what a user can ask of a Filter besides a topic.
 type Narrowing struct {
-	Topic        string
 	Author       string
 	Since, Until time.Time // Until itself is left out
 	// File is a path from the project's root that a record cites or names, or a turn changed. It may be a folder's.
 	File string
 }
 
-// IsNarrow reports whether n leaves anything out.
-func (n Narrowing) IsNarrow() bool { return n != Narrowing{} }
+// IsNarrow reports whether the topic or the narrowing leaves anything out.
+func (f Filter) IsNarrow() bool { return f.Topic != "" || f.Narrowing != Narrowing{} }
 
 func (f Filter) where() (where string, args []any) {
 	where = "live"

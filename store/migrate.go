@@ -1,12 +1,10 @@
 package store
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 
-	"memorize/internal/text"
 	"memorize/migrations"
 )
 
@@ -35,15 +33,7 @@ func (s *Store) migrate() error {
 			return err
 		}
 	}
-	current, err := s.hasCurrentTerms()
-	if err != nil {
-		return err
-	}
-	var isBehind bool
-	if err := s.one("SELECT count(*) > 0 FROM unindexed", nil, &isBehind); err != nil || current && !isBehind {
-		return err
-	}
-	return s.Write((*Tx).rebuildWords) // every write indexes the turns
+	return s.catchUp()
 }
 
 func (tx *Tx) migrate(steps []fs.DirEntry) error {
@@ -62,28 +52,5 @@ func (tx *Tx) migrate(steps []fs.DirEntry) error {
 		tx.exec(string(script))
 	}
 	tx.exec(fmt.Sprint("PRAGMA user_version = ", len(steps)))
-	return nil
-}
-
-func (r Reader) hasCurrentTerms() (bool, error) {
-	version, err := r.Meta("terms")
-	return cmp.Or(version, "1") == text.TermsVersion, err // the first release noted none
-}
-
-// rebuildWords is the step that SQL cannot take, since Go makes the terms.
-func (tx *Tx) rebuildWords() error {
-	current, err := tx.hasCurrentTerms()
-	if err != nil || current {
-		return err
-	}
-	rows, err := tx.rows("live")
-	if err != nil {
-		return err
-	}
-	tx.exec("DELETE FROM words; INSERT OR IGNORE INTO unindexed SELECT record FROM turns")
-	for _, row := range rows {
-		tx.exec("UPDATE records SET terms = ? WHERE n = ?", tx.indexWords(row), row.N)
-	}
-	tx.SetMeta("terms", text.TermsVersion)
 	return nil
 }

@@ -144,10 +144,10 @@ func (tx *Tx) Put(r *record.Record, sum int64) {
 		terms = tx.index(row)
 	}
 	tx.exec(`UPDATE records SET rev = ?1, seen_rev = max(seen_rev, ?1), present = 1, live = 1, attr_rev = ?,
-		sum = ?, scope = ?, embedded = ?, terms = coalesce(?, terms),
+		sum = ?, scope = ?, embedded = ?, terms = coalesce(?, terms), indexed = indexed OR ?,
 		created = ?, pinned = ?, cites = ?, replaces = nullif(?, ''),
 		kind = ?, project = ?, topic = ?, attrs = ?, question = ?, text = ? WHERE n = ?`,
-		r.Rev, r.AttrRev, sum, row.scope, row.embedded, terms,
+		r.Rev, r.AttrRev, sum, row.scope, row.embedded, terms, !unchanged,
 		PositionOf(r).Created, r.Pinned, len(r.Files) > 0, r.Replaces,
 		string(r.Kind), r.Project, r.Topic, asJSON(r.Attrs), r.Question, r.Text, row.N)
 }

@@ -69,10 +69,12 @@ func (r Reader) Candidates(model string, numbers []int64) (all []Candidate, err 
 		c      Candidate
 		p      Passage
 		read   float64
+		source record.Source
 		packed sql.RawBytes
 	)
 	const query = `SELECT r.n, r.scope, r.terms, r.topic,
-			coalesce(p.question, 0), coalesce(p.start, 0), coalesce(p.stop, 0), coalesce(p.read, 0), p.vector
+			coalesce(p.question, 0), coalesce(p.start, 0), coalesce(p.stop, 0), coalesce(p.read, 0),
+			coalesce(p.source, 0), p.vector
 		FROM json_each(?) j CROSS JOIN records r ON r.n = j.value
 		LEFT JOIN passages p ON p.record = r.n AND r.embedded AND ` + modelIs + ` WHERE r.live`
 	err = r.each(query, []any{asJSON(numbers), model}, func() {
@@ -81,9 +83,9 @@ func (r Reader) Candidates(model string, numbers []int64) (all []Candidate, err 
 		}
 		if len(packed) > 0 {
 			last := &all[len(all)-1]
-			p.Vector = unpackVector(packed, read)
+			p.Vector = unpackVector(packed, read, source)
 			last.Passages = append(last.Passages, p)
 		}
-	}, &c.N, &c.Scope, &c.Terms, &c.Topic, &p.Question, &p.Span.Start, &p.Span.Stop, &read, &packed)
+	}, &c.N, &c.Scope, &c.Terms, &c.Topic, &p.Question, &p.Span.Start, &p.Span.Stop, &read, &source, &packed)
 	return all, err
 }

@@ -65,7 +65,7 @@ func TestAFilterFindsTheOneEligibleRowBehindThousands(t *testing.T) {
 	scopes, err := s.Scopes()
 	check(t, err)
 	ours := scopes[slices.IndexFunc(scopes, func(s store.Scope) bool { return s.Project == "ours" })].N
-	for _, filter := range []store.Filter{{Scopes: []int64{ours, 99}}, {Narrowing: store.Narrowing{Topic: "ours"}}} {
+	for _, filter := range []store.Filter{{Scopes: []int64{ours, 99}}, {Topic: "ours"}} {
 		if got, err := s.Nearest("m", vector(1), 5, filter); err != nil || !slices.Equal(got, []int64{row.N}) {
 			t.Errorf("%+v finds %v, %v", filter, got, err)
 		}

@@ -29,12 +29,12 @@ func packVector(values []float32) []byte {
 	return packed
 }
 
-func unpackVector(packed []byte, read float64) record.Vector {
+func unpackVector(packed []byte, read float64, source record.Source) record.Vector {
 	values := make([]float32, len(packed))
 	for i, b := range packed {
 		values[i] = float32(int8(b))
 	}
-	return record.Vector{Values: record.Unit(values), Read: float32(read)}
+	return record.Vector{Values: record.Unit(values), Read: float32(read), Source: source}
 }
 
 // Every query for vectors has this condition, so that none can return another model's.
@@ -69,11 +69,33 @@ func (r Reader) CountUnembedded() (n int, err error) {
 func (r Reader) KnownVectors(model string, hashes []int64, known map[int64]record.Vector) error {
 	var hash int64
 	var read float64
+	var source record.Source
 	var packed sql.RawBytes
-	return r.each(`SELECT p.hash, p.read, p.vector FROM json_each(?) j
-		JOIN passages p ON p.n = (SELECT n FROM passages WHERE hash = j.value LIMIT 1) WHERE `+modelIs,
+	return r.each(`SELECT p.hash, p.read, p.source, p.vector FROM json_each(?) j
+		JOIN passages p ON p.n = (SELECT n FROM passages WHERE hash = j.value AND source != 2 LIMIT 1) WHERE `+modelIs,
 		[]any{asJSON(hashes), model},
-		func() { known[hash] = unpackVector(packed, read) }, &hash, &read, &packed)
+		func() { known[hash] = unpackVector(packed, read, source) }, &hash, &read, &source, &packed)
+}
+
+const waiting = "embedded AND n IN (SELECT record FROM passages WHERE source = 2)"
+
+// CountWaiting counts the live rows that have text for which there was no model.
+func (r Reader) CountWaiting() (n int, err error) {
+	err = r.one("SELECT count(*) FROM records WHERE +live AND "+waiting, nil, &n)
+	return n, err
+}
+
+// RetryWaiting has those rows embedded again.
+func (tx *Tx) RetryWaiting() {
+	rows, err := tx.rows(waiting)
+	tx.check(err)
+	for _, row := range rows {
+		if row.Live {
+			tx.removeSigns(row.N)
+		}
+		// Its passages stay, so that the vectors that still hold are used again.
+		tx.exec("UPDATE records SET embedded = 0 WHERE n = ?", row.N)
+	}
 }
 
 // SetPassages gives a record its vectors, unless it or the store's model has changed since they were made.
@@ -90,9 +112,10 @@ func (tx *Tx) SetPassages(model string, r *record.Record, passages []Passage) {
 	}
 	tx.exec("DELETE FROM passages WHERE record = ?", row.N)
 	for _, p := range passages {
-		n := tx.exec(`INSERT INTO passages (record, hash, question, start, stop, read, vector)
-			VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			row.N, p.Hash, p.Question, p.Span.Start, p.Span.Stop, p.Vector.Read, packVector(p.Vector.Values))
+		n := tx.exec(`INSERT INTO passages (record, hash, question, start, stop, read, source, vector)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+			row.N, p.Hash, p.Question, p.Span.Start, p.Span.Stop, p.Vector.Read, p.Vector.Source,
+			packVector(p.Vector.Values))
 		if !p.Question {
 			tx.exec(insertSigns, n, p.Vector.Signs(), row.scope)
 		}
@@ -117,7 +140,7 @@ func (tx *Tx) addSigns(where string, scope any, args ...any) {
 	var packed sql.RawBytes
 	const query = `SELECT p.n, coalesce(?1, r.scope), p.vector FROM passages p JOIN records r ON r.n = p.record
 		WHERE NOT p.question AND `
-	add := func() { tx.exec(insertSigns, n, unpackVector(packed, 0).Signs(), in) }
+	add := func() { tx.exec(insertSigns, n, unpackVector(packed, 0, 0).Signs(), in) }
 	tx.check(tx.each(query+where, append([]any{scope}, args...), add, &n, &in, &packed))
 }
 
@@ -171,7 +194,7 @@ func (r Reader) Topics(model string) (topics []Topic, err error) {
 	const query = "SELECT name, live, coalesce(read, 0), iif(" + modelIs + `, vector, NULL)
 		FROM topics WHERE live > 0 ORDER BY name`
 	err = r.each(query, []any{model}, func() {
-		t.Vector = unpackVector(packed, read)
+		t.Vector = unpackVector(packed, read, record.First) // names in other languages are not compared
 		topics = append(topics, t)
 	}, &t.Name, &t.Live, &read, &packed)
 	return topics, err

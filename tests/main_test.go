@@ -63,7 +63,21 @@ func (m withModel) Run() int {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}
+	languagesRefused = embed.FetchLanguages(context.Background(), nil)
+	if languagesRefused != nil && !sandbox.HubRefused(languagesRefused) {
+		fmt.Fprintln(os.Stderr, languagesRefused)
+		return 1
+	}
 	return m.M.Run()
+}
+
+var languagesRefused error
+
+func needLanguages(t *testing.T) {
+	t.Helper()
+	if languagesRefused != nil {
+		t.Skip("the hub does not serve the second model: ", languagesRefused)
+	}
 }
 
 func TestScripts(t *testing.T) {

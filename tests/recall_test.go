@@ -81,23 +81,6 @@ func TestKeywords(t *testing.T) {
 	}
 }
 
-var chinese = []string{"如何配置数据库连接池的大小", "前端构建为什么这么慢", "怎样回滚一次失败的发布", "日志文件保存在哪个目录", "单元测试如何模拟网络请求",
-	"代码评审需要几个人批准", "缓存过期时间设置为多久", "消息队列积压了怎么办", "如何申请新的服务器", "证书快到期了怎么续签", "用户头像上传有大小限制吗",
-	"定时任务在哪里注册", "接口文档由谁维护", "怎么给新同事开通权限", "支付回调为什么会重复", "移动端如何适配深色模式", "搜索结果按什么排序",
-	"内存泄漏应该怎样排查", "分支命名有什么规范", "监控告警发到哪个群"}
-
-func TestChineseGoesByItsWords(t *testing.T) {
-	u := newUser(t)
-	s := u.Serve()
-	for _, q := range chinese {
-		equal(t, s.Call("store_qa", pair(q, "见内部手册", "运维")).Get("similar").Raw, "[]")
-	}
-	equal(t, s.Call("merge_knowledge", nil).Get("status").Str, "no_merges")
-	for prompt, want := range map[string][]string{"数据库连接池应该配多大": {chinese[0]}, "发布失败了，我想回滚": {chinese[2]}, "今天午饭吃什么比较好": {}, "把这个函数的名字改一下": {}, "给订单表加一个索引": {}, "更新一下文档": {}} {
-		equal(t, stringsAt(u.JSON("recall", "--explain", prompt), "candidates.#(injected==true)#.title"), want)
-	}
-}
-
 func TestSecretsReachNoFile(t *testing.T) {
 	u := newUser(t)
 	s := u.Serve()

@@ -66,7 +66,7 @@ func keeps(t *testing.T, got, want gjson.Result) {
 func TestWhatTheReleaseStoredOpensWhole(t *testing.T) {
 	u := releasedUser(t)
 	const marked = "SELECT count(*) FROM passages WHERE read = 0.75" // no model gives this mark
-	const all = "SELECT count(*) FROM passages"
+	const all = "SELECT count(*) FROM passages WHERE source = 0" // one note is Chinese
 	databases := []string{personalDB, ".memorize/memorize.db"}
 	for _, db := range databases {
 		query(u, db, "UPDATE passages SET read = 0.75")
@@ -203,4 +203,27 @@ func TestASharedServerOfTheReleaseStillGetsSummaries(t *testing.T) {
 	f.write(u, append(messages, "And the backup?", "It was a zeppelin.")...)
 	f.stop(u, "claude")
 	has(t, host.Run("search", "zeppelin"), "It was a zeppelin.")
+}
+
+func TestAnUpgradeEmbedsOnlyOtherLanguagesAgain(t *testing.T) {
+	needLanguages(t)
+	u := newUser(t)
+	old := onRelease(t, u).Serve()
+	english := old.Call("add_memory", object{"text": "Cookies are added while embedding"}).Get("id").Str
+	old.Call("add_memory", object{"text": invoicesInVietnamese})
+	vector := "SELECT p.n || hex(vector) FROM passages p JOIN records r ON r.n = p.record WHERE r.id = '" + english + "'"
+	before := query(u, personalDB, vector)
+
+	// A hook comes first, and the old server goes on writing.
+	u.Prompt("s", "Where are cookies added?")
+	old.Call("add_memory", object{"text": invoicesInSpanish})
+	old.Call("search_memories", object{"query": "cookies"})
+	old.Close()
+
+	has(t, u.JSON("search", aboutInvoices, "--limit", "2").Raw, "Hóa đơn", "Las facturas")
+	equal(t, query(u, personalDB, "SELECT group_concat(source, '') FROM (SELECT source FROM passages ORDER BY 1)"), "011")
+	equal(t, query(u, personalDB, vector), before)
+	for word, want := range map[string]string{"cookie": "Cookies", "hoa don": "Hóa", "dia": "día"} {
+		has(t, u.WithoutModel().Run("search", word), want)
+	}
 }

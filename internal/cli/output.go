@@ -70,6 +70,7 @@ func count(n int, noun string) string {
 
 var progress = memory.Progress{
 	Download: func(name string, size int64) io.WriteCloser { return bar("fetching "+name, size, true) },
+	Tell:     warn,
 	Records: func(what string, total int) (func(int), io.Closer) {
 		b := bar(what+" "+count(total, "record"), int64(total), false)
 		return func(n int) { _ = b.Add(n) }, b // more may turn up than were counted

@@ -56,7 +56,12 @@ func setupCommands() []*cli.Command {
 			Name:     "setup",
 			Category: category,
 			Usage:    "fetch the model and its runtime now",
-			Action:   setup,
+			Flags: []cli.Flag{&cli.StringFlag{
+				Name:  "languages",
+				Value: "english",
+				Usage: "`all` also fetches the model for other languages",
+			}},
+			Action: setup,
 		},
 		{
 			Name:     "doctor",
@@ -85,8 +90,21 @@ func setup(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	languages := strings.ToLower(c.String("languages"))
+	if languages != "all" && languages != "english" {
+		return fmt.Errorf("--languages is %.40q; use all or english", languages)
+	}
 	if err := fetch(c, cfg); err != nil {
 		return err
+	}
+	// A second model that is there already is mended too.
+	if languages == "all" || embed.HasLanguages() && !cfg.EnglishOnly {
+		if err := fetchLanguages(c); err != nil {
+			return err
+		}
+	}
+	if languages == "all" && cfg.EnglishOnly {
+		warn("MEMORIZE_LANGUAGES is english, so the model for other languages will not be used")
 	}
 	library, _ := embed.CheckRuntime() // both have just loaded
 	model, _ := embed.ModelPath(cfg.ModelDir)
@@ -102,6 +120,14 @@ func fetch(c *cli.Context, cfg *config.Config) error {
 		return err
 	}
 	_, err := embed.Load(cfg.ModelDir)
+	return err
+}
+
+func fetchLanguages(c *cli.Context) error {
+	if err := embed.FetchLanguages(c.Context, progress.Download); err != nil {
+		return err
+	}
+	_, err := embed.Unmapped() // so that no hook has to prepare it
 	return err
 }
 

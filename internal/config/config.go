@@ -43,6 +43,7 @@ type Config struct {
 	Home        string // the personal store's folder
 	DBPath      string
 	ModelDir    string
+	EnglishOnly bool
 	User        string
 	Server      Server
 	APIToken    string // what callers of this process's own HTTP server must give
@@ -108,6 +109,11 @@ func Load(dir string, flags Flags) (*Config, error) {
 	if err != nil || c.RecallLimit < 0 {
 		return nil, fmt.Errorf("MEMORIZE_RECALL_LIMIT is %q; use a whole number such as 5", limit)
 	}
+	languages, err := all.choice("MEMORIZE_LANGUAGES", "all", "english")
+	if err != nil {
+		return nil, err
+	}
+	c.EnglishOnly = languages == "english"
 	capture, err := all.choice("MEMORIZE_CAPTURE", "on", "off")
 	if err != nil {
 		return nil, err

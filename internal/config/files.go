@@ -115,6 +115,10 @@ func (c *Config) distrust(path, key, value string) string {
 		if (!inside || c.Project.InGitDir(value)) && !c.Project.Ignores(path) {
 			return "only a file that git ignores can name a store outside the project's work tree"
 		}
+	case "MEMORIZE_LANGUAGES":
+		if strings.EqualFold(value, "all") && !c.Project.Ignores(path) {
+			return "only a file that git ignores can allow a download"
+		}
 	case "MEMORIZE_CAPTURE":
 		if strings.EqualFold(value, "on") && !c.Project.Ignores(path) {
 			return "only a file that git ignores can turn it on"

@@ -57,6 +57,7 @@ func Run(ctx context.Context, cfg *config.Config) []Check {
 	all = append(all,
 		runtime,
 		model(cfg.ModelDir, runtime.State == OK),
+		languages(cfg, runtime.State == OK),
 		check("store and recall", "a scratch store found a record by its meaning", roundTrip(ctx, *cfg)),
 	)
 	var last Check
@@ -89,6 +90,20 @@ func model(dir string, hasRuntime bool) Check {
 	}
 	_, err = embed.Load(dir)
 	return check("model", path, err)
+}
+
+func languages(cfg *config.Config, hasRuntime bool) Check {
+	const name = "languages"
+	switch {
+	case cfg.EnglishOnly:
+		return Check{OK, name, "English alone, as MEMORIZE_LANGUAGES says"}
+	case !embed.HasLanguages():
+		return Check{OK, name, "English; the model for others is fetched when a text needs it"}
+	case !hasRuntime:
+		return Check{OK, name, "the model for other languages is fetched"}
+	}
+	_, err := embed.Unmapped()
+	return check(name, "the model for other languages loads", err)
 }
 
 func roundTrip(ctx context.Context, cfg config.Config) (err error) {

@@ -20,10 +20,7 @@ import (
 	"memorize/store"
 )
 
-const (
-	similarFloor = 0.75
-	maxSimilar   = 3
-)
+const maxSimilar = 3
 
 // Draft is a record to be stored: a pair if it has a Question, else a note.
 type Draft struct {
@@ -146,6 +143,9 @@ func (c *call) add(s *replica.Store, r record.Record) (Saved, error) {
 	if err != nil {
 		saved.Notice = "stored for keyword search alone, until there is a model: " + err.Error()
 	}
+	if slices.ContainsFunc(e.passages, func(p store.Passage) bool { return p.Vector.Source == record.Waiting }) {
+		saved.Notice = c.vectors.WhyWaiting()
+	}
 	topic, learned, err := resolveTopic(c.stores, e.model, r.Topic)
 	if err != nil {
 		return saved, err
@@ -185,12 +185,14 @@ func (c *call) findSimilar(
 ) (similar []Similar, hint string, err error) {
 	q := recall.Query{Asker: c.asker(), Text: r.Body(), Depth: 16}
 	q.Kinds = record.Shareable
+	var vector record.Vector
 	if e.model != nil {
+		vector = e.passages[0].Vector
 		q.Model = e.model.ID
-		q.Embed = func(string) record.Vector { return e.passages[0].Vector }
-		if e.passages[0].Vector.Read == 1 {
-			q.Text = "" // closeness will not depend on words, so they need not be looked up
-		}
+		q.Embed = func(string) record.Vector { return vector }
+	}
+	if vector.Read == 1 && vector.Source == record.First {
+		q.Text = "" // nothing will depend on words, so they need not be looked up
 	}
 	similar = []Similar{}
 	hits, err := recall.Search(c.views(), q, 2*maxSimilar)
@@ -204,7 +206,7 @@ func (c *call) findSimilar(
 		if h.ID == r.ID {
 			continue
 		}
-		if h.Closeness >= similarFloor && len(similar) < maxSimilar {
+		if h.Resembles(vector) && len(similar) < maxSimilar {
 			similar = append(similar, Similar{h.ID, text.Clip(h.Question, 160), h.Excerpt(240), recall.Round(h.Closeness)})
 		}
 		samePlace := c.stores[h.Store] == s && h.Topic == r.Topic && h.Project == r.Project

@@ -8,13 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"memorize/internal/model"
 	"memorize/internal/recall"
 	"memorize/internal/record"
 	"memorize/store"
 )
 
 // DefaultThreshold is the cosine between questions from which pairs are worth merging.
-const DefaultThreshold = 0.85
+const DefaultThreshold = model.AskedAgain
 
 // Clusters returns the groups of records that could each become one knowledge
 // entry, largest first. A group lies within one store, project and topic. An empty topic is all.
@@ -47,7 +48,7 @@ func mergeable(db *store.Store, model, topic string) (map[string][]recall.Member
 	groups := map[string][]recall.Member{}
 	var after store.Position
 	for {
-		rows, err := db.List(store.Filter{Narrowing: store.Narrowing{Topic: topic}}, after, 1000)
+		rows, err := db.List(store.Filter{Topic: topic}, after, 1000)
 		if err != nil || len(rows) == 0 {
 			return groups, err
 		}

@@ -88,6 +88,9 @@ func (m *Memory) query(ctx context.Context, fn func(*call, recall.Query) ([]*rec
 				if err != nil {
 					notice = "matching is by keywords alone: " + err.Error()
 				}
+				if v.Source == record.Waiting {
+					notice = c.vectors.WhyWaiting()
+				}
 				known[text] = v
 				return v
 			}
@@ -123,7 +126,7 @@ func (m *Memory) markStale(hits ...*recall.Hit) {
 
 // Search returns the best matches, however weak. With only a file, an author or a date to go by, it returns the latest.
 func (m *Memory) Search(ctx context.Context, s Search) (Found, error) {
-	if strings.TrimSpace(s.Text) == "" && s.Narrowing != (store.Narrowing{Topic: s.Topic}) {
+	if strings.TrimSpace(s.Text) == "" && s.Narrowing != (store.Narrowing{}) {
 		hits, next, err := m.List(ctx, Listing{Filter: s.Filter, Limit: s.Limit, Turns: true})
 		if next != "" {
 			return Found{hits, "these are the latest; for more, raise the limit or narrow the dates"}, err
@@ -194,6 +197,11 @@ func (m *Memory) Recall(ctx context.Context, p Prompt) (out Recalled, err error)
 	p.Text = recall.Strip(p.Text)
 	if !p.Brief && recall.IsFiller(p.Text) {
 		return out, nil
+	}
+	if p.Brief {
+		m.vectors.Expect(p.Text, "") // the briefing asks in English
+	} else {
+		m.vectors.Expect(p.Text)
 	}
 	limit := min(*cmp.Or(p.Limit, new(DefaultLimit)), MaxLimit)
 	var briefing *recall.Briefing

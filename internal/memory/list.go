@@ -82,7 +82,7 @@ func (c *call) list(s *replica.Store, l Listing, after store.Position) (hits []*
 	if err != nil {
 		return nil, err
 	}
-	filter := store.Filter{Narrowing: l.Narrowing, Pinned: l.Pinned, Cites: l.Cites, Ends: !l.Turns}
+	filter := store.Filter{Topic: l.Topic, Narrowing: l.Narrowing, Pinned: l.Pinned, Cites: l.Cites, Ends: !l.Turns}
 	filter.Topic = strings.TrimSpace(l.Topic)
 	for _, scope := range scopes {
 		if l.Takes(c.asker(), c.view(s), scope) {

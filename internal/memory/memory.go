@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"memorize/embed"
 	"memorize/internal/config"
 	"memorize/internal/recall"
 	"memorize/internal/replica"
@@ -74,7 +75,7 @@ func Open(cfg *config.Config, role Role, progress Progress) *Memory {
 		news:      cfg.Ignored,
 	}
 	e.life, e.stop = context.WithCancel(context.Background())
-	e.vectors = vectors.New(e.life, cfg.ModelDir, role, progress)
+	e.vectors = vectors.New(e.life, embed.Options{Dir: cfg.ModelDir, EnglishOnly: cfg.EnglishOnly}, role, progress)
 	m := &Memory{e, func() recall.Asker { return recall.Asker{User: cfg.User, Projects: e.project()} }}
 	if role.Background {
 		go m.startUp()

@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"cmp"
 	"encoding/binary"
 	"hash/crc32"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"memorize/internal/model"
 	"memorize/internal/record"
 	"memorize/internal/text"
 	"memorize/store"
@@ -18,7 +20,12 @@ import (
 type Phrase struct {
 	vector record.Vector
 	signs  []uint64
-	terms  []uint32 // sorted hashes
+	terms  []hashedTerm // sorted
+}
+
+type hashedTerm struct {
+	hash  uint32
+	worth float64
 }
 
 // NewPhrase takes the vector of s, which may be missing.
@@ -29,55 +36,61 @@ func NewPhrase(s string, v record.Vector) Phrase {
 		p.signs = append(p.signs, binary.LittleEndian.Uint64(chunk))
 	}
 	for _, term := range text.Terms(s) {
-		p.terms = append(p.terms, crc32.ChecksumIEEE([]byte(term.Key)))
+		p.terms = append(p.terms, hashedTerm{crc32.ChecksumIEEE([]byte(term.Key)), term.Worth()})
 	}
-	slices.Sort(p.terms)
+	slices.SortFunc(p.terms, func(a, b hashedTerm) int { return cmp.Compare(a.hash, b.hash) })
 	return p
 }
 
-// Alike is the cosine of two phrases. For the part that the model cannot read,
-// it is the share of terms that they have in common: to the model, two
+// Alike is the closeness of two phrases. For the part that no model has read,
+// it is the share of terms that they have in common: to the first model, two
 // unrelated Chinese questions can be the same.
 func Alike(a, b *Phrase) float64 {
+	terms, words := a.shares(b)
+	if !model.MayRepeat(a.vector, b.vector, words) {
+		return 0
+	}
 	read := float64(min(a.vector.Read, b.vector.Read))
-	alike := 0.0
+	alike := (1 - read) * 2 * float64(terms) / float64(max(len(a.terms)+len(b.terms), 1))
 	if read > 0 {
-		alike = read * a.vector.Cosine(b.vector)
+		alike += read * model.Closeness(a.vector, b.vector)
 	}
-	if read == 1 {
-		return alike
-	}
-	both := 0
-	for i, j := 0, 0; i < len(a.terms) && j < len(b.terms); {
-		x, y := a.terms[i], b.terms[j]
-		if x == y {
-			both++
+	return alike
+}
+
+// shares counts the terms that both have, and the words that those make.
+func (p *Phrase) shares(other *Phrase) (terms int, words float64) {
+	for i, j := 0, 0; i < len(p.terms) && j < len(other.terms); {
+		x, y := p.terms[i], other.terms[j]
+		if x.hash == y.hash {
+			terms++
+			words += x.worth
 		}
-		if x <= y {
+		if x.hash <= y.hash {
 			i++
 		}
-		if y <= x {
+		if y.hash <= x.hash {
 			j++
 		}
 	}
-	return alike + (1-read)*2*float64(both)/float64(max(len(a.terms)+len(b.terms), 1))
+	return terms, words
 }
 
-const sameTopicCosine = 0.88
-
 // SameTopic reports how alike two topics are, or 0 if they must stay apart. The
-// model hardly tells "Python 3.11" from "Python 3.12", or one Chinese word from another.
+// model hardly tells "Python 3.11" from "Python 3.12", or one word of another language from the next.
 func SameTopic(a, b string, av, bv record.Vector) float64 {
+	isLetter := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsMark(r) }
+	hasAccent := strings.ContainsFunc(a+b, func(r rune) bool { return r > unicode.MaxASCII && isLetter(r) })
+	isEnglish := !hasAccent && !text.MayBeForeign(a) && !text.MayBeForeign(b)
 	unread := func(s string) string {
 		return strings.Map(func(r rune) rune {
-			otherScript := unicode.IsLetter(r) && !unicode.Is(unicode.Latin, r)
-			if unicode.IsDigit(r) || r == '+' || r == '#' || otherScript && min(av.Read, bv.Read) < 1 {
+			if unicode.IsDigit(r) || r == '+' || r == '#' || !isEnglish && isLetter(r) {
 				return unicode.ToLower(r)
 			}
 			return -1
 		}, s)
 	}
-	if cosine := av.Cosine(bv); cosine >= sameTopicCosine && unread(a) == unread(b) {
+	if cosine := av.Cosine(bv); cosine >= model.SameTopic && unread(a) == unread(b) {
 		return cosine
 	}
 	return 0
@@ -153,7 +166,7 @@ func signReach(cosine float64, dimensions int) int {
 
 // tooFar rules a pair out by its signs, which is much faster than by its cosine.
 func tooFar(a, b *Phrase, reach int) bool {
-	if a.vector.Read < 1 || b.vector.Read < 1 {
+	if a.vector.Read < 1 || b.vector.Read < 1 || a.vector.Source != b.vector.Source {
 		return false
 	}
 	differ := 0

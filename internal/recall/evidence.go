@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"memorize/internal/model"
 	"memorize/store"
 )
 
@@ -14,10 +15,6 @@ import (
 const (
 	enoughEvidence = 2.2 // in words that only one piece has
 	evidencePieces = 5
-	// Below this closeness, shared words are more and more likely to be chance.
-	evidenceFloor = 0.55
-	// askedAgain is the closeness from which a question is an earlier one, whose words then count too, and for more.
-	askedAgain = 0.85
 	// nearBest is the part of the best conversation's score that another needs to come along.
 	nearBest = 0.8
 )
@@ -38,8 +35,9 @@ func (t *turnSearch) evidence(matches []*match) float64 {
 		}
 	}
 	words := 0.0
+	// The words of a question that was asked before count too, and for more.
 	isQuestion := len(matches) > 0 && strings.ContainsAny(t.Text, "?？")
-	isAskedAgain := isQuestion && matches[0].User && matches[0].closeness >= askedAgain
+	isAskedAgain := isQuestion && matches[0].User && matches[0].closeness >= model.AskedAgain
 	for term, isShared := range shared {
 		isShared = isShared || isAskedAgain && t.has(matches[0], term)
 		if isShared && !isScrap(t.keys.terms[term].Key) {
@@ -51,7 +49,7 @@ func (t *turnSearch) evidence(matches []*match) float64 {
 	}
 	// Among a handful of pieces, little is shared by chance.
 	enough := enoughEvidence * float64(t.pieces+10) / float64(t.pieces+15)
-	return words * math.Pow(min(closeness/evidenceFloor, 1), 3) / enough
+	return words * math.Pow(min(closeness/model.Evidence, 1), 3) / enough
 }
 
 // isScrap is for the numbers of a list and the parts of a hash, which are everywhere.

@@ -1,20 +1,14 @@
 package recall
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"memorize/internal/model"
 	"memorize/internal/record"
 	"memorize/internal/text"
 	"memorize/store"
-)
-
-const (
-	floor        = 0.50
-	foreignFloor = 0.60
-	keywordFloor = 0.35 // the overlap of words that counts as a cosine of floor
 )
 
 // filler is what a prompt says when it only tells the agent to go on.
@@ -116,24 +110,29 @@ func (h *Hit) isAmong(shown []string) bool {
 }
 
 func belowFloor(h *Hit) string {
+	closeness := h.Closeness * (1 + h.lift)
 	switch {
 	case h.talk != nil:
 		return h.talk.verdict()
-	case h.Foreign != "" && h.Closeness < foreignFloor:
-		return fmt.Sprintf("below the floor of %.2f for another project", foreignFloor)
-	case h.Closeness < floor && h.rare == "":
-		return fmt.Sprintf("below the floor of %.2f", floor)
+	case h.Foreign != "" && closeness < model.ForeignFloor:
+		return fmt.Sprintf("below the floor of %.2f for another project", model.ForeignFloor)
+	case closeness < model.Floor && h.rare == "":
+		return fmt.Sprintf("below the floor of %.2f", model.Floor)
 	}
 	return ""
 }
 
 // Why says why a hit from Unasked is in or out.
 func (h *Hit) Why() string {
-	if h.Injected() && h.talk != nil {
+	switch {
+	case !h.Injected():
+		return h.Verdict
+	case h.talk != nil:
 		return "shares enough words of a subject with what the agent said"
-	}
-	if h.Injected() && h.Closeness < floor {
+	case h.Closeness >= model.Floor:
+		return "reaches the floor"
+	case h.rare != "":
 		return "has the rare string " + h.rare
 	}
-	return cmp.Or(h.Verdict, "reaches the floor")
+	return "reaches the floor with the words that it shares"
 }

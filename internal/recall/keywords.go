@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"memorize/internal/model"
+	"memorize/internal/record"
 	"memorize/internal/text"
 	"memorize/store"
 )
@@ -94,32 +96,52 @@ func (k *keywords) best(db *store.Store, l lane, want int) ([]int64, error) {
 	return best[:min(len(best), want)], nil
 }
 
-// match notes the words that h has. share, which ranks, is their part of the
-// weight that any record could hold. overlap, which must pass a floor, is
-// their part of the shorter side's weight, terms that no record has included.
-func (k *keywords) match(h *Hit) (share, overlap float64) {
-	var sum float64
+// match notes the words that h has, and returns their weight.
+func (k *keywords) match(h *Hit) (held float64) {
 	for j, term := range k.terms {
 		if _, has := slices.BinarySearch(k.holders[h.Store][j], h.candidate.N); has {
-			sum += k.weights[j]
+			held += k.weights[j]
 			h.Words = append(h.Words, term.Word)
+			h.wordsWorth += term.Worth()
 			if term.Exact && k.counts[j] <= rareHolders {
 				h.rare = term.Word
 			}
 		}
 	}
-	if sum == 0 {
-		return 0, 0
+	return held
+}
+
+// gain is what that weight adds to a score.
+func (k *keywords) gain(held float64, query record.Vector) float64 {
+	switch {
+	case held == 0:
+		return 0
+	case query.Source == record.Mapped:
+		return model.MappedKeywords * held / k.all
 	}
-	shorter := k.all * min(1, float64(h.candidate.Terms)/float64(len(k.terms)))
-	return sum / k.known, sum / (shorter + spareWords*weight(1, k.records))
+	return model.Keywords * held / k.known
+}
+
+// overlap is its part of the shorter side's weight, terms that no record has included.
+func (k *keywords) overlap(held float64, recordTerms int) float64 {
+	if held == 0 {
+		return 0
+	}
+	shorter := k.all * min(1, float64(recordTerms)/float64(len(k.terms)))
+	return held / (shorter + spareWords*weight(1, k.records))
+}
+
+// beyondChance counts it in rare words. Half a word is chance, and more where few records show what is common.
+func (k *keywords) beyondChance(held float64) float64 {
+	chance := 0.4 + 20/float64(k.records+20)
+	return max(held/weight(1, k.records)-chance, 0)
 }
 
 // spareWords is the weight, in rare words, that is added to a query's, so that a few common ones are no match.
 const spareWords = 1.25
 
 // closenessOf puts an overlap of words on the scale of a cosine.
-func closenessOf(overlap float64) float64 { return min(1, overlap*floor/keywordFloor) }
+func closenessOf(overlap float64) float64 { return min(1, overlap*model.Floor/model.WordsFloor) }
 
 // shared is the part of the two sets of terms that both have.
 func shared(a, b []text.Term) float64 {

@@ -7,13 +7,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"memorize/internal/model"
 	"memorize/internal/record"
 	"memorize/internal/text"
 	"memorize/store"
 )
 
 const (
-	keywordWeight  = 0.35 // of holding all of the query's terms, against a cosine
+	keywordWeight  = model.Keywords
 	topicBonus     = 0.05
 	foreignPenalty = 0.05
 	maxQueryBytes  = 1200
@@ -94,7 +95,7 @@ func newSearch(stores []Store, q Query, laneOf func(Store, store.Scope) laneKind
 			lanes[kind] = append(lanes[kind], scope.N)
 		}
 		for kind := mainLane; kind < laneKinds; kind++ {
-			l := lane{i, store.Filter{Narrowing: q.Narrowing, Scopes: lanes[kind]}}
+			l := lane{i, store.Filter{Topic: q.Topic, Narrowing: q.Narrowing, Scopes: lanes[kind]}}
 			switch {
 			case len(lanes[kind]) == 0:
 			case kind == turnLane:
@@ -219,21 +220,22 @@ func (s *search) near(l lane, passages int, enough func(records []int64) bool) (
 }
 
 func (s *search) score(h *Hit, favour []text.Term) {
-	share, overlap := s.keys.match(h)
-	byWords := closenessOf(overlap)
+	held := s.keys.match(h)
+	byWords := closenessOf(s.keys.overlap(held, h.candidate.Terms))
 	h.Closeness = byWords
 	question := math.Inf(-1)
 	first := true
 	for _, p := range h.candidate.Passages {
 		cosine := s.vector.Cosine(p.Vector)
 		read := float64(min(s.vector.Read, p.Vector.Read))
-		closeness := read*cosine + (1-read)*byWords
+		closeness := read*model.Closeness(s.vector, p.Vector) + (1-read)*byWords
 		switch {
 		case p.Question:
 			question = closeness
 		case first || closeness > h.Closeness:
 			first = false
 			h.Cosine = cosine
+			h.vector = p.Vector
 			h.Closeness = closeness
 			h.span = p.Span
 			if read < 0.5 {
@@ -243,7 +245,8 @@ func (s *search) score(h *Hit, favour []text.Term) {
 	}
 	// A long answer dilutes a pair's vector, and its question alone matches too much.
 	h.Closeness = max(h.Closeness, (h.Closeness+question)/2)
-	h.Score = h.Closeness + keywordWeight*share
+	h.lift = model.Lift(s.vector, h.vector, s.keys.beyondChance(held))
+	h.Score = h.Closeness + s.keys.gain(held, s.vector)
 	if h.Score <= 0 {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"memorize/internal/model"
 	"memorize/internal/record"
 	"memorize/internal/text"
 	"memorize/store"
@@ -52,6 +53,7 @@ func (a Asker) MaySee(kind record.Kind, author string) bool {
 type Filter struct {
 	Kinds   []record.Kind
 	Project string // or NoProject
+	Topic   string
 	store.Narrowing
 }
 
@@ -97,11 +99,14 @@ type Hit struct {
 	Title string
 	Turns []*Hit
 
-	rare      string // a rare exact string that it shares with the query
-	candidate store.Candidate
-	span      text.Span
-	terms     []text.Term
-	talk      *talk // for a turn
+	rare       string        // a rare exact string that it shares with the query
+	lift       float64       // see model.Lift
+	wordsWorth float64       // of Words, in whole words
+	vector     record.Vector // of the best passage
+	candidate  store.Candidate
+	span       text.Span
+	terms      []text.Term
+	talk       *talk // for a turn
 }
 
 // Injected reports whether no verdict keeps h out.
@@ -122,10 +127,14 @@ func (h *Hit) Excerpt(limit int) string {
 	return text.Excerpt(h.Text, h.span, h.terms, limit)
 }
 
+// Resembles reports whether h may repeat or contradict the text that was searched for, which has this vector.
+func (h *Hit) Resembles(query record.Vector) bool {
+	return h.Closeness >= model.Similar && model.MayRepeat(query, h.vector, h.wordsWorth)
+}
+
 // Beats reports whether h is a likely match, and a better one than the first of others.
 func (h *Hit) Beats(others []*Hit) bool {
-	const likely = 0.3
-	return h.Score >= likely && (len(others) == 0 || h.Score > others[0].Score)
+	return h.Score >= model.Likely && (len(others) == 0 || h.Score > others[0].Score)
 }
 
 // NewestFirst is the order of a list.

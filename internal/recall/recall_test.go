@@ -56,6 +56,7 @@ func TestTheFloor(t *testing.T) {
 	}{
 		{Hit{Closeness: 0.50}, ""},
 		{Hit{Closeness: 0.49}, "below the floor of 0.50"},
+		{Hit{Closeness: 0.40, lift: 0.25}, ""},
 		{Hit{Closeness: 0.1, rare: "ERR_4012"}, ""},
 		{Hit{Closeness: 0.59, Foreign: "other", rare: "ERR_4012"}, "below the floor of 0.60 for another project"},
 	} {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"memorize/internal/model"
 	"memorize/internal/text"
 	"memorize/store"
 )
@@ -245,7 +246,7 @@ func (t *turnSearch) match(row *store.Row, passages []store.Passage) (matches []
 		if at := slices.IndexFunc(passages, func(p store.Passage) bool { return p.Span.Stop > middle }); at >= 0 {
 			m.cosine = t.vector.Cosine(passages[at].Vector)
 			read := float64(min(t.vector.Read, passages[at].Vector.Read))
-			m.closeness = read*m.cosine + (1-read)*m.closeness
+			m.closeness = read*model.Closeness(t.vector, passages[at].Vector) + (1-read)*m.closeness
 		}
 		m.score = m.closeness + t.byWords(turn, held)
 		matches = append(matches, m)

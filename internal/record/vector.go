@@ -7,8 +7,19 @@ type Vector struct {
 	Values []float32
 	// Read is the share of the text that the model can read, from 0 to 1. The
 	// rest has to be compared by its words.
-	Read float32
+	Read   float32
+	Source Source
 }
+
+// Source says which model made a vector. The database has these numbers.
+type Source uint8
+
+// The sources.
+const (
+	First   Source = iota
+	Mapped         // by the model for other languages, and mapped into the first one's space
+	Waiting        // for that model. The first one has made it, and could not read the text.
+)
 
 // Cosine is 0 when either vector is missing.
 func (v Vector) Cosine(w Vector) float64 {

@@ -1,6 +1,8 @@
 package text
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -63,4 +65,10 @@ func tokenStarts(s string) []int {
 		}
 	}
 	return starts
+}
+
+// PassageHash names the text of a passage in a store, so that none is embedded twice.
+func PassageHash(s string) int64 {
+	sum := sha256.Sum256([]byte(strings.TrimSpace(s)))
+	return int64(binary.LittleEndian.Uint64(sum[:]))
 }

@@ -4,14 +4,17 @@ package text
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/kljensen/snowball/english"
+	"github.com/kljensen/snowball/russian"
 	"golang.org/x/text/unicode/norm"
 )
 
 // TermsVersion must change whenever the terms of a text do. A store then rebuilds its keyword index.
-const TermsVersion = "1"
+const TermsVersion = "2"
 
 const stopWords = `a about after again all also am an and any are as at be because been before being between both
 but by can could did do does doing for from had has have having he her here him his how i if in into is it its just
@@ -64,8 +67,10 @@ func (t Term) Worth() float64 {
 func Terms(s string) []Term {
 	var terms []Term
 	seen := map[string]bool{}
+	whole := s
+	isForeign := sync.OnceValue(func() bool { return IsForeign(whole) })
 	add := func(t Term) {
-		if !seen[t.Key] {
+		if !seen[t.Key] && (!isFunctionWord(t.Word) || !isForeign()) {
 			seen[t.Key] = true
 			terms = append(terms, t)
 		}
@@ -186,28 +191,36 @@ func splitParts(word string) []string {
 	return append(parts, word[start:])
 }
 
-// stem drops English inflections. Snowball's full rules measure no better.
-func stem(w string) string {
-	if len(w) <= 3 || strings.ContainsFunc(w, func(r rune) bool { return r < 'a' || r > 'z' }) {
+// stem is Snowball's, for English and Russian.
+func stem(word string) string {
+	if first, _ := utf8.DecodeRuneInString(word); unicode.Is(unicode.Cyrillic, first) {
+		return fold(russian.Stem(word, true))
+	}
+	word = fold(word)
+	if strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		return word
+	}
+	stem := english.Stem(word, true)
+	switch {
+	case strings.HasSuffix(stem, "ed"): // "embedding" gives "embed", but that gives "emb"
+		return english.Stem(stem, true)
+	case len(stem) == 2 && len(word) > 3 && word[1] == word[2]: // "added" is not "ad"
+		return word[:3]
+	}
+	return stem
+}
+
+var unstroke = strings.NewReplacer("đ", "d", "ł", "l", "ø", "o", "ı", "i", "ß", "ss", "æ", "ae", "œ", "oe", "ς", "σ")
+
+// fold drops the accents that people leave out in typing. The marks of other scripts are their vowels, and stay.
+func fold(w string) string {
+	if !strings.ContainsFunc(w, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return w
 	}
-	if base, ok := strings.CutSuffix(w, "ies"); ok && len(base) > 1 {
-		w = base + "y"
-	} else if !strings.HasSuffix(w, "ss") && !strings.HasSuffix(w, "us") {
-		w = strings.TrimSuffix(w, "s")
-	}
-	for _, suffix := range []string{"ing", "ed"} {
-		if base, ok := strings.CutSuffix(w, suffix); ok && len(base) >= 3 {
-			w = base
-			doubled := w[len(w)-1] == w[len(w)-2]
-			if doubled && !strings.HasSuffix(w, "l") && !strings.HasSuffix(w, "s") {
-				w = w[:len(w)-1]
-			}
-			break
+	return norm.NFC.String(unstroke.Replace(strings.Map(func(r rune) rune {
+		if r >= 0x300 && r <= 0x36F {
+			return -1
 		}
-	}
-	if len(w) > 3 {
-		w = strings.TrimSuffix(w, "e")
-	}
-	return w
+		return r
+	}, norm.NFD.String(w))))
 }

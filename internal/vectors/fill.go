@@ -2,8 +2,6 @@ package vectors
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
 	"runtime"
 	"slices"
 	"strings"
@@ -26,10 +24,8 @@ const batch = 128
 func cut(r *record.Record, texts map[int64]string) []store.Passage {
 	var passages []store.Passage
 	add := func(s string, p store.Passage) {
-		s = strings.TrimSpace(s)
-		sum := sha256.Sum256([]byte(s))
-		p.Hash = int64(binary.LittleEndian.Uint64(sum[:]))
-		texts[p.Hash] = s
+		p.Hash = text.PassageHash(s)
+		texts[p.Hash] = strings.TrimSpace(s)
 		passages = append(passages, p)
 	}
 	if r.Kind == record.Session {

@@ -40,6 +40,15 @@ func (a *attempt) failed() bool {
 // Start begins to load the model, so that other work can go on meanwhile.
 func (e *Embedder) Start() { e.start() }
 
+// Expect spares a hook the loading of a model that these texts do not need. It comes before Start.
+func (e *Embedder) Expect(texts ...string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !e.policy.Download {
+		e.expected = texts
+	}
+}
+
 func (e *Embedder) start() *attempt {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -69,24 +78,31 @@ func socketDir() string { return config.StateDir("run") }
 func (e *Embedder) load() (*embed.Model, error) {
 	if !e.policy.Download {
 		// The server gets longer than a search has for vectors, since this one is the prompt's own.
-		if model := embed.BorrowWithin(socketDir(), e.dir, 3*e.policy.Search); model != nil {
+		if model := embed.BorrowWithin(socketDir(), e.options.Dir, 3*e.policy.Search); model != nil {
 			return model, nil
 		}
 	}
-	model, err := embed.Load(e.dir)
+	options := e.options
+	if e.policy.Download && options.Dir == "" {
+		options.Missing = e.fetchLanguages
+	}
+	e.mu.Lock()
+	expected := e.expected
+	e.mu.Unlock()
+	model, err := embed.LoadFor(options, expected...)
 	if !e.policy.Download || !errors.Is(err, embed.ErrNotFetched) {
 		return model, err
 	}
-	if err := embed.Fetch(e.life, e.dir, e.progress.Download); err != nil {
+	if err := embed.Fetch(e.life, e.options.Dir, e.progress.Download); err != nil {
 		return nil, err
 	}
-	return embed.Load(e.dir)
+	return embed.LoadFor(options, expected...)
 }
 
 func (e *Embedder) lend(model *embed.Model) {
 	// A hook that has captured a turn embeds it through us. What it had no time for, we finish.
 	finish := time.AfterFunc(afterHook, e.fillAdopted)
-	lending, err := model.LendAndTell(socketDir(), e.dir, func() { finish.Reset(afterHook) })
+	lending, err := model.LendAndTell(socketDir(), e.options.Dir, func() { finish.Reset(afterHook) })
 	if err != nil {
 		slog.Debug("hooks will load the model themselves", "error", err)
 		return

@@ -30,6 +30,7 @@ type Policy struct {
 // Progress reports slow work to a user.
 type Progress struct {
 	Download embed.Progress
+	Tell     func(line string)
 	// Records starts a report on total records. Their count is passed to add as they are done.
 	Records func(what string, total int) (add func(int), done io.Closer)
 }
@@ -41,22 +42,25 @@ const few = batch / 4
 type Embedder struct {
 	policy   Policy
 	progress Progress
-	dir      string
+	options  embed.Options
 	life     context.Context
 
-	mu      sync.Mutex
-	attempt *attempt
-	lending io.Closer
-	filling map[*replica.Replica]bool
-	adopted map[*replica.Replica]bool // it has had its one chance to switch to our model
+	mu        sync.Mutex
+	attempt   *attempt
+	expected  []string // the texts that the model is loaded for
+	languages languageFetch
+	lending   io.Closer
+	filling   map[*replica.Replica]bool
+	adopted   map[*replica.Replica]bool // it has had its one chance to switch to our model
 }
 
-// New returns an embedder for the model in dir, or the default one. Its work in the background ends with life.
-func New(life context.Context, dir string, policy Policy, progress Progress) *Embedder {
+// New returns an embedder for a model. Its work in the background ends with life.
+func New(life context.Context, options embed.Options, policy Policy, progress Progress) *Embedder {
 	return &Embedder{
 		policy:   policy,
 		progress: progress,
-		dir:      dir,
+		options:  options,
+		expected: []string{""},
 		life:     life,
 		filling:  map[*replica.Replica]bool{},
 		adopted:  map[*replica.Replica]bool{},
@@ -117,7 +121,13 @@ func (e *Embedder) AfterWrite(ctx context.Context, stores []*replica.Store) (not
 		if err != nil {
 			return "", err
 		}
-		if missing > 0 {
+		waiting := 0
+		if e.policy.Download {
+			if waiting, err = s.DB.CountWaiting(); err != nil {
+				return "", err
+			}
+		}
+		if missing+waiting > 0 {
 			lacking = append(lacking, s)
 		}
 	}
@@ -138,6 +148,9 @@ func (e *Embedder) catchUp(
 			notice = "matching is by keywords alone: " + err.Error()
 			continue
 		}
+		if err := e.retryWaiting(ctx, s, own); store.Suspect(err) {
+			return nil, "", err
+		}
 		model = own
 		usable = append(usable, s)
 	}
@@ -146,7 +159,7 @@ func (e *Embedder) catchUp(
 		ctx, cancel = context.WithTimeout(ctx, limit)
 		defer cancel()
 	}
-	missing := 0
+	missing, waiting := 0, 0
 	for _, s := range usable {
 		left, err := e.fillNow(ctx, s, model, onlyFew)
 		if store.Suspect(err) {
@@ -159,9 +172,14 @@ func (e *Embedder) catchUp(
 			e.FillBehind(s.Replica)
 		}
 		missing += left
+		more, _ := s.DB.CountWaiting() // it is only for the notice
+		waiting += more
 	}
 	if notice == "" && missing > 0 {
 		notice = fmt.Sprintf("vectors are still being built, so %d records match by keywords alone", missing)
+	}
+	if notice == "" && waiting > 0 {
+		notice = e.WhyWaiting()
 	}
 	return model, notice, nil
 }
@@ -226,6 +244,9 @@ func (e *Embedder) fillAll(r *replica.Replica) error {
 	defer s.Release()
 	model, err := e.ModelFor(e.life, s)
 	if err != nil {
+		return err
+	}
+	if err := e.retryWaiting(e.life, s, model); err != nil {
 		return err
 	}
 	return fill(e.life, s, model, func(int) {})

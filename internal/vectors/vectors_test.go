@@ -52,7 +52,7 @@ func TestWhatASearchWaitsFor(t *testing.T) {
 		for i := range c.records {
 			texts = append(texts, fmt.Sprint("note ", i))
 		}
-		model, notice, err := New(t.Context(), "", c.policy, Progress{}).ForSearch(t.Context(), []*replica.Store{storeOf(t, texts...)})
+		model, notice, err := New(t.Context(), embed.Options{}, c.policy, Progress{}).ForSearch(t.Context(), []*replica.Store{storeOf(t, texts...)})
 		if model == nil || notice != c.notice || err != nil {
 			t.Errorf("%+v: %q, %v", c, notice, err)
 		}

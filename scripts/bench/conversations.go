@@ -41,6 +41,9 @@ func conversations(b *bench) {
 		replyBytes += len(reply.Raw)
 		return hasAnswer(q, fmt.Sprint(reply.Get("results.#.text").Value()))
 	})
+	inChinese := count(questions, func(q gjson.Result) bool {
+		return hasAnswer(q, fmt.Sprint(search(q.Get("zh").Str).Get("results.#.text").Value()))
+	})
 	injected := count(questions, func(q gjson.Result) bool {
 		return hasAnswer(q, laterPrompt(u, "new "+q.Get("id").Str, q.Get("prompt").Str))
 	})
@@ -57,6 +60,7 @@ func conversations(b *bench) {
 	printHeader("Figure", "Result")
 	printRow("conversation found", percent(found, len(queries)))
 	printRow("answer found", percent(answered, len(questions)))
+	printRow("answer found, asked in Chinese", percent(inChinese, len(questions)))
 	printRow("answer injected", percent(injected, len(questions)))
 	printRow("routine prompts answered", percent(spoke, len(routine)))
 	printRow("unrelated prompts answered", percent(strayed, len(unrelated)))

@@ -23,6 +23,7 @@ var sections = []section{
 	{"quality", quality},
 	{"floor", floor},
 	{"conversations", conversations},
+	{"languages", languages},
 	{"merges", merges},
 	{"speed", speed},
 	{"bulk", bulk},
@@ -37,7 +38,7 @@ type bench struct {
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) < 4 {
-		log.Fatal("use: scripts/bench.sh EVAL_FOLDER [quality|floor|conversations|merges|speed|bulk|limits]...")
+		log.Fatal("use: scripts/bench.sh EVAL_FOLDER [SECTION]...")
 	}
 	b := &bench{binary: os.Args[1], kept: os.Args[2], eval: os.Args[3]}
 	names := os.Args[4:]

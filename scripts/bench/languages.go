@@ -1,0 +1,99 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"memorize/internal/sandbox"
+)
+
+// A figure is one outcome for each row of a file, kept by the row's language.
+type figure struct {
+	name     string
+	outcomes map[string][]bool
+}
+
+func measure(name string, rows []gjson.Result, holds func(gjson.Result) bool) figure {
+	f := figure{name, map[string][]bool{}}
+	for _, row := range rows {
+		outcome := holds(row)
+		for _, language := range []string{"all", row.Get("language").Str} {
+			f.outcomes[language] = append(f.outcomes[language], outcome)
+		}
+	}
+	return f
+}
+
+// facts stores the set's facts in one of their two wordings.
+type facts struct {
+	user   *sandbox.User
+	server *sandbox.Session
+	ids    map[string]string // ours, by the set's
+}
+
+func (b *bench) facts(u *sandbox.User, field string) facts {
+	f := facts{u, u.Serve(), map[string]string{}}
+	for _, m := range b.rows("languages", "memories") {
+		f.ids[m.Get("id").Str] = f.server.Call("add_memory", sandbox.Object{"text": m.Get(field).Str}).Get("id").Str
+	}
+	return f
+}
+
+func (f facts) found(field string) func(gjson.Result) bool {
+	return func(q gjson.Result) bool {
+		reply := f.server.Call("search_memories", sandbox.Object{"query": q.Get(field).Str})
+		return strings.Contains(reply.Get("results.#.id").Raw, f.ids[q.Get("relevant.0").Str])
+	}
+}
+
+func (f facts) injected(q gjson.Result) bool {
+	return strings.Contains(laterPrompt(f.user, q.Get("id").Str, q.Get("query").Str), f.ids[q.Get("relevant.0").Str])
+}
+
+func (f facts) answered(p gjson.Result) bool {
+	return laterPrompt(f.user, p.Get("id").Str, p.Get("query").Str) != ""
+}
+
+// languages asks about facts in nine languages, with the second model and without it.
+func languages(b *bench) {
+	queries := b.rows("languages", "queries")
+	unrelated := b.rows("languages", "unrelated")
+	for _, setting := range []string{"all", "english"} {
+		own := b.facts(b.user().With("MEMORIZE_LANGUAGES="+setting), "text")
+		english := b.facts(b.user().With("MEMORIZE_LANGUAGES="+setting), "english")
+		printFigures("MEMORIZE_LANGUAGES="+setting,
+			measure("found, asked in English", queries, own.found("english")),
+			measure("found, stored in English", queries, english.found("query")),
+			measure("found, same language", queries, own.found("query")),
+			measure("found, both in English", queries, english.found("english")),
+			measure("injected, same language", queries, own.injected),
+			measure("injected, stored in English", queries, english.injected),
+			measure("unrelated prompts answered", unrelated, own.answered),
+			measure("the same, stored in English", unrelated, english.answered),
+		)
+		b.cleanUp()
+	}
+}
+
+func printFigures(title string, figures ...figure) {
+	names := slices.Sorted(maps.Keys(figures[0].outcomes))
+	header := []any{title}
+	for _, name := range names {
+		header = append(header, name)
+	}
+	printHeader(header...)
+	for _, f := range figures {
+		row := []any{f.name}
+		for _, name := range names {
+			outcomes := f.outcomes[name]
+			held := len(slices.DeleteFunc(slices.Clone(outcomes), func(held bool) bool { return !held }))
+			row = append(row, fmt.Sprint(held, "/", len(outcomes)))
+		}
+		printRow(row...)
+	}
+	fmt.Println()
+}

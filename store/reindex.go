@@ -1,0 +1,85 @@
+package store
+
+import (
+	"cmp"
+	"strings"
+	"unicode"
+
+	"memorize/internal/model"
+	"memorize/internal/text"
+)
+
+const notIndexed = "NOT indexed AND kind != ''"
+
+// catchUp is the part of an upgrade that SQL cannot do, since Go makes the terms.
+func (s *Store) catchUp() error {
+	current, err := s.hasCurrentTerms()
+	if err != nil {
+		return err
+	}
+	var isBehind bool
+	const query = "SELECT EXISTS (SELECT 1 FROM unindexed) OR EXISTS (SELECT 1 FROM records WHERE " + notIndexed + ")"
+	if err := s.one(query, nil, &isBehind); err != nil || current && !isBehind {
+		return err
+	}
+	return s.Write((*Tx).reindex) // every write indexes the turns
+}
+
+func (r Reader) hasCurrentTerms() (bool, error) {
+	version, err := r.Meta("terms")
+	return cmp.Or(version, "1") == text.TermsVersion, err // the first release noted none
+}
+
+func (tx *Tx) reindex() error {
+	current, err := tx.hasCurrentTerms()
+	if err != nil {
+		return err
+	}
+	if !current {
+		tx.exec("DELETE FROM words; UPDATE records SET indexed = 0 WHERE indexed")
+		tx.exec("INSERT OR IGNORE INTO unindexed SELECT record FROM turns")
+		tx.SetMeta("terms", text.TermsVersion)
+	}
+	madeBy, err := tx.Model()
+	if err != nil {
+		return err
+	}
+	rows, err := tx.rows(notIndexed)
+	if err != nil {
+		return err
+	}
+	if current { // all at once, since a deletion makes the index write out what it has gathered
+		tx.exec("DELETE FROM words WHERE docid IN (SELECT n FROM records WHERE " + notIndexed + ")")
+	}
+	for _, row := range rows {
+		terms := 0
+		if row.Live {
+			terms = tx.indexWords(row)
+		}
+		tx.exec("UPDATE records SET indexed = 1, terms = ? WHERE n = ?", terms, row.N)
+		if row.embedded {
+			tx.mendVectors(row, madeBy == model.DefaultID)
+		}
+	}
+	return nil
+}
+
+// mendVectors is for those of the first release, which took a drawing for another
+// script, and any text in Latin letters for English.
+func (tx *Tx) mendVectors(row *Row, hasSecondModel bool) {
+	body := row.Body()
+	isPlain := !strings.ContainsFunc(body, func(r rune) bool { return r > unicode.MaxASCII })
+	if !isPlain && !strings.ContainsFunc(body, text.IsOtherScript) {
+		tx.exec("UPDATE passages SET read = 1 WHERE record = ? AND source = 0", row.N)
+	}
+	texts := append([]string{row.Question}, row.SourceQuestions...)
+	for _, span := range text.Passages(body) {
+		texts = append(texts, body[span.Start:span.Stop])
+	}
+	for _, s := range texts {
+		if hasSecondModel && text.IsForeign(s) {
+			tx.exec("UPDATE passages SET source = 2, read = 0 WHERE record = ? AND hash = ? AND source = 0",
+				row.N, text.PassageHash(s))
+		}
+	}
+}
