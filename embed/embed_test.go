@@ -43,7 +43,7 @@ func TestWordPieceIDs(t *testing.T) {
 
 func TestUnigramIDs(t *testing.T) {
 	needLanguages(t)
-	e, err := openMultilingual()
+	e, err := openMultilingual(false)
 	check(t, err)
 	checkIDs(t, e, "unigram.jsonl")
 }
@@ -67,7 +67,7 @@ func checkIDs(t *testing.T, e *encoder, name string) {
 
 func TestTheGraphWithoutItsTableGivesTheSameVectors(t *testing.T) {
 	needLanguages(t)
-	cut, err := openMultilingual()
+	cut, err := openMultilingual(true)
 	check(t, err)
 	whole := &encoder{tokenizer: cut.tokenizer}
 	check(t, whole.open(cachedFile(model.Multilingual, model.Multilingual.Weights), false))

@@ -20,6 +20,8 @@ type encoder struct {
 	session *ort.DynamicAdvancedSession
 	inputs  []string
 	output  string
+	// unpacked leaves the weights as the file has them, and not as the processor likes them.
+	unpacked bool
 }
 
 func (e *encoder) open(path string, isDefault bool) error {

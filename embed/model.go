@@ -41,6 +41,8 @@ const maxTextBytes = 16 << 10
 type Options struct {
 	Dir         string // or "" for the default model
 	EnglishOnly bool
+	// FewTexts has the second model load a third faster, and run a third slower.
+	FewTexts bool
 	// Missing, if set, is called when a text needs the second model and the cache lacks it. It may fetch that.
 	Missing func()
 }
@@ -81,7 +83,7 @@ func LoadFor(o Options, texts ...string) (*Model, error) {
 		return &e, cmp.Or(err, tokenizing.Wait())
 	})
 	if m.ID == model.DefaultID {
-		m.second = &others{}
+		m.second = &others{fewTexts: o.FewTexts}
 	}
 	var loading errgroup.Group
 	for _, s := range texts {

@@ -43,6 +43,8 @@ var (
 
 // others has the second model, once a text has needed it.
 type others struct {
+	fewTexts bool
+
 	mu      sync.Mutex
 	encoder *encoder
 	err     error // that a fetch cannot mend
@@ -54,7 +56,7 @@ func (o *others) load() (*encoder, error) {
 	if o.encoder != nil || o.err != nil {
 		return o.encoder, o.err
 	}
-	e, err := openMultilingual()
+	e, err := openMultilingual(o.fewTexts)
 	if !errors.Is(err, ErrNoLanguages) {
 		o.encoder, o.err = e, err
 	}
@@ -72,7 +74,7 @@ func (o *others) embed(text string) (record.Vector, error) {
 
 const preparedTokenizer = "tokenizer.bin"
 
-func openMultilingual() (*encoder, error) {
+func openMultilingual(fewTexts bool) (*encoder, error) {
 	spec := model.Multilingual
 	for _, file := range spec.Files() {
 		if !files.Exists(cachedFile(spec, file)) {
@@ -89,7 +91,7 @@ func openMultilingual() (*encoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &encoder{inputs: append(slices.Clone(spec.Inputs), spec.Table), output: spec.Output}
+	e := &encoder{inputs: append(slices.Clone(spec.Inputs), spec.Table), output: spec.Output, unpacked: fewTexts}
 	if err := e.openWithTable(weights); err != nil {
 		weights.Close()
 		return nil, fmt.Errorf("cannot load the model %s: %w", weights.Name(), err)
@@ -160,7 +162,7 @@ func HasLanguages() bool {
 
 // Unmapped loads the second model as it is, without the matrix.
 func Unmapped() (*Model, error) {
-	e, err := openMultilingual()
+	e, err := openMultilingual(false)
 	if err != nil {
 		return nil, err
 	}

@@ -113,6 +113,11 @@ func (e *encoder) optimise(path, dir string) error {
 
 func (e *encoder) openPrepared(dir string) error {
 	err := e.openSession(filepath.Join(dir, preparedGraph), func(o *ort.SessionOptions) error {
+		if e.unpacked {
+			if err := o.AddSessionConfigEntry("session.disable_prepacking", "1"); err != nil {
+				return err
+			}
+		}
 		return o.SetGraphOptimizationLevel(ort.GraphOptimizationLevelDisableAll)
 	})
 	if err != nil {

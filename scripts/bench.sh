@@ -3,6 +3,6 @@
 set -eu
 . "$(dirname "$0")/env.sh"
 build
-"$binary" setup >/dev/null
+"$binary" setup --languages all >/dev/null
 go -C "$root" build -o "$root/build/" ./scripts/bench
 exec "$root/build/bench" "$binary" "$root/build/stores" "$@"

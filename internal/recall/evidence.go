@@ -13,7 +13,7 @@ import (
 // than any task is to its answer. What tells is how many words of a subject
 // the agent's best pieces share with the prompt.
 const (
-	enoughEvidence = 2.2 // in words that only one piece has
+	enoughEvidence = 2.0 // in words that only one piece has
 	evidencePieces = 5
 	// nearBest is the part of the best conversation's score that another needs to come along.
 	nearBest = 0.8

@@ -83,6 +83,7 @@ func (e *Embedder) load() (*embed.Model, error) {
 		}
 	}
 	options := e.options
+	options.FewTexts = !e.policy.Download
 	if e.policy.Download && options.Dir == "" {
 		options.Missing = e.fetchLanguages
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -77,6 +78,45 @@ func languages(b *bench) {
 		)
 		b.cleanUp()
 	}
+	b.costOfLanguages()
+}
+
+// costOfLanguages stores the facts in both wordings, alone and ten to a record, and asks in English and Chinese.
+func (b *bench) costOfLanguages() {
+	u := b.user()
+	var records []sandbox.Object
+	for _, field := range []string{"text", "english"} {
+		var texts []string
+		for _, m := range b.rows("languages", "memories") {
+			texts = append(texts, m.Get(field).Str)
+			records = append(records, sandbox.Object{"text": m.Get(field).Str})
+		}
+		for ten := range slices.Chunk(texts, 10) {
+			records = append(records, sandbox.Object{"text": strings.Join(ten, " ")})
+		}
+	}
+	questions := b.rows("conversations", "questions")
+	asked := func(field string, i int) string { return questions[i%len(questions)].Get(field).Str }
+	s := u.Serve()
+	for _, r := range records {
+		s.Call("add_memory", r)
+	}
+	printHeader("Cost", "English", "Chinese")
+	times := func(name string, fn func(text string)) {
+		row := []any{name}
+		for _, field := range []string{"query", "zh"} {
+			row = append(row, median(101, func(i int) { fn(asked(field, i)) }).Round(100*time.Microsecond))
+		}
+		printRow(row...)
+	}
+	times("search over MCP", func(text string) { s.Call("search_memories", sandbox.Object{"query": text}) })
+	u.Prompt("later", "ok")
+	times("prompt hook, a server running", func(text string) { u.Prompt("later", text) })
+	pid := s.Cmd.Process.Pid
+	memory := fmt.Sprintf("That server has %d MB, and had at most %d MB.", statusMB(pid, "VmRSS"), statusMB(pid, "VmHWM"))
+	s.Close()
+	times("prompt hook, no server", func(text string) { u.Prompt("later", text) })
+	fmt.Println("\n" + memory)
 }
 
 func printFigures(title string, figures ...figure) {
