@@ -8,8 +8,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/kljensen/snowball/english"
-	"github.com/kljensen/snowball/russian"
+	"github.com/blevesearch/snowballstem"
+	"github.com/blevesearch/snowballstem/english"
+	"github.com/blevesearch/snowballstem/russian"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -194,20 +195,26 @@ func splitParts(word string) []string {
 // stem is Snowball's, for English and Russian.
 func stem(word string) string {
 	if first, _ := utf8.DecodeRuneInString(word); unicode.Is(unicode.Cyrillic, first) {
-		return fold(russian.Stem(word, true))
+		return fold(snowball(russian.Stem, word))
 	}
 	word = fold(word)
 	if strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
 		return word
 	}
-	stem := english.Stem(word, true)
+	stem := snowball(english.Stem, word)
 	switch {
 	case strings.HasSuffix(stem, "ed"): // "embedding" gives "embed", but that gives "emb"
-		return english.Stem(stem, true)
+		return snowball(english.Stem, stem)
 	case len(stem) == 2 && len(word) > 3 && word[1] == word[2]: // "added" is not "ad"
 		return word[:3]
 	}
 	return stem
+}
+
+func snowball(stemmer func(*snowballstem.Env) bool, word string) string {
+	env := snowballstem.NewEnv(word)
+	stemmer(env)
+	return env.Current()
 }
 
 var unstroke = strings.NewReplacer("đ", "d", "ł", "l", "ø", "o", "ı", "i", "ß", "ss", "æ", "ae", "œ", "oe", "ς", "σ")
