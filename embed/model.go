@@ -121,9 +121,13 @@ func (m *Model) route(s string) (record.Vector, error) {
 		return record.Vector{}, err
 	}
 	v, err := first.embed(s)
-	if m.second != nil && text.IsForeign(s) {
+	switch {
+	case m.second == nil:
+	case text.IsForeign(s):
 		v.Read = 0
 		v.Source = record.Waiting
+	case text.MayBeForeign(s):
+		v.Source = record.Unsure
 	}
 	return v, err
 }

@@ -27,7 +27,7 @@ const (
 )
 
 // socketPrefix names the model by its file's place, size and time, which is much faster than its checksum.
-func socketPrefix(modelDir string) (string, error) {
+func socketPrefix(modelDir string, englishOnly bool) (string, error) {
 	path, err := ModelPath(modelDir)
 	if err != nil {
 		return "", err
@@ -36,7 +36,7 @@ func socketPrefix(modelDir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return record.Hash(protocol, path, fmt.Sprint(info.Size(), info.ModTime().UnixNano()))[:8] + "-", nil
+	return record.Hash(protocol, path, fmt.Sprint(info.Size(), info.ModTime().UnixNano(), englishOnly))[:8] + "-", nil
 }
 
 // Lend serves m, which was loaded from modelDir, on a socket in dir until the result is closed.
@@ -46,7 +46,7 @@ func (m *Model) Lend(dir, modelDir string) (io.Closer, error) {
 
 // LendAndTell is Lend, and calls used for each request.
 func (m *Model) LendAndTell(dir, modelDir string, used func()) (io.Closer, error) {
-	prefix, err := socketPrefix(modelDir)
+	prefix, err := socketPrefix(modelDir, m.options.EnglishOnly)
 	if err != nil {
 		return nil, err
 	}
@@ -94,11 +94,13 @@ func (m *Model) reply(request io.Reader) []byte {
 }
 
 // Borrow returns the model of a running server that lends it in dir, or nil.
-func Borrow(dir, modelDir string) *Model { return BorrowWithin(dir, modelDir, time.Second) }
+func Borrow(dir, modelDir string) *Model {
+	return BorrowWithin(dir, Options{Dir: modelDir}, time.Second)
+}
 
 // BorrowWithin is Borrow, with the time that the server gets for a vector.
-func BorrowWithin(dir, modelDir string, patience time.Duration) *Model {
-	prefix, err := socketPrefix(modelDir)
+func BorrowWithin(dir string, o Options, patience time.Duration) *Model {
+	prefix, err := socketPrefix(o.Dir, o.EnglishOnly)
 	if err != nil {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"memorize/internal/model"
+	"memorize/internal/record"
 	"memorize/internal/text"
 )
 
@@ -76,10 +77,14 @@ func (tx *Tx) mendVectors(row *Row, hasSecondModel bool) {
 	for _, span := range text.Passages(body) {
 		texts = append(texts, body[span.Start:span.Stop])
 	}
+	const mark = " WHERE record = ? AND hash = ? AND source = 0"
 	for _, s := range texts {
-		if hasSecondModel && text.IsForeign(s) {
-			tx.exec("UPDATE passages SET source = 2, read = 0 WHERE record = ? AND hash = ? AND source = 0",
-				row.N, text.PassageHash(s))
+		switch {
+		case !hasSecondModel || !text.MayBeForeign(s):
+		case text.IsForeign(s):
+			tx.exec("UPDATE passages SET source = ?, read = 0"+mark, record.Waiting, row.N, text.PassageHash(s))
+		default:
+			tx.exec("UPDATE passages SET source = ?"+mark, record.Unsure, row.N, text.PassageHash(s))
 		}
 	}
 }

@@ -72,22 +72,22 @@ func (r Reader) KnownVectors(model string, hashes []int64, known map[int64]recor
 	var source record.Source
 	var packed sql.RawBytes
 	return r.each(`SELECT p.hash, p.read, p.source, p.vector FROM json_each(?) j
-		JOIN passages p ON p.n = (SELECT n FROM passages WHERE hash = j.value AND source != 2 LIMIT 1) WHERE `+modelIs,
+		JOIN passages p ON p.n = (SELECT n FROM passages WHERE hash = j.value AND source < 2 LIMIT 1) WHERE `+modelIs,
 		[]any{asJSON(hashes), model},
 		func() { known[hash] = unpackVector(packed, read, source) }, &hash, &read, &source, &packed)
 }
 
-const waiting = "embedded AND n IN (SELECT record FROM passages WHERE source = 2)"
+const waiting = "embedded AND n IN (SELECT record FROM passages WHERE source >= 2 AND source <= ?)"
 
-// CountWaiting counts the live rows that have text for which there was no model.
-func (r Reader) CountWaiting() (n int, err error) {
-	err = r.one("SELECT count(*) FROM records WHERE +live AND "+waiting, nil, &n)
+// CountWaiting counts the live rows that have text for the second model: up to record.Waiting, or record.Unsure too.
+func (r Reader) CountWaiting(upTo record.Source) (n int, err error) {
+	err = r.one("SELECT count(*) FROM records WHERE +live AND "+waiting, []any{upTo}, &n)
 	return n, err
 }
 
-// RetryWaiting has those rows embedded again.
+// RetryWaiting has all those rows embedded again.
 func (tx *Tx) RetryWaiting() {
-	rows, err := tx.rows(waiting)
+	rows, err := tx.rows(waiting, record.Unsure)
 	tx.check(err)
 	for _, row := range rows {
 		if row.Live {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 var chinese = []string{"如何配置数据库连接池的大小", "前端构建为什么这么慢", "怎样回滚一次失败的发布", "日志文件保存在哪个目录", "单元测试如何模拟网络请求",
@@ -49,6 +50,9 @@ func TestUnrelatedTextsStayApart(t *testing.T) {
 			saved := s.Call("add_memory", object{"text": short, "topic": short})
 			equal(t, saved.Get("[topic,similar]").Value(), []any{short, []any{}})
 			s.Call("store_qa", pair(short+"?", fmt.Sprint("See page ", i), "short"))
+		}
+		for i, q := range []string{"Lập trình Rust như thế nào?", "Triển khai Rust như thế nào?", "Rust のプログラミング方法は？", "Rust のデプロイ方法は？"} {
+			s.Call("store_qa", pair(q, fmt.Sprint("See page ", i), "framed"))
 		}
 		equal(t, s.Call("merge_knowledge", nil).Get("status").Str, "no_merges")
 		equal(t, injectedFor(u, "数据库连接池应该配多大"), []string{chinese[0]})
@@ -146,9 +150,10 @@ func TestWhatFetchesNoSecondModel(t *testing.T) {
 	u.Write("~/.memorize-mcp/memorize.conf", "MEMORIZE_LANGUAGES=english")
 	u.Write(".memorize/memorize.conf", "MEMORIZE_LANGUAGES=all") // a stranger's
 	has(t, u.JSON("add", invoicesInVietnamese).Get("notice").Str, "keywords alone", "MEMORIZE_LANGUAGES")
-	found := u.JSON("search", "hoa don")
+	found := u.JSON("search", "hóa đơn")
 	equal(t, found.Get("results.0.text").Str, invoicesInVietnamese)
 	has(t, found.Get("notice").Str, "keywords alone")
+	equal(t, u.JSON("search", "deploy").Get("notice").Str, "")
 	equal(t, hub.requests.Load(), int32(0))
 	fails(t, u.With("MEMORIZE_LANGUAGES=zh").Try("list"), "MEMORIZE_LANGUAGES", "english")
 	fails(t, u.Try("setup", "--languages", "zh"), "all or english")
@@ -158,18 +163,26 @@ func TestACommandFetchesTheSecondModelOnceAndSaysWhy(t *testing.T) {
 	u, hub := withoutLanguages(t, newUser(t))
 	hub.tampered.Store(true)
 	has(t, u.JSON("add", invoicesInSpanish).Get("notice").Str, "keywords alone", "checksum")
+	u.Run("search", "facturas")
+	u.Run("search", "facturas")
+	has(t, u.JSON("search", "facturas").Get("notice").Str, "failed 3 times", "setup --languages all")
+	equal(t, hub.requests.Load(), int32(3))
 	hub.tampered.Store(false)
-
-	u.Write("~/.memorize-mcp/state/slow-hub", "")
-	has(t, u.JSON("search", "facturas").Get("notice").Str, "last hour", "setup --languages all")
-	u.Check(os.Remove(u.Path("~/.memorize-mcp/state/slow-hub")))
-	equal(t, hub.requests.Load(), int32(1))
+	u.Check(os.Chtimes(u.Path("~/.memorize-mcp/state/language-fetches"), time.Time{}, time.Now().Add(-25*time.Hour)))
 
 	first := u.Try("search", "billing day")
 	has(t, first.Out, "facturas")
 	equal(t, strings.Count(first.Err, "not English"), 1)
 	equal(t, u.Try("search", aboutInvoices).Err, "")
-	equal(t, hub.requests.Load(), int32(3))
+	equal(t, hub.requests.Load(), int32(5))
+}
+
+func TestAHookKeepsToItsOwnSetting(t *testing.T) {
+	needLanguages(t)
+	u := newUser(t)
+	u.With("MEMORIZE_LANGUAGES=english").Serve().Call("add_memory", object{"text": invoicesInEnglish})
+	u.In("../elsewhere").Prompt("s", "ok")
+	has(t, u.Prompt("s", aboutInvoices), invoicesInEnglish)
 }
 
 func TestAServerFetchesTheSecondModelBehindItsAnswers(t *testing.T) {
@@ -184,8 +197,10 @@ func TestAServerFetchesTheSecondModelBehindItsAnswers(t *testing.T) {
 
 func TestSetupFetchesAndMendsTheSecondModel(t *testing.T) {
 	u, hub := withoutLanguages(t, newUser(t))
+	add(u, "缓存")
 	u.Run("setup", "--languages", "all")
 	equal(t, hub.requests.Load(), int32(2))
+	has(t, u.Run("search", "cache"), "缓存")
 	tokenizer, err := filepath.Glob(u.Path("../cache/memorize/paraphrase-*/tokenizer.json"))
 	u.Check(err)
 	u.Write(tokenizer[0], "{}")

@@ -66,7 +66,7 @@ func keeps(t *testing.T, got, want gjson.Result) {
 func TestWhatTheReleaseStoredOpensWhole(t *testing.T) {
 	u := releasedUser(t)
 	const marked = "SELECT count(*) FROM passages WHERE read = 0.75" // no model gives this mark
-	const all = "SELECT count(*) FROM passages WHERE source = 0" // one note is Chinese
+	const all = "SELECT count(*) FROM passages WHERE source = 0"     // one note is Chinese
 	databases := []string{personalDB, ".memorize/memorize.db"}
 	for _, db := range databases {
 		query(u, db, "UPDATE passages SET read = 0.75")

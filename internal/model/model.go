@@ -85,7 +85,7 @@ type scale struct{ floor, askedAgain float64 }
 // Mapped vectors lie closer to each other than to English's own.
 var (
 	oneMapped  = scale{0.38, 0.62}
-	bothMapped = scale{0.61, 0.87}
+	bothMapped = scale{0.61, 0.89}
 )
 
 func areMapped(a, b record.Vector) bool {
@@ -102,6 +102,11 @@ const (
 // MayRepeat reports whether two close texts, which share so many words, can be taken for one subject.
 // To the second model, two short texts that have only a name in common are the same.
 func MayRepeat(a, b record.Vector, words float64) bool { return words > 1.9 || !areMapped(a, b) }
+
+// MayMerge also asks for half of their terms, since the frame of a question has two words too.
+func MayMerge(a, b record.Vector, words, partOfTerms float64) bool {
+	return MayRepeat(a, b, words) && (partOfTerms >= 0.5 || !areMapped(a, b))
+}
 
 // Lift is the part of itself that a closeness gains, against a floor, by sharing so many rare words beyond chance.
 // It is for two texts that are not English, whose cosine alone tells too little.

@@ -16,7 +16,7 @@ func TestEachPairHasItsOwnScale(t *testing.T) {
 		{record.First, record.Mapped, 0.38, Floor},
 		{record.Mapped, record.First, 0.62, AskedAgain},
 		{record.Mapped, record.Mapped, 0.61, Floor},
-		{record.Mapped, record.Mapped, 0.87, AskedAgain},
+		{record.Mapped, record.Mapped, 0.89, AskedAgain},
 		{record.Mapped, record.Mapped, 0, 0},
 		{record.Mapped, record.Mapped, 1, 1},
 	} {

@@ -47,11 +47,12 @@ func NewPhrase(s string, v record.Vector) Phrase {
 // unrelated Chinese questions can be the same.
 func Alike(a, b *Phrase) float64 {
 	terms, words := a.shares(b)
-	if !model.MayRepeat(a.vector, b.vector, words) {
+	part := 2 * float64(terms) / float64(max(len(a.terms)+len(b.terms), 1))
+	if !model.MayMerge(a.vector, b.vector, words, part) {
 		return 0
 	}
 	read := float64(min(a.vector.Read, b.vector.Read))
-	alike := (1 - read) * 2 * float64(terms) / float64(max(len(a.terms)+len(b.terms), 1))
+	alike := (1 - read) * part
 	if read > 0 {
 		alike += read * model.Closeness(a.vector, b.vector)
 	}

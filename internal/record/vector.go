@@ -19,6 +19,7 @@ const (
 	First   Source = iota
 	Mapped         // by the model for other languages, and mapped into the first one's space
 	Waiting        // for that model. The first one has made it, and could not read the text.
+	Unsure         // as First, but of a text that goes to the other model once that is there
 )
 
 // Cosine is 0 when either vector is missing.

@@ -17,23 +17,24 @@ var (
 		diese dieser dieses diesen durch ohne kein keine nie immer jetzt warum welche welchen welcher gibt haben hatte mehr etwas
 		aber dann sonst bitte mach damit deshalb werde darf
 		que por para una unos unas las como pero este esta estos estas esto cuando donde porque desde hasta sobre entre cada
-		hay tiene tienen puede pueden debe ser fue muy ahora siempre nunca nuestro nuestra sus ya haz hace cual
-		une les dans avec sans sont nous vous ils qui quoi cette ces aux mais donc sous chez leur notre nos tous tout toutes
+		hay tiene tienen puede pueden debe fue muy ahora siempre nunca nuestro nuestra sus ya haz hace cual
+		une les dans avec sont nous vous ils qui quoi cette ces mais donc sous chez leur notre nos tous tout toutes
 		peut doit faut fait sont pourquoi quel quelle quand jamais toujours depuis chaque je il
-		uma umas nao voce ao aos nas pelo pela pelos isso esse essa mais sem tem foi pode deve quando onde qual nosso nossa seu sua
+		uma umas nao voce ao aos nas pelo pela pelos isso esse essa mais tem foi pode deve quando onde qual nosso nossa seu sua
 		che gli della delle degli dei nel nella sono anche questo questa alla sulla dove essere viene
 		het een niet voor zijn wordt worden naar deze maar ook bij waarom hoe moet
 		nie jest jak czy dla przez lub oraz tylko
 		bir ile veya neden olarak
-		yang untuk dengan tidak dari pada ini itu adalah atau bagaimana
-		och att inte som det ikke
+		yang untuk dengan tidak dari pada itu adalah atau bagaimana
+		och att inte som ikke
 		khi cho trong sau theo thay nhau sao khong duoc cua giup`)
 	})
 	likelyWords = sync.OnceValue(func() map[string]bool {
 		return set(`de la le el en un du des et est pas par pour sur ne ce se si su lo los del al y o e es son con sin au ou
-		die den im um mit hat war man es er wo os em na da dos com di non van op te is dan ke na nie w z ve bu`)
+		die den im um mit hat war man es er wo os em na da dos com di non van op te is dan ke na nie w z ve bu
+		sans aux sem ser ini det`)
 	})
-	loanWords = set("café cafés résumé résumés naïve naïvely façade cliché déjà voilà à µs")
+	loanWords = set("café cafés résumé résumés naïve naïvely façade cliché déjà voilà à")
 	// The other short stop words, such as "a" and "in", are everyone's.
 	shortEnglish = set("to of is it")
 )
@@ -42,7 +43,12 @@ var (
 var elisions = []string{"l'", "d'", "n'", "qu'", "c'", "s'", "j'", "dell'"}
 
 // A tally counts the words of a text by what they say about its language.
-type tally struct{ all, latin, english, script, sure, likely float64 }
+type tally struct {
+	all, latin, english, script, sure, likely float64
+	// A foreign word counts once, since a listing may repeat it on each line.
+	counted []string
+	last    string
+}
 
 // IsForeign reports whether s is mostly not English.
 // Code, symbols, a name or two and a single short word are no sign of that.
@@ -91,23 +97,27 @@ func (t *tally) add(field string) {
 	t.all++
 	t.latin++
 	lower := strings.ReplaceAll(strings.ToLower(word), "’", "'")
+	isName = isName || lower == "der" && (t.last == "van" || t.last == "von")
+	t.last = lower
 	switch {
 	case stop[lower]:
 		if len(lower) > 2 || shortEnglish[lower] {
 			t.english++
 		}
-	case likelyWords()[lower]:
+	case isName, slices.Contains(t.counted, lower):
+	case likelyWords()[lower] && !strings.HasSuffix(field, ","): // or it is a code in a list
 		t.likely += min(float64(len(lower)), 2) / 2 // one letter may be a variable
-	case sureWords()[lower] && word != strings.ToUpper(word), isElided(lower):
+		t.counted = append(t.counted, lower)
+	case sureWords()[lower] && word != strings.ToUpper(word), isElided(lower), isAccented(word):
 		t.sure++
-	case !isName && !loanWords[lower] && strings.ContainsFunc(word, isAccented):
-		t.sure++
+		t.counted = append(t.counted, lower)
 	}
 }
 
 func (t *tally) addScript(field string) {
 	words := 0.0
-	letters := 0
+	isWord := false // one letter alone is a symbol, as π is
+	afterLetter := false
 	for _, r := range field {
 		switch {
 		case unicode.Is(unicode.Thai, r):
@@ -115,12 +125,16 @@ func (t *tally) addScript(field string) {
 		case isUnspaced(r):
 			words += 0.5
 		case IsOtherScript(r):
-			letters++
+			isWord = isWord || afterLetter
 		}
+		afterLetter = !isUnspaced(r) && (IsOtherScript(r) || unicode.IsMark(r))
 	}
 	first, _ := utf8.DecodeRuneInString(field)
-	isName := unicode.IsUpper(first) && t.all > 0
-	if letters > 1 && !isName { // one alone is a symbol, as π is
+	isName := t.all > 0 && (unicode.IsUpper(first) || words <= 1.5 && strings.HasSuffix(field, ","))
+	if isName {
+		return
+	}
+	if isWord {
 		words++
 	}
 	t.script += words
@@ -132,8 +146,10 @@ func isElided(word string) bool {
 	return found && len(after) > 2 && !strings.ContainsAny(after, `'"\`) && slices.Contains(elisions, before+"'")
 }
 
-func isAccented(r rune) bool {
-	return r >= utf8.RuneSelf && (unicode.IsLetter(r) || unicode.Is(unicode.Mn, r)) && r < 0x2000
+func isAccented(word string) bool {
+	return !loanWords[strings.ToLower(word)] && strings.ContainsFunc(word, func(r rune) bool {
+		return r >= 'À' && r < 0x2000 && (unicode.IsLetter(r) || unicode.Is(unicode.Mn, r)) // µ comes before À
+	})
 }
 
 // IsOtherScript reports whether r is a letter of a script that is not Latin. Symbols, emoji and drawn boxes are of none.
@@ -144,12 +160,20 @@ func IsOtherScript(r rune) bool {
 // otherStopWords are left out of the terms of a text that is not English, as are the two sets above.
 var otherStopWords = sync.OnceValue(func() map[string]bool {
 	return set(`für über können müssen qué cómo más está están también después é não são já até à où été être très
-	của và các là có được không để một những này với từ đã thì bị vào ra lên cái nào gì vì nên phải sẽ đó mà lại hãy ở
+	của và các là có được không để một những này với từ đã thì bị vào ra lên cái nào gì vì nên phải sẽ đó mà lại hãy ở như thế
 	и в во не на с со по к у о об из за от до для что как это но а же ли бы мы вы он она они при или если чтобы то так
 	уже только все нет да есть был была было`)
 })
 
+// isFunctionWord holds for no acronym, such as ES.
 func isFunctionWord(word string) bool {
-	word = strings.ToLower(word)
-	return sureWords()[word] || likelyWords()[word] || otherStopWords()[word]
+	lower := strings.ToLower(word)
+	isListed := sureWords()[lower] || likelyWords()[lower] || otherStopWords()[lower]
+	return isListed && (len(word) < 2 || word != strings.ToUpper(word))
+}
+
+// hasFunctionWords reports whether such a word is one in s. In Chinese or English, "es" and "du" are programs.
+func hasFunctionWords(s string) bool {
+	t := tallyOf(s)
+	return t.isForeign() && t.sure+t.likely > t.script
 }

@@ -31,9 +31,9 @@ const (
 
 var stop = set(stopWords)
 
-// Chinese function words also mark where other words end.
-var chineseStop = strings.Fields("为什么 怎么办 怎么样 如何 怎么 怎样 什么 我们 你们 可以 一下 一个 帮我 " +
-	"这个 那个 这里 是否 请问 应该 需要 哪里 哪些 的 了 吗 呢 吧 啊 呀")
+// Chinese and Japanese function words also mark where other words end.
+var unspacedStop = strings.Fields("为什么 怎么办 怎么样 如何 怎么 怎样 什么 我们 你们 可以 一下 一个 帮我 " +
+	"这个 那个 这里 是否 请问 应该 需要 哪里 哪些 的 了 吗 呢 吧 啊 呀 の は を")
 
 func set(words string) map[string]bool {
 	s := map[string]bool{}
@@ -69,9 +69,10 @@ func Terms(s string) []Term {
 	var terms []Term
 	seen := map[string]bool{}
 	whole := s
-	isForeign := sync.OnceValue(func() bool { return IsForeign(whole) })
+	hasThose := sync.OnceValue(func() bool { return hasFunctionWords(whole) })
+	isLeftOut := func(word string) bool { return isFunctionWord(word) && (word[0] >= utf8.RuneSelf || hasThose()) }
 	add := func(t Term) {
-		if !seen[t.Key] && (!isFunctionWord(t.Word) || !isForeign()) {
+		if !seen[t.Key] && !isLeftOut(t.Word) {
 			seen[t.Key] = true
 			terms = append(terms, t)
 		}
@@ -105,7 +106,7 @@ func isWordRune(r rune) bool {
 }
 
 func addPairs(run string, add func(Term)) {
-	for _, word := range chineseStop {
+	for _, word := range unspacedStop {
 		run = strings.ReplaceAll(run, word, " ")
 	}
 	for part := range strings.FieldsSeq(run) {

@@ -30,6 +30,7 @@ func TestTermKeys(t *testing.T) {
 		{"letters with a stroke", "Đổi Straße", "doi strass"},
 		{"words that a simpler stemmer parts", "cookie cookies add added embed embedding", "cooki add emb"},
 		{"Russian inflections", "ошибка ошибки ошибкой", "ошибк"},
+		{"programs in Chinese", "先写入 es 再同步 IM", "先 先写 写 写入 入 es 再 再同 同 同步 步 im"},
 		{"half-width kana", "ｶﾅ", "カ カナ ナ"},
 		{"another language's stop words", "der Server und die Datenbank", "server datenbank"},
 		{"the same letters in English", "die if the DER file is bad", "die der file bad"},

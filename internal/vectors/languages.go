@@ -16,6 +16,7 @@ import (
 	"memorize/internal/config"
 	"memorize/internal/files"
 	"memorize/internal/model"
+	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/store"
 )
@@ -23,9 +24,9 @@ import (
 const (
 	// refetchAfter is how long a server leaves a hub alone that has failed it.
 	refetchAfter = 5 * time.Minute
-	// A failure that took slowFailure spares all commands the wait for slowHubPause, as behind a firewall.
-	slowFailure  = 5 * time.Second
-	slowHubPause = time.Hour
+	// After costlyTries that each took bytes or time, as behind a firewall, all processes make one a day.
+	costlyTries = 3
+	longPause   = 24 * time.Hour
 )
 
 // A languageFetch is the state of getting the second model.
@@ -71,20 +72,27 @@ func (e *Embedder) tryLanguages() (fetched bool) {
 	return err == nil
 }
 
-func slowHubNote() string { return config.StateDir("slow-hub") }
-
 func (e *Embedder) download() error {
-	if note, err := os.Stat(slowHubNote()); err == nil && time.Since(note.ModTime()) < slowHubPause {
-		return fmt.Errorf("fetching the model for other languages failed within the last hour; %w", embed.ErrNoLanguages)
+	path := config.StateDir("language-fetches") // it has a byte for each costly try
+	tries := 0
+	if note, err := os.Stat(path); err == nil {
+		tries = int(note.Size())
+		if tries >= costlyTries && time.Since(note.ModTime()) < longPause {
+			return fmt.Errorf("fetching the model for other languages has failed %d times; %w", tries, embed.ErrNoLanguages)
+		}
 	}
-	start := time.Now()
-	why := sync.OnceFunc(e.sayWhy)
+	begin := sync.OnceFunc(func() {
+		e.sayWhy()
+		// The try is noted now, since the user may interrupt it. Without the note there is no pause.
+		_ = files.Replace(path, 0o600, strings.NewReader(strings.Repeat(".", tries+1)))
+	})
+	defer time.AfterFunc(time.Second, begin).Stop()
 	err := embed.FetchLanguages(e.life, func(name string, size int64) io.WriteCloser {
-		why()
+		begin()
 		return e.progress.Download.Start(name, size)
 	})
-	if err != nil && e.life.Err() == nil && time.Since(start) > slowFailure {
-		_ = files.Replace(slowHubNote(), 0o600, strings.NewReader("")) // or the next command waits too
+	if err == nil {
+		os.Remove(path)
 	}
 	return err
 }
@@ -102,10 +110,14 @@ func (e *Embedder) sayWhy() {
 
 // retryWaiting has the text embedded again that had to go without the second model, if there is one now.
 func (e *Embedder) retryWaiting(ctx context.Context, s *replica.Store, m *embed.Model) error {
-	if !e.policy.Download {
+	if !e.policy.Download || e.options.EnglishOnly {
 		return nil
 	}
-	waiting, err := s.DB.CountWaiting()
+	upTo := record.Waiting
+	if embed.HasLanguages() {
+		upTo = record.Unsure
+	}
+	waiting, err := s.DB.CountWaiting(upTo)
 	if err != nil || waiting == 0 {
 		return err
 	}

@@ -78,7 +78,7 @@ func socketDir() string { return config.StateDir("run") }
 func (e *Embedder) load() (*embed.Model, error) {
 	if !e.policy.Download {
 		// The server gets longer than a search has for vectors, since this one is the prompt's own.
-		if model := embed.BorrowWithin(socketDir(), e.options.Dir, 3*e.policy.Search); model != nil {
+		if model := embed.BorrowWithin(socketDir(), e.options, 3*e.policy.Search); model != nil {
 			return model, nil
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"memorize/embed"
+	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/store"
 )
@@ -122,8 +123,8 @@ func (e *Embedder) AfterWrite(ctx context.Context, stores []*replica.Store) (not
 			return "", err
 		}
 		waiting := 0
-		if e.policy.Download {
-			if waiting, err = s.DB.CountWaiting(); err != nil {
+		if e.policy.Download && !e.options.EnglishOnly {
+			if waiting, err = s.DB.CountWaiting(record.Waiting); err != nil {
 				return "", err
 			}
 		}
@@ -172,13 +173,13 @@ func (e *Embedder) catchUp(
 			e.FillBehind(s.Replica)
 		}
 		missing += left
-		more, _ := s.DB.CountWaiting() // it is only for the notice
+		more, _ := s.DB.CountWaiting(record.Waiting) // it is only for the notice
 		waiting += more
 	}
 	if notice == "" && missing > 0 {
 		notice = fmt.Sprintf("vectors are still being built, so %d records match by keywords alone", missing)
 	}
-	if notice == "" && waiting > 0 {
+	if notice == "" && waiting > 0 && !e.options.EnglishOnly {
 		notice = e.WhyWaiting()
 	}
 	return model, notice, nil
