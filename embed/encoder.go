@@ -28,7 +28,8 @@ func (e *encoder) open(path string, isDefault bool) error {
 	if isDefault {
 		e.inputs = model.English.Inputs
 		e.output = model.English.Output
-		dir, err := preparation{of: model.English, write: func(dir string) error { return e.optimise(path, dir) }}.ready()
+		write := func(dir string) error { return e.optimise(path, dir) }
+		dir, err := preparation{of: model.English, write: write}.ready()
 		if err == nil && e.openPrepared(dir) == nil {
 			return nil
 		}

@@ -140,10 +140,10 @@ func (m *Model) LoadLanguages() error {
 	case m.second == nil:
 		return ErrNoLanguages
 	}
-	_, err := m.second.load()
+	err := m.second.load()
 	if errors.Is(err, ErrNoLanguages) && m.options.Missing != nil {
 		m.options.Missing()
-		_, err = m.second.load()
+		err = m.second.load()
 	}
 	return err
 }

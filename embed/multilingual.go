@@ -50,17 +50,18 @@ type others struct {
 	err     error // that a fetch cannot mend
 }
 
-func (o *others) load() (*encoder, error) {
+func (o *others) load() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.encoder != nil || o.err != nil {
-		return o.encoder, o.err
+		return o.err
 	}
 	e, err := openMultilingual(o.fewTexts)
 	if !errors.Is(err, ErrNoLanguages) {
-		o.encoder, o.err = e, err
+		o.encoder = e
+		o.err = err
 	}
-	return e, err
+	return err
 }
 
 // embed follows a load that has succeeded.

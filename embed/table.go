@@ -87,7 +87,8 @@ func tableInput(name string) []byte {
 	return message(graphInput, message(1, []byte(name)), message(2, tensor))
 }
 
-// withoutTable returns the model in f with an input in place of its largest tensor, and where that tensor's rows are in f.
+// withoutTable returns the model in f with an input in place of its largest tensor,
+// and where that tensor's rows are in f.
 func withoutTable(f *os.File, e model.Encoder) (graphOnly io.Reader, start int64, err error) {
 	graph, err := largest(f, modelGraph, field{end: e.Weights.Bytes})
 	if err != nil {

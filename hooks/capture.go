@@ -80,7 +80,10 @@ func (h *hook) captureInto(to keeper, cfg *config.Config, m *marker) error {
 // read takes the best source that has anything to say.
 func (h *hook) read(from transcript.Cursor) (memory.Conversation, transcript.Cursor, error) {
 	reply := cmp.Or(h.Reply, h.Response)
-	said := memory.Conversation{Client: h.client.Name, ID: cmp.Or(h.Session, h.Transcript, record.Hash(h.Summary, reply))}
+	said := memory.Conversation{
+		Client: h.client.Name,
+		ID:     cmp.Or(h.Session, h.Transcript, record.Hash(h.Summary, reply)),
+	}
 	if len(h.Messages) > 0 {
 		var next transcript.Cursor
 		said.Turns, next = transcript.Since(from, transcript.FromMessages(h.Messages))

@@ -45,8 +45,8 @@ func (tx *Tx) indexTurns() {
 			pieces = text.Pieces(row.Text)
 		}
 		for i, p := range pieces {
-			keys := keysOf(row.Text[p.Start:p.Stop])
-			tx.exec("INSERT INTO said (docid, terms) VALUES (?, ?)", NewPieceID(row.N, i, p.User), strings.Join(keys, " "))
+			keys := strings.Join(keysOf(row.Text[p.Start:p.Stop]), " ")
+			tx.exec("INSERT INTO said (docid, terms) VALUES (?, ?)", NewPieceID(row.N, i, p.User), keys)
 		}
 		tx.exec("INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?)",
 			row.N, row.Conversation(), record.OriginOf(row.Metadata).Turn, row.scope, len(pieces))

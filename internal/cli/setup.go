@@ -164,7 +164,8 @@ func request(c *cli.Context) (req install.Request, cfg *config.Config, err error
 	}
 	platforms := strings.Join(c.StringSlice("platform"), ",")
 	for _, name := range strings.FieldsFunc(platforms, func(r rune) bool { return r == ',' }) {
-		named, err := client.Named(strings.TrimSpace(name))
+		name = strings.TrimSpace(name)
+		named, err := client.Named(name)
 		switch {
 		case name == "all":
 			req.Clients = slices.Clone(client.All)

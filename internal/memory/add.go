@@ -207,7 +207,8 @@ func (c *call) findSimilar(
 			continue
 		}
 		if h.Resembles(vector) && len(similar) < maxSimilar {
-			similar = append(similar, Similar{h.ID, text.Clip(h.Question, 160), h.Excerpt(240), recall.Round(h.Closeness)})
+			question := text.Clip(h.Question, 160)
+			similar = append(similar, Similar{h.ID, question, h.Excerpt(240), recall.Round(h.Closeness)})
 		}
 		samePlace := c.stores[h.Store] == s && h.Topic == r.Topic && h.Project == r.Project
 		if r.Kind == record.QA && samePlace && !h.Merged && slices.ContainsFunc(h.Questions(), asksTheSame) {

@@ -57,7 +57,8 @@ func (m *Memory) Capture(ctx context.Context, said Conversation) (out Captured, 
 
 // KeepsOut reports whether a project is this one, and its settings turn capture off.
 func (m *Memory) KeepsOut(names []string) bool {
-	return !m.cfg.Capture && slices.ContainsFunc(names, func(name string) bool { return slices.Contains(m.project(), name) })
+	isOurs := func(name string) bool { return slices.Contains(m.project(), name) }
+	return !m.cfg.Capture && slices.ContainsFunc(names, isOurs)
 }
 
 func (said Conversation) check() error {

@@ -117,7 +117,8 @@ func parseTime(name, value string) (start, end time.Time, err error) {
 	if day, err := time.ParseInLocation(time.DateOnly, value, time.Local); err == nil {
 		return day, day.AddDate(0, 0, 1), nil
 	}
-	if days, err := strconv.ParseUint(strings.TrimSuffix(value, "d"), 10, 16); err == nil && strings.HasSuffix(value, "d") {
+	number, inDays := strings.CutSuffix(value, "d")
+	if days, err := strconv.ParseUint(number, 10, 16); err == nil && inDays {
 		then := time.Now().AddDate(0, 0, -int(days))
 		return then, then, nil
 	}

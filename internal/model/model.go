@@ -92,8 +92,8 @@ func areMapped(a, b record.Vector) bool {
 	return a.Source == record.Mapped && b.Source == record.Mapped
 }
 
-// What all of a query's terms add to closeness. In English, only those count that some record has. A query in
-// another language shares stray characters with any text in that language, and its vector tells less.
+// What all of a query's terms add to closeness. In English, only those count that some record has. Where
+// a text is in another language, that would make one stray word a full match, and the vectors tell less.
 const (
 	Keywords       = 0.35
 	MappedKeywords = 1.3

@@ -86,7 +86,9 @@ func (b *block) addLatest(latest *Hit, matches []*Hit) {
 	if latest == nil || len(latest.talk.matches) == 0 {
 		return
 	}
-	at := slices.IndexFunc(matches, func(h *Hit) bool { return h.talk != nil && h.Conversation() == latest.Conversation() })
+	at := slices.IndexFunc(matches, func(h *Hit) bool {
+		return h.talk != nil && h.Conversation() == latest.Conversation()
+	})
 	if at < 0 {
 		b.addAs(latest, latestLabel(latest), maxLatest)
 		return

@@ -101,7 +101,8 @@ func Unasked(stores []Store, q Query, shown []string, limit int, explain bool) (
 	return hits, err
 }
 
-// isAmong goes for a turn by its best piece, if shown has any of its pieces. A hook of the first release sends only ids.
+// isAmong goes for a turn by its best piece,
+// if shown has any of its pieces. A hook of the first release sends only ids.
 func (h *Hit) isAmong(shown []string) bool {
 	if h.talk != nil && slices.ContainsFunc(shown, func(key string) bool { return strings.HasPrefix(key, h.ID+"#") }) {
 		return slices.Contains(shown, h.talk.matches[0].key())

@@ -112,11 +112,11 @@ func (k *keywords) match(h *Hit) (held float64) {
 }
 
 // gain is what that weight adds to a score.
-func (k *keywords) gain(held float64, query record.Vector) float64 {
+func (k *keywords) gain(held float64, query, passage record.Vector) float64 {
 	switch {
 	case held == 0:
 		return 0
-	case query.Source == record.Mapped:
+	case query.Source == record.Mapped || passage.Source == record.Mapped:
 		return model.MappedKeywords * held / k.all
 	}
 	return model.Keywords * held / k.known

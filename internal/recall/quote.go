@@ -171,7 +171,10 @@ func inOrder(a, b *store.Row) int {
 	if a.ID == b.ID {
 		return 0
 	}
-	return cmp.Or(cmp.Compare(record.OriginOf(a.Metadata).Turn, record.OriginOf(b.Metadata).Turn), cmp.Compare(a.N, b.N))
+	return cmp.Or(
+		cmp.Compare(record.OriginOf(a.Metadata).Turn, record.OriginOf(b.Metadata).Turn),
+		cmp.Compare(a.N, b.N),
+	)
 }
 
 // quote words as much of the plan as fits into limit bytes, in the order in which it was said.
@@ -192,7 +195,9 @@ func (t *talk) quote(terms []text.Term, limit int) string {
 		}
 		room -= q.size()
 	}
-	slices.SortFunc(quotes, func(a, b quote) int { return cmp.Or(inOrder(a.row, b.row), cmp.Compare(a.Start, b.Start)) })
+	slices.SortFunc(quotes, func(a, b quote) int {
+		return cmp.Or(inOrder(a.row, b.row), cmp.Compare(a.Start, b.Start))
+	})
 	var out strings.Builder
 	for i, q := range quotes {
 		if i == 0 || quotes[i-1].row.ID != q.row.ID {

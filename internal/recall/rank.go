@@ -246,7 +246,7 @@ func (s *search) score(h *Hit, favour []text.Term) {
 	// A long answer dilutes a pair's vector, and its question alone matches too much.
 	h.Closeness = max(h.Closeness, (h.Closeness+question)/2)
 	h.lift = model.Lift(s.vector, h.vector, s.keys.beyondChance(held))
-	h.Score = h.Closeness + s.keys.gain(held, s.vector)
+	h.Score = h.Closeness + s.keys.gain(held, s.vector, h.vector)
 	if h.Score <= 0 {
 		return
 	}

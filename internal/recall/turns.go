@@ -157,7 +157,9 @@ func (t *turnSearch) candidates() ([]int64, error) {
 			scores[n] = t.byWords(turn, slices.Max(turn.held))
 		}
 	}
-	slices.SortFunc(numbers, func(a, b int64) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(b, a)) })
+	slices.SortFunc(numbers, func(a, b int64) int {
+		return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(b, a))
+	})
 	numbers = t.spread(numbers, t.Depth)
 	if t.vector.Read <= 0 || len(t.turns) == 0 {
 		return numbers, nil

@@ -106,7 +106,8 @@ func (j *journal) erase(ctx context.Context, ids []string, pending []*record.Rec
 				return err
 			}
 		}
-		return appendTo(j.pendingFile(), slices.DeleteFunc(pending, func(r *record.Record) bool { return !isErased(r) }))
+		erased := slices.DeleteFunc(pending, func(r *record.Record) bool { return !isErased(r) })
+		return appendTo(j.pendingFile(), erased)
 	})
 }
 

@@ -12,27 +12,25 @@ import (
 // mean nothing in English or in code. The likely ones count only beside those.
 var (
 	sureWords = sync.OnceValue(func() map[string]bool {
-		return set(`der das dem ein eine einen einem einer eines und oder nicht ist sind wird werden wurde wurden kann muss soll
-		auf aus bei nach von vom zum zur zu beim auch nur noch schon wie wenn weil dass wir ich sie sich uns unsere unser unseren
-		diese dieser dieses diesen durch ohne kein keine nie immer jetzt warum welche welchen welcher gibt haben hatte mehr etwas
-		aber dann sonst bitte mach damit deshalb werde darf
-		que por para una unos unas las como pero este esta estos estas esto cuando donde porque desde hasta sobre entre cada
-		hay tiene tienen puede pueden debe fue muy ahora siempre nunca nuestro nuestra sus ya haz hace cual
-		une les dans avec sont nous vous ils qui quoi cette ces mais donc sous chez leur notre nos tous tout toutes
-		peut doit faut fait sont pourquoi quel quelle quand jamais toujours depuis chaque je il
-		uma umas nao voce ao aos nas pelo pela pelos isso esse essa mais tem foi pode deve quando onde qual nosso nossa seu sua
-		che gli della delle degli dei nel nella sono anche questo questa alla sulla dove essere viene
-		het een niet voor zijn wordt worden naar deze maar ook bij waarom hoe moet
-		nie jest jak czy dla przez lub oraz tylko
-		bir ile veya neden olarak
-		yang untuk dengan tidak dari pada itu adalah atau bagaimana
-		och att inte som ikke
-		khi cho trong sau theo thay nhau sao khong duoc cua giup`)
+		return set(`der das dem ein eine einen einem einer eines und oder nicht ist sind wird werden wurde wurden kann
+		muss soll auf aus bei nach von vom zum zur zu beim auch nur noch schon wie wenn weil dass wir ich
+		sie sich uns unsere unser unseren diese dieser dieses diesen durch ohne kein keine nie immer jetzt
+		warum welche welchen welcher gibt haben hatte mehr etwas aber dann sonst bitte mach damit deshalb
+		werde darf que por para una unos unas las como pero este esta estos estas esto cuando donde porque
+		desde hasta sobre entre cada hay tiene tienen puede pueden debe fue muy ahora siempre nunca
+		nuestro nuestra sus ya haz hace cual une les dans avec sont nous vous ils qui quoi cette ces mais
+		donc sous chez leur notre nos tous tout toutes peut doit faut fait sont pourquoi quel quelle quand
+		jamais toujours depuis chaque je il uma umas nao voce ao aos nas pelo pela pelos isso esse essa
+		mais tem foi pode deve quando onde qual nosso nossa seu sua che gli della delle degli dei nel
+		nella sono anche questo questa alla sulla dove essere viene het een niet voor zijn wordt worden
+		naar deze maar ook bij waarom hoe moet nie jest jak czy dla przez lub oraz tylko bir ile veya
+		neden olarak yang untuk dengan tidak dari pada itu adalah atau bagaimana och att inte som ikke khi
+		cho trong sau theo thay nhau sao khong duoc cua giup`)
 	})
 	likelyWords = sync.OnceValue(func() map[string]bool {
-		return set(`de la le el en un du des et est pas par pour sur ne ce se si su lo los del al y o e es son con sin au ou
-		die den im um mit hat war man es er wo os em na da dos com di non van op te is dan ke na nie w z ve bu
-		sans aux sem ser ini det`)
+		return set(`de la le el en un du des et est pas par pour sur ne ce se si su lo los del al y o e es son con sin
+		au ou die den im um mit hat war man es er wo os em na da dos com di non van op te is dan ke na nie
+		w z ve bu sans aux sem ser ini det`)
 	})
 	loanWords = set("café cafés résumé résumés naïve naïvely façade cliché déjà voilà à")
 	// The other short stop words, such as "a" and "in", are everyone's.
@@ -152,7 +150,8 @@ func isAccented(word string) bool {
 	})
 }
 
-// IsOtherScript reports whether r is a letter of a script that is not Latin. Symbols, emoji and drawn boxes are of none.
+// IsOtherScript reports whether r is a letter of a script that is not Latin.
+// Symbols, emoji and drawn boxes are of none.
 func IsOtherScript(r rune) bool {
 	return r >= utf8.RuneSelf && unicode.IsLetter(r) && !unicode.In(r, unicode.Latin, unicode.Common)
 }
@@ -160,9 +159,9 @@ func IsOtherScript(r rune) bool {
 // otherStopWords are left out of the terms of a text that is not English, as are the two sets above.
 var otherStopWords = sync.OnceValue(func() map[string]bool {
 	return set(`für über können müssen qué cómo más está están también después é não são já até à où été être très
-	của và các là có được không để một những này với từ đã thì bị vào ra lên cái nào gì vì nên phải sẽ đó mà lại hãy ở như thế
-	и в во не на с со по к у о об из за от до для что как это но а же ли бы мы вы он она они при или если чтобы то так
-	уже только все нет да есть был была было`)
+	của và các là có được không để một những này với từ đã thì bị vào ra lên cái nào gì vì nên phải sẽ
+	đó mà lại hãy ở như thế и в во не на с со по к у о об из за от до для что как это но а же ли бы мы
+	вы он она они при или если чтобы то так уже только все нет да есть был была было`)
 })
 
 // isFunctionWord holds for no acronym, such as ES.

@@ -61,7 +61,9 @@ func routes(m *memory.Memory) http.Handler {
 		"delete":   func(ctx context.Context, r request) (any, error) { return m.Delete(ctx, r.ID) },
 		"undo":     func(ctx context.Context, r request) (any, error) { return m.Undo(ctx, r.ID) },
 	} {
-		mux.Handle("/api/"+name, api.Post(func(req *http.Request, r request) (any, error) { return fn(req.Context(), r) }))
+		mux.Handle("/api/"+name, api.Post(func(req *http.Request, r request) (any, error) {
+			return fn(req.Context(), r)
+		}))
 	}
 	return mux
 }

@@ -122,7 +122,7 @@ func (e *Embedder) retryWaiting(ctx context.Context, s *replica.Store, m *embed.
 		return err
 	}
 	if m.LoadLanguages() != nil {
-		return nil //nolint:nilerr // WhyWaiting has the cause
+		return nil // WhyWaiting has the cause
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Second) // a search must not wait long for another process's write
 	defer cancel()

@@ -112,11 +112,11 @@ func (b *bench) costOfLanguages() {
 	times("search over MCP", func(text string) { s.Call("search_memories", sandbox.Object{"query": text}) })
 	u.Prompt("later", "ok")
 	times("prompt hook, a server running", func(text string) { u.Prompt("later", text) })
-	pid := s.Cmd.Process.Pid
-	memory := fmt.Sprintf("That server has %d MB, and had at most %d MB.", statusMB(pid, "VmRSS"), statusMB(pid, "VmHWM"))
+	resident := statusMB(s.Cmd.Process.Pid, "VmRSS")
+	peak := statusMB(s.Cmd.Process.Pid, "VmHWM")
 	s.Close()
 	times("prompt hook, no server", func(text string) { u.Prompt("later", text) })
-	fmt.Println("\n" + memory)
+	fmt.Printf("\nThat server has %d MB, and had at most %d MB.\n", resident, peak)
 }
 
 func printFigures(title string, figures ...figure) {
