@@ -183,16 +183,18 @@ func (t *talk) quote(terms []text.Term, limit int) string {
 	t.quoted = nil
 	room := limit + len(later)
 	for _, q := range t.plan() {
-		if over := q.size() - room; over > 0 {
+		over := q.size() - room
+		if over > 0 {
 			if len(q.said)-over < minQuote && len(quotes) > 0 {
 				break
 			}
 			q.said = text.Excerpt(q.said, text.Span{}, terms, max(len(q.said)-over, minQuote/2))
 		}
-		quotes = append(quotes, q)
-		if q.Stop > 0 { // a reaction is only a line
+		// A reaction is only a line, and a piece that is cut short may still come whole.
+		if q.Stop > 0 && (over <= 0 || len(quotes) == 0) {
 			t.quoted = append(t.quoted, q.key())
 		}
+		quotes = append(quotes, q)
 		room -= q.size()
 	}
 	slices.SortFunc(quotes, func(a, b quote) int {

@@ -50,3 +50,14 @@ func TestWhichNotesStandAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestAPieceThatIsCutShortIsNotYetShown(t *testing.T) {
+	replies := []string{strings.Repeat("It may be the pool, or not. ", 8), "It was the proxy."}
+	turn := &Hit{Record: record.Record{Kind: record.Session, Text: text.Turn("Why do uploads fail?", replies)}}
+	for limit, want := range map[int]int{250: 1, 1000: 2} {
+		talk := ending(turn)
+		if said := talk.quote(nil, limit); !strings.Contains(said, "the pool") || len(talk.quoted) != want {
+			t.Errorf("%d pieces count as shown in %q", len(talk.quoted), said)
+		}
+	}
+}
