@@ -206,6 +206,7 @@ func decode(v gjson.Result) (record.Record, error) {
 		case "created_at":
 			r.Created = ParseDate(value.Str)
 			if r.Created != "" {
+				delete(r.Unknown, key.Str) // of two such keys, the last counts
 				break
 			}
 			fallthrough

@@ -84,6 +84,7 @@ func TestDates(t *testing.T) {
 // Whatever is read must be written as JSON that has the same entries and needs no second repair.
 func FuzzReadAndRepair(f *testing.F) {
 	for _, seed := range []string{example, conflict(whyCgo, "", whichGo), example[:200], strings.ReplaceAll(example, `"id"`, `"was"`),
+		`{"qa_records": [{"question": "q", "answer": "a", "created_at": false, "created_at": "2026-01-10"}]}`,
 		`{"qa_records": [7, {"question": "\ud800", "answer": "a", "files": [{"path": "a"}], "created_at": "soon", "metadata": {"a": [1]}}], "x": {}}`} {
 		f.Add(seed)
 	}
