@@ -68,6 +68,11 @@ func (h *hook) warnOfFailures(m *marker) error {
 
 func (h *hook) ask(cfg *config.Config, shared *remote.Server, prompt memory.Prompt) (memory.Recalled, error) {
 	if shared != nil {
+		for path := range h.client.Loaded(cfg.Project) {
+			if rel, inside := cfg.Project.Rel(path); inside {
+				prompt.Loaded = append(prompt.Loaded, rel)
+			}
+		}
 		return shared.Recall(h.ctx, prompt)
 	}
 	local := h.open(cfg)

@@ -11,7 +11,7 @@ type Filter struct {
 	Topic  string
 	Narrowing
 	Pinned bool
-	Cites  bool
+	Cites  bool // or was imported, so that it can go stale
 	// Ends takes of each conversation only its last turn.
 	Ends        bool
 	Branch      string // that a turn was on
@@ -22,7 +22,8 @@ type Filter struct {
 type Narrowing struct {
 	Author       string
 	Since, Until time.Time // Until itself is left out
-	// File is a path from the project's root that a record cites or names, or a turn changed. It may be a folder's.
+	// File is a path from the project's root that a record cites, names or came from, or a turn changed.
+	// It may be a folder's.
 	File string
 }
 
@@ -46,9 +47,9 @@ func (f Filter) where() (where string, args []any) {
 	and(f.Author != "", "attrs ->> 'author' = ? COLLATE NOCASE", f.Author)
 	and(!f.Since.IsZero(), "created >= ?", f.Since.UnixMilli())
 	and(!f.Until.IsZero(), "created != 0 AND created < ?", f.Until.UnixMilli())
-	and(f.File != "", aboutFile, f.File+"/", f.File+"/", f.File, mention(f.File))
+	and(f.File != "", aboutFile, f.File+"/", f.File, f.File+"/", f.File+"/", f.File, mention(f.File))
 	and(f.Pinned, "pinned")
-	and(f.Cites, "cites")
+	and(f.Cites, "(cites OR "+provenance+" IS NOT NULL)")
 	and(f.Ends, "(kind != 'session' OR NOT EXISTS ("+turnsAfter("n")+"))")
 	and(f.Branch != "", "attrs ->> '$.metadata.branch' = ?", f.Branch)
 	and(f.Undistilled, "attrs ->> '$.metadata.distilled' IS NULL")
@@ -56,7 +57,9 @@ func (f Filter) where() (where string, args []any) {
 }
 
 const aboutFile = `(
-	cites AND EXISTS (SELECT 1 FROM json_each(attrs, '$.files') WHERE instr(value ->> 'path' || '/', ?) = 1)
+	cites AND EXISTS (SELECT 1 FROM json_each(attrs, '$.files') WHERE instr(value ->> 'path' || '/', ?) = 1
+		OR value ->> 'hash' IS NULL AND covers(value ->> 'path', ?))
+	OR instr(` + provenance + ` ->> 'path' || '/', ?) = 1
 	OR kind = 'session' AND EXISTS (SELECT 1 FROM json_each(attrs, '$.metadata.files') WHERE instr(value || '/', ?) = 1)
 	OR instr(question || text, ?) AND ' ' || question || ' ' || text || ' ' GLOB ?)`
 

@@ -2,19 +2,20 @@ package store
 
 import (
 	"encoding/json"
+	"slices"
 
 	"memorize/internal/record"
 )
 
 // Event is what one change did to one record.
 type Event struct {
-	Change int64 // Unix nanoseconds; the events of one change share it
-	Action string
-	Author string
-	ID     string
-	Live   bool           // after the change
-	Before *record.Record // nil if it was not live
-	Undone bool
+	Change int64          `json:"change"` // Unix nanoseconds; the events of one change share it
+	Action string         `json:"action"`
+	Author string         `json:"author"`
+	ID     string         `json:"id"`
+	Live   bool           `json:"live"`             // after the change
+	Before *record.Record `json:"before,omitempty"` // nil if it was not live
+	Undone bool           `json:"undone,omitempty"`
 }
 
 // Log adds an event to the history.
@@ -53,10 +54,20 @@ func (r Reader) Events(change int64) ([]Event, error) {
 	return r.events("change = ? ORDER BY n", change)
 }
 
-// LastUndid reports whether the latest change to a record was an undo.
-func (r Reader) LastUndid(id string) (undid bool, err error) {
-	err = r.one("SELECT action = 'undo' FROM history WHERE id = ? ORDER BY n DESC LIMIT 1", []any{id}, &undid)
-	return undid, err
+// Actions returns what was done to a record on this machine, the latest first.
+func (r Reader) Actions(id string) ([]string, error) {
+	return column[string](r, "SELECT action FROM history WHERE id = ? ORDER BY n DESC", id)
+}
+
+// LogNew adds the events of those changes that the history lacks.
+func (tx *Tx) LogNew(events []Event) error {
+	changes, err := column[int64](tx.Reader, "SELECT DISTINCT change FROM history ORDER BY change")
+	for _, e := range events {
+		if _, isLogged := slices.BinarySearch(changes, e.Change); !isLogged {
+			tx.Log(e)
+		}
+	}
+	return err
 }
 
 // MarkUndone keeps a change from being undone twice.

@@ -19,6 +19,7 @@ import (
 	"github.com/mattn/go-sqlite3"
 
 	"memorize/internal/files"
+	"memorize/internal/record"
 )
 
 const (
@@ -45,7 +46,11 @@ type connector struct {
 	patience time.Duration
 }
 
-func (c connector) Driver() driver.Driver { return &sqlite3.SQLiteDriver{} }
+func (c connector) Driver() driver.Driver {
+	return &sqlite3.SQLiteDriver{ConnectHook: func(conn *sqlite3.SQLiteConn) error {
+		return conn.RegisterFunc("covers", record.Covers, true)
+	}}
+}
 
 func (c connector) Connect(context.Context) (driver.Conn, error) {
 	uri := url.URL{

@@ -136,7 +136,7 @@ func TestStartingAServerStaysOutOfGitsWay(t *testing.T) {
 
 func TestASecondImportUndoesNoDeletion(t *testing.T) {
 	u, _ := newTeam(t)
-	u.Write("../notes.md", "- right\n- wrong\n")
+	u.Write("../notes.md", "# A\nwrong\n# B\nright\n")
 	u.Git("checkout", "-q", "-b", "feature")
 	u.Run("import", "../notes.md")
 	u.Run("forget", u.JSON("search", "wrong").Get("results.0.id").Str)
@@ -145,7 +145,7 @@ func TestASecondImportUndoesNoDeletion(t *testing.T) {
 	u.Run("import", "../notes.md")
 	u.Commit()
 	u.Git("merge", "-q", "--no-edit", "feature")
-	holds(t, u, "right")
+	holds(t, u, "notes › B\n\nright")
 }
 
 func TestASharedFileFollowsTheBranchOnceItIsCommitted(t *testing.T) {

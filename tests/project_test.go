@@ -62,14 +62,14 @@ func TestConversationsThatAnotherUserIDHidesArePointedOut(t *testing.T) {
 func TestAnImportRespectsDeletionsUnderAnEarlierName(t *testing.T) {
 	u := newUser(t).WithoutModel()
 	u.Git("init", "-q")
-	u.Write("../notes.md", "- wrong\n- right\n")
+	u.Write("../notes.md", "# A\nwrong\n# B\nright\n")
 	u.Run("import", "../notes.md")
 	u.Run("forget", u.JSON("search", "wrong").Get("results.0.id").Str)
 	u.Git("remote", "add", "origin", "https://git.example/acme/shop")
 	u.Run("import", "../notes.md")
-	holds(t, u, "right")
+	holds(t, u, "notes › B\n\nright")
 	u.Run("init")
-	u.Run("import", "../notes.md")
+	u.Run("import", "../notes.md", "--scope", "project")
 	has(t, u.Read(snapshotPath), "right")
 	lacks(t, u.Read(snapshotPath), "wrong")
 }

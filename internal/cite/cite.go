@@ -56,7 +56,7 @@ func Pin(p project.Project, c record.Citation) (record.Citation, error) {
 	if !inside {
 		return c, fmt.Errorf("%s is outside the project; cite a file under %s", c.Path, p.Root)
 	}
-	lines, err := readLines(p.Root, rel)
+	lines, err := readLines(p, rel)
 	if errors.Is(err, fs.ErrNotExist) {
 		return c, fmt.Errorf("the project has no file %s", rel)
 	}
@@ -78,7 +78,7 @@ func Check(p project.Project, c record.Citation) string {
 	if err != nil {
 		return "" // never pinned
 	}
-	lines, err := readLines(p.Root, c.Path)
+	lines, err := readLines(p, c.Path)
 	if err != nil {
 		return c.Path + " is gone"
 	}
@@ -109,42 +109,44 @@ func fold(lines []uint64) (sum uint64) {
 	return sum
 }
 
-// readLines returns a hash of each line, without its ending. The path may come
-// from a stranger's snapshot; os.Root keeps it and its symlinks inside dir.
-func readLines(dir, path string) ([]uint64, error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	info, err := root.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() || info.Size() > maxFileBytes {
-		return nil, fmt.Errorf("it is not a file of at most %d MB", maxFileBytes>>20)
-	}
-	f, err := root.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	content, err := io.ReadAll(files.Decode(f))
-	if err != nil {
-		return nil, err
-	}
-	var lines []uint64
-	for line := range strings.Lines(string(content)) {
-		sum := sha256.Sum256([]byte(strings.TrimRight(line, "\r\n")))
-		lines = append(lines, binary.BigEndian.Uint64(sum[:]))
-	}
-	return lines, nil
-}
-
 // CheckName is for a file that is on another machine.
 func CheckName(c record.Citation) error {
 	if !filepath.IsLocal(c.Path) || len(c.Path) > maxPathBytes {
 		return fmt.Errorf("%.80q is not a path inside the project; give it from the project's root", c.Path)
 	}
 	return nil
+}
+
+// Read returns a file of the project. The path may come from a stranger's
+// snapshot; os.Root keeps it and its symlinks inside the project.
+func Read(p project.Project, path string) (string, error) {
+	root, err := os.OpenRoot(p.Root)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	info, err := root.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxFileBytes {
+		return "", fmt.Errorf("it is not a file of at most %d MB", maxFileBytes>>20)
+	}
+	f, err := root.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	content, err := io.ReadAll(files.Decode(f))
+	return string(content), err
+}
+
+// readLines returns a hash of each line, without its ending.
+func readLines(p project.Project, path string) (lines []uint64, err error) {
+	content, err := Read(p, path)
+	for line := range strings.Lines(content) {
+		sum := sha256.Sum256([]byte(strings.TrimRight(line, "\r\n")))
+		lines = append(lines, binary.BigEndian.Uint64(sum[:]))
+	}
+	return lines, err
 }

@@ -151,6 +151,10 @@ func limitFlag(value int) cli.Flag {
 	}
 }
 
+func yesFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "go ahead without asking"}
+}
+
 // readInput reads a record's text from stdin, and stops soon after the limit.
 func readInput() (string, error) {
 	text, err := io.ReadAll(io.LimitReader(files.Decode(os.Stdin), record.MaxBytes+1))

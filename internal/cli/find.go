@@ -252,6 +252,7 @@ func showRecord(c call) error {
 		for _, file := range h.Files {
 			fact("cites", file.String())
 		}
+		fact("from", h.From().Name())
 		fact("sources", strings.Join(h.Sources, " "))
 		fact("answers", h.SourceQuestions...)
 		fact("replaces", h.Replaces)

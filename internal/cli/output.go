@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"os"
@@ -93,4 +94,13 @@ func bar(what string, total int64, inBytes bool) *progressbar.ProgressBar {
 		progressbar.OptionClearOnFinish(),
 		progressbar.OptionSetSpinnerChangeInterval(0), // the library's own spinner races with Add
 	)
+}
+
+var keyboard = bufio.NewReader(os.Stdin)
+
+// ask returns the answer in lower case, or "" at the end of input.
+func ask(question string) string {
+	fmt.Fprint(os.Stderr, text.Printable(question), " ")
+	answer, _ := keyboard.ReadString('\n') // what was typed before an error still counts
+	return strings.ToLower(strings.TrimSpace(answer))
 }

@@ -14,9 +14,9 @@ import (
 	"memorize/internal/client"
 	"memorize/internal/config"
 	"memorize/internal/doctor"
+	"memorize/internal/exchange"
 	"memorize/internal/install"
 	"memorize/internal/project"
-	"memorize/internal/shell"
 )
 
 func installFlags(more ...cli.Flag) []cli.Flag {
@@ -212,11 +212,9 @@ func installClients(c *cli.Context) error {
 		}
 		say(bold("\nBring what you have"))
 		say("  memorize import --history", dim("   makes earlier conversations recallable"))
-		if paths := install.MemoryFiles(cfg.Project); len(paths) > 0 {
-			say(dim("  Agents are to write no more to these. Import each from the project that it belongs to:"))
-			for _, path := range paths {
-				say("  memorize import ", shell.Quote(path))
-			}
+		if found := exchange.Find(cfg.Project); len(found) > 0 {
+			say("  memorize import", dim("             offers these, some of which agents will no longer write to:"))
+			sayFound(cfg, found)
 		}
 	}))
 }

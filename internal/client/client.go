@@ -47,7 +47,13 @@ type Client struct {
 	HidesTokens    bool     // it keeps variables with such names from a server
 	Transcripts    []string // patterns, from its folder
 	Memory         []string
-	Approval       string // what the user must still do after an install
+	// Instructions are the files that it loads by itself, in each folder from the root down to its own.
+	// It takes the first list of which there is any. UserInstructions and Index are in its folder.
+	Instructions     [][]string
+	UserInstructions []string
+	Rules, Index     string
+	Includes         bool   // its instructions can name more files, as @path
+	Approval         string // what the user must still do after an install
 }
 
 func permission(reason string) map[string]any {
@@ -85,12 +91,17 @@ var All = []*Client{{
 		{Capture, "Stop", ""},
 		{Guard, "PreToolUse", "Write|Edit|MultiEdit|NotebookEdit"},
 	},
-	HookTimeout: 10,
-	Deny:        permission,
-	PlainJSON:   true,
-	Transcripts: []string{"projects/*/*.jsonl"},
-	Memory:      []string{"memory", "projects/*/memory"},
-	Approval:    "restart it; in a project, approve the memorize server when asked, and start it in the project's root",
+	HookTimeout:      10,
+	Deny:             permission,
+	PlainJSON:        true,
+	Transcripts:      []string{"projects/*/*.jsonl"},
+	Memory:           []string{"memory", "projects/*/memory"},
+	Instructions:     [][]string{{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"}, {"AGENTS.md"}},
+	UserInstructions: []string{"CLAUDE.md"},
+	Rules:            ".claude/rules",
+	Index:            "projects/*/memory/MEMORY.md",
+	Includes:         true,
+	Approval:         "restart it; in a project, approve the memorize server when asked, and start it in the project's root",
 }, {
 	Name:            "gemini",
 	Title:           "Gemini CLI",
@@ -105,13 +116,16 @@ var All = []*Client{{
 		{Capture, "AfterAgent", ""},
 		{Guard, "BeforeTool", "write_file|replace"},
 	},
-	HookTimeout:    10000,
-	Deny:           decision,
-	LogsCompaction: true,
-	HidesTokens:    true,
-	Transcripts:    []string{"tmp/*/chats/*.jsonl", "tmp/*/chats/*.json"},
-	Memory:         []string{"tmp/*/memory"},
-	Approval:       "restart it and trust the folder; in an untrusted one it runs no hooks and no servers",
+	HookTimeout:      10000,
+	Deny:             decision,
+	LogsCompaction:   true,
+	HidesTokens:      true,
+	Transcripts:      []string{"tmp/*/chats/*.jsonl", "tmp/*/chats/*.json"},
+	Memory:           []string{"tmp/*/memory"},
+	Instructions:     [][]string{{"GEMINI.md"}},
+	UserInstructions: []string{"GEMINI.md"},
+	Includes:         true,
+	Approval:         "restart it and trust the folder; in an untrusted one it runs no hooks and no servers",
 }, {
 	Name:            "qoder",
 	Title:           "Qoder",
@@ -126,21 +140,25 @@ var All = []*Client{{
 		{Capture, "Stop", ""},
 		{Guard, "PreToolUse", "Write|Edit|SearchReplace|NotebookEdit"},
 	},
-	HookTimeout: 10,
-	Deny:        blockAndPermission,
-	Transcripts: []string{"projects/*/*.jsonl"},
-	Memory:      []string{"memory", "projects/*/memory"},
-	Approval:    "restart it; in a project, trust the folder and enable the memorize server",
+	HookTimeout:      10,
+	Deny:             blockAndPermission,
+	Transcripts:      []string{"projects/*/*.jsonl"},
+	Memory:           []string{"memory", "projects/*/memory"},
+	Instructions:     [][]string{{"AGENTS.md"}},
+	UserInstructions: []string{"AGENTS.md"},
+	Approval:         "restart it; in a project, trust the folder and enable the memorize server",
 }, {
-	Name:           "opencode",
-	Title:          "OpenCode",
-	Command:        "opencode",
-	Folder:         ".config/opencode",
-	FolderVariable: "XDG_CONFIG_HOME/opencode",
-	User:           Settings{"opencode.json", "plugins/memorize.js"},
-	Project:        Settings{"opencode.json", ".opencode/plugins/memorize.js"},
-	Deny:           decision,
-	Approval:       "restart it",
+	Name:             "opencode",
+	Title:            "OpenCode",
+	Command:          "opencode",
+	Folder:           ".config/opencode",
+	FolderVariable:   "XDG_CONFIG_HOME/opencode",
+	User:             Settings{"opencode.json", "plugins/memorize.js"},
+	Project:          Settings{"opencode.json", ".opencode/plugins/memorize.js"},
+	Deny:             decision,
+	Instructions:     [][]string{{"AGENTS.md"}, {"CLAUDE.md"}},
+	UserInstructions: []string{"AGENTS.md"},
+	Approval:         "restart it",
 }, {
 	Name:           "codex",
 	Title:          "Codex",
@@ -162,7 +180,9 @@ var All = []*Client{{
 		"sessions/*/*/*/*.jsonl", "sessions/*/*/*/*.jsonl.zst", "sessions/*.jsonl", "sessions/*.json",
 		"archived_sessions/*.jsonl", "archived_sessions/*.jsonl.zst",
 	},
-	Memory: []string{"memories"},
+	Memory:           []string{"memories"},
+	Instructions:     [][]string{{"AGENTS.override.md"}, {"AGENTS.md"}},
+	UserInstructions: []string{"AGENTS.md"},
 	Approval: "start it and approve the hooks on its review screen, or it skips them; " +
 		"in a project, trust the folder too",
 }}

@@ -1,13 +1,15 @@
-// Package exchange reads the files that `memorize import` takes, and writes those of `memorize export`.
+// Package exchange finds and reads the files that `memorize import` takes, and writes
+// those of `memorize export` and `memorize backup`. docs/import.md has the formats.
 package exchange
 
 import (
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -18,187 +20,163 @@ import (
 	"memorize/internal/text"
 )
 
+const accepted = "import takes Markdown and rules files, plain text, CSV or TSV with a header, " +
+	"memorize's own JSON Lines, snapshots and backups, " +
+	"and the files of engram, the MCP memory server, mcp-memory-service and OpenMemory"
+
+// File is what one file holds.
+type File struct {
+	Name string // as the user gave it
+	Path string // with links resolved; "" for stdin
+	// Scope is where it goes if the user names none: "personal", "global", or "" for the project.
+	Scope string
+	Items []Item
+	// Problems are the entries that could not be taken.
+	Problems []string
+	// Tool names the format, if its entries have a Part and it is not Markdown.
+	Tool string
+	// Partial marks an export, which may hold only some of its tool's entries, under any name.
+	Partial  bool
+	Document string // its text, if that is Markdown
+	Backup   *Backup
+}
+
 // Item is a record from a file.
 type Item struct {
 	record.Record
 	Place     string // file and line
 	Versioned bool   // it has an id and a rev, and may be a tombstone
 	Placed    bool   // its Project counts, even if it is empty
+	Undated   bool
+	// Part names it among its file's or its tool's entries, so that a later import can replace it.
+	Part     string
+	Updated  time.Time // of two entries for one Part, the later counts
+	Removed  bool      // its tool has deleted it
+	Personal bool
+	Of       string // its tool's name for its project
 }
 
-// Limit is the size of the largest file of that name that is read.
-func Limit(name string) int64 {
-	if IsMarkdown(name) {
-		return maxMarkdownBytes
-	}
-	return snapshot.MaxBytes
+// IsTracked reports whether a later import of f can replace its records.
+func (f *File) IsTracked() bool {
+	return f.Partial || f.Path != "" && (f.Tool != "" || f.Document != "")
 }
 
-// Parse reads a snapshot, JSON Lines or Markdown. problems are the entries that it could not take.
-func Parse(name, text string) (items []Item, problems []string, err error) {
-	if !utf8.ValidString(text) {
-		return nil, nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", name)
+// parse goes by the content, unless the name says Markdown.
+func (f *File) parse(content string) error {
+	ext := strings.ToLower(filepath.Ext(strings.TrimSuffix(f.Name, ".gz")))
+	if strings.ContainsRune(content, 0) {
+		return fmt.Errorf("%s is no text, since it has a NUL byte; %s", f.Name, accepted)
 	}
-	text = files.Unix(text)
-	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	switch ext := strings.ToLower(filepath.Ext(name)); {
-	case IsMarkdown(name):
-		if err := checkMarkdown(name, text); err != nil {
-			return nil, nil, err
+	if !utf8.ValidString(content) {
+		return fmt.Errorf("%s is not UTF-8 text; save it as UTF-8, or if it is no text: %s", f.Name, accepted)
+	}
+	content = files.Unix(content)
+	isText := f.Path == "" || ext == ".txt"
+	isLines := ext == ".jsonl" || ext == ".ndjson"
+	switch {
+	case isMarkdown(f.Name) || isMarkdown(f.Path):
+		return f.readMarkdown(cmp.Or(content, "\n"))
+	case strings.TrimSpace(content) == "" && (isLines || f.Path == ""):
+		return nil // the export of an empty store
+	case strings.TrimSpace(content) == "":
+		return fmt.Errorf("%s is empty; %s", f.Name, accepted)
+	case ext == ".csv" || ext == ".tsv":
+		return f.readTable(content)
+	case isLines || ext == ".json" || startsAsJSON(content):
+		return f.readJSON(content, isLines)
+	case startsAsTable(content):
+		return f.readTable(content)
+	case isText:
+		return f.readMarkdown(content)
+	}
+	return f.unknown()
+}
+
+func (f *File) unknown() error { return fmt.Errorf("%s is of no known format; %s", f.Name, accepted) }
+
+func startsAsJSON(content string) bool {
+	content = strings.TrimSpace(content)
+	inList := strings.TrimSpace(strings.TrimPrefix(content, "["))
+	return strings.HasPrefix(inList, "{") || inList == "]"
+}
+
+func (f *File) readJSON(content string, isLines bool) error {
+	first, rest, _ := strings.Cut(strings.TrimSpace(content), "\n")
+	if text.TooDeep(content, text.MaxDepth) > 0 {
+		return snapshot.SyntaxError(f.Name, content)
+	}
+	top := gjson.Parse(content)
+	has := func(keys ...string) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return top.Get(key).Exists() })
+	}
+	isSeveral := rest != "" && json.Valid([]byte(first))
+	switch {
+	case has(backupKey):
+		return f.readBackup(content)
+	case isGraphLine(top):
+		return f.readGraphLines(content)
+	case has("content") && has("state", "categories") && !has("text", "answer"):
+		return f.readOpenMemory(content)
+	case !isSeveral && has("qa_records", "knowledge"):
+		return f.readSnapshot(content)
+	case isSeveral || json.Valid([]byte(first)) && has("text", "question", "answer"):
+		return f.readLines(content)
+	}
+	if err := snapshot.SyntaxError(f.Name, content); err != nil {
+		return f.readInvalid(content, isLines)
+	}
+	switch {
+	case has("observations") && !has("name"), has("mutations"):
+		f.readEngram(top)
+	case has("export_metadata", "export_meta") && top.Get("memories").IsArray():
+		f.readMemories(top)
+	case top.Get("entities").IsArray():
+		f.readGraph(top)
+	case top.IsArray() && has("0.text", "0.question"):
+		return f.readList(top)
+	default:
+		return f.unknown()
+	}
+	return nil
+}
+
+// readInvalid lets the likely format name the fault. A snapshot may only have conflict markers.
+func (f *File) readInvalid(content string, isLines bool) error {
+	if isLines {
+		return f.readLines(content)
+	}
+	return f.readSnapshot(content)
+}
+
+func (f *File) readList(list gjson.Result) error {
+	for i, element := range list.Array() {
+		item, err := fromLine(element.Raw)
+		item.Place = f.entry(i)
+		if err != nil {
+			return fmt.Errorf("%s: %w", item.Place, err)
 		}
-		return fromMarkdown(name, text), nil, nil
-	case ext == ".jsonl" || ext == ".ndjson" || first == "" || isRecordLine(first):
-		items, err = fromLines(name, text)
-		return items, nil, err
-	case ext != ".json" && first[0] != '{':
-		return nil, nil, fmt.Errorf("%s is not a snapshot, JSON Lines or a .md file", name)
+		f.Items = append(f.Items, item)
 	}
-	return fromSnapshot(name, text)
+	return nil
 }
 
-// isRecordLine tells a line of JSON Lines from a snapshot that is all on one line.
-func isRecordLine(s string) bool {
-	return json.Valid([]byte(s)) && !gjson.Get(s, "version").Exists() && !gjson.Get(s, "qa_records").Exists()
-}
+func (f *File) entry(index int) string { return fmt.Sprint(f.Name, ", entry ", index+1) }
 
-// fromSnapshot is Parse for what must be a snapshot.
-func fromSnapshot(name, text string) (items []Item, problems []string, err error) {
-	file, err := snapshot.Parse(name, text)
+func (f *File) readSnapshot(content string) error {
+	file, err := snapshot.Parse(f.Name, content)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	for e := range file.Entries() {
-		items = append(items, Item{
+		f.Items = append(f.Items, Item{
 			Record:    *e.Record(),
-			Place:     fmt.Sprint(name, ":", e.Number),
+			Place:     fmt.Sprint(f.Name, ":", e.Number),
 			Versioned: true,
 			Placed:    true,
 		})
 	}
 	for _, problem := range file.Problems {
-		problems = append(problems, problem.Error())
+		f.Problems = append(f.Problems, problem.Error())
 	}
-	return items, problems, nil
-}
-
-const maxLineBytes = 8 << 20
-
-// line is one record in JSON Lines.
-type line struct {
-	Kind            record.Kind       `json:"kind,omitempty"` // only a conversation's, since the keys tell the others
-	Question        string            `json:"question,omitempty"`
-	Answer          *string           `json:"answer,omitempty"`
-	Text            string            `json:"text,omitempty"`
-	Topic           string            `json:"topic"`
-	Project         *string           `json:"project,omitempty"`
-	Created         string            `json:"created_at,omitempty"`
-	Author          string            `json:"author,omitempty"`
-	Pinned          bool              `json:"pinned,omitempty"`
-	Merged          bool              `json:"merged,omitempty"`
-	SourceQuestions []string          `json:"source_questions,omitempty"`
-	Files           []record.Citation `json:"files,omitempty"`
-	Metadata        json.RawMessage   `json:"metadata,omitempty"`
-}
-
-// fromLines fails as a whole, so that a wrong file imports nothing.
-func fromLines(name, text string) (items []Item, err error) {
-	number := 0
-	for raw := range strings.Lines(text) {
-		number++
-		if strings.TrimSpace(raw) == "" {
-			continue
-		}
-		place := fmt.Sprint(name, ":", number)
-		item, err := fromLine(raw)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", place, err)
-		}
-		item.Place = place
-		items = append(items, item)
-	}
-	return items, nil
-}
-
-func fromLine(raw string) (Item, error) {
-	if len(raw) > maxLineBytes {
-		return Item{}, errors.New("the line is over the limit of 8 MB")
-	}
-	var l line
-	if err := json.Unmarshal([]byte(raw), &l); err != nil {
-		var wrongType *json.UnmarshalTypeError
-		if errors.As(err, &wrongType) && wrongType.Field != "" {
-			return Item{}, fmt.Errorf("%q cannot be a JSON %s", wrongType.Field, wrongType.Value)
-		}
-		return Item{}, errors.New("not valid JSON Lines: each line must be one JSON object")
-	}
-	r := record.Record{
-		Kind:     record.Note,
-		Question: l.Question,
-		Text:     l.Text,
-		Topic:    l.Topic,
-		Attrs: record.Attrs{
-			Created:  snapshot.ParseDate(l.Created),
-			Author:   l.Author,
-			Pinned:   l.Pinned,
-			Files:    l.Files,
-			Metadata: l.Metadata,
-		},
-	}
-	if l.Answer != nil && l.Text == "" {
-		r.Text = *l.Answer
-	}
-	hasQuestion := strings.TrimSpace(l.Question) != ""
-	switch {
-	case l.Created != "" && r.Created == "":
-		return Item{}, fmt.Errorf("created_at %.40q is not an ISO 8601 date such as 2026-12-25", l.Created)
-	case l.Answer != nil && *l.Answer != "" && l.Text != "":
-		return Item{}, errors.New(`it has both "answer" and "text"; keep one`)
-	case hasQuestion && (l.Answer != nil || l.Text != ""):
-		r.Kind = record.QA
-		r.Merged = l.Merged
-	case hasQuestion || strings.TrimSpace(r.Text) == "":
-		return Item{}, errors.New(`it needs "question" and "answer", or "text"`)
-	case len(l.SourceQuestions) > 0:
-		r.Kind = record.Knowledge
-		r.SourceQuestions = l.SourceQuestions
-	}
-	// The first release exported a conversation with nothing but its metadata to show for it.
-	origin := record.OriginOf(l.Metadata)
-	if l.Kind == record.Session || origin.Type == record.SummaryType || origin.Type == record.TurnType {
-		r.Kind = record.Session
-	}
-	if metadata := gjson.ParseBytes(l.Metadata); metadata.Type != gjson.Null && !metadata.IsObject() {
-		r.Metadata = []byte(`{"value":` + metadata.Raw + "}")
-	}
-	if l.Project != nil {
-		r.Project = *l.Project
-	}
-	return Item{Record: r, Placed: l.Project != nil}, nil
-}
-
-// WriteLine writes r as JSON Lines. A record of a project's store names no project, and takes the importer's.
-func WriteLine(w io.Writer, r *record.Record, inProjectStore bool) error {
-	l := line{
-		Topic:           r.Topic,
-		Created:         r.Created,
-		Author:          r.Author,
-		Pinned:          r.Pinned,
-		Merged:          r.Merged,
-		SourceQuestions: r.SourceQuestions,
-		Files:           r.Files,
-		Metadata:        r.Metadata,
-	}
-	if r.Kind == record.QA {
-		l.Question, l.Answer = r.Question, &r.Text
-	} else {
-		l.Text = r.Text
-	}
-	if r.Kind == record.Session {
-		l.Kind = r.Kind
-	}
-	if !inProjectStore || r.Project != "" {
-		l.Project = &r.Project
-	}
-	_, err := fmt.Fprintln(w, text.JSON(l, ""))
-	return err
+	return nil
 }

@@ -7,138 +7,55 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-
+	"memorize/internal/markdown"
 	"memorize/internal/record"
 	"memorize/internal/text"
 )
 
-// IsMarkdown goes by the file's name.
-func IsMarkdown(name string) bool {
-	return slices.Contains([]string{".md", ".markdown", ".mdx", ".mdc"}, strings.ToLower(filepath.Ext(name)))
+// isMarkdown goes by the file's name.
+func isMarkdown(name string) bool {
+	extensions := []string{".md", ".markdown", ".mdx", ".mdc", ".cursorrules", ".clinerules", ".windsurfrules"}
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(name)))
 }
 
-// fromMarkdown makes a note of each top-level bullet, and one of the rest of
-// each section. Numbered steps, and bullets that finish a sentence, stay with their section.
-func fromMarkdown(name, doc string) (items []Item) {
-	matter, doc := frontMatter(doc)
-	topic := cmp.Or(matter["title"], matter["name"], strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)))
-	title := topic
-	if strings.TrimSpace(doc) == "" {
-		doc = matter["description"]
+func (f *File) readMarkdown(doc string) error {
+	notes, err := markdown.Notes(f.Path, doc)
+	if err != nil {
+		return err
 	}
-	kind := record.Note
-	if strings.HasPrefix(doc, exportTitle+"\n## "+record.SessionTopic+"\n") {
-		kind = record.Session // an export of conversations stays private
+	isConversations := strings.HasPrefix(doc, exportTitle+"\n## "+record.SessionTopic+"\n")
+	if isConversations || strings.HasPrefix(doc, exportTitle) && strings.HasSuffix(doc, exportMark) {
+		f.readExport(doc, isConversations)
+		return nil
 	}
-	src := []byte(doc)
-	var prose string
-	var proseAt int
-	line := 1
-	counted := 0 // the offset up to which line has been counted
-	lineAt := func(offset int) int {
-		line += strings.Count(doc[counted:offset], "\n")
-		counted = offset
-		return line
+	f.Document = doc
+	for _, n := range notes {
+		f.Items = append(f.Items, Item{Record: n.Record, Place: fmt.Sprint(f.Name, ":", n.Line), Part: n.Part})
 	}
-	add := func(note string, line int) {
-		if strings.TrimSpace(note) == "" {
-			return
-		}
-		firstWord, _, _ := strings.Cut(strings.ToLower(topic), " ")
-		if slices.Contains(decisionParts, firstWord) && topic != title {
-			note = title + "\n\n" + note
-		}
-		items = append(items, Item{
-			Place:  fmt.Sprint(name, ":", line),
-			Record: record.Record{Kind: kind, Topic: text.Clip(topic, 200), Text: note},
-		})
-	}
-	start := func(n ast.Node) int {
-		if n == nil {
-			return len(doc)
-		}
-		return strings.LastIndexByte(doc[:max(n.Pos(), 0)], '\n') + 1
-	}
-	reader := newReader()
-	root := reader.blocks(src)
-	for block := root.FirstChild(); block != nil; block = block.NextSibling() {
-		from, to := start(block), start(block.NextSibling())
-		list, _ := block.(*ast.List)
-		heading, _ := block.(*ast.Heading)
+	return nil
+}
+
+// readExport takes each bullet for a record again. Conversations stay private.
+func (f *File) readExport(doc string, isConversations bool) {
+	for _, b := range markdown.Bullets(f.Name, doc) {
+		first, answer := text.Head(b.Text)
+		question := strings.TrimSuffix(strings.TrimPrefix(first, "**"), "**")
 		switch {
-		case heading != nil:
-			add(prose, proseAt)
-			prose = ""
-			topic = cmp.Or(reader.plainText(block, src), topic)
-			if heading.Level == 1 {
-				title = topic
-			}
-			// A heading with nothing under it may be a rule in itself.
-			next, _ := block.NextSibling().(*ast.Heading)
-			isEmpty := block.NextSibling() == nil || next != nil && next.Level <= heading.Level
-			if isEmpty && len(topic) > 24 {
-				add(topic, lineAt(from))
-			}
-		case block.Kind() == ast.KindThematicBreak:
-		case block.Kind() == ast.KindHTMLBlock && isComment(doc[from:to]):
-		case list != nil && !list.IsOrdered() && !reader.introduces(block.PreviousSibling(), src):
-			for item := list.FirstChild(); item != nil; item = item.NextSibling() {
-				bullet := doc[start(item):min(start(item.NextSibling()), to)]
-				add(unbullet(bullet, item.(*ast.ListItem).Offset), lineAt(start(item)))
-			}
-		default:
-			if prose == "" {
-				proseAt = lineAt(from)
-			}
-			prose += doc[from:to]
+		case isConversations || b.Topic == record.SessionTopic:
+			b.Kind = record.Session
+		case first == "**"+question+"**" && answer != "":
+			b.Kind = record.QA
+			b.Question = question
+			b.Text = answer
 		}
+		f.Items = append(f.Items, Item{Record: b.Record, Place: fmt.Sprint(f.Name, ":", b.Line)})
 	}
-	add(prose, proseAt)
-	return items
 }
 
-// decisionParts start the headings of a decision record, whose sections say little without its title.
-var decisionParts = []string{
-	"status", "context", "decision", "consequences", "rationale", "alternatives", "considered", "options", "pros",
-}
-
-func isComment(html string) bool {
-	return strings.HasPrefix(html, "<!--") && strings.HasSuffix(strings.TrimSpace(html), "-->")
-}
-
-// frontMatter returns its top-level values, and doc with blank lines in its place, so that line numbers hold.
-func frontMatter(doc string) (values map[string]string, rest string) {
-	matter, body, closed := strings.Cut(doc+"\n", "\n---\n")
-	matter, opened := strings.CutPrefix(matter, "---\n")
-	key, _, isPair := strings.Cut(matter, ":")
-	if !opened || !closed || !isPair || strings.ContainsAny(key, " \n") {
-		return nil, doc
-	}
-	values = map[string]string{}
-	for line := range strings.Lines(matter) {
-		key, value, _ := strings.Cut(line, ":")
-		values[key] = strings.Trim(value, " \"'\n")
-	}
-	return values, strings.Repeat("\n", strings.Count(matter, "\n")+3) + body
-}
-
-// unbullet removes an item's marker, and the indent that it gave the lines below.
-func unbullet(item string, indent int) string {
-	lines := strings.Split(item, "\n")
-	lines[0] = strings.TrimLeft(strings.TrimLeft(lines[0], " \t")[1:], " \t")
-	for i, line := range lines[1:] {
-		if rest, ok := strings.CutPrefix(line, "\t"); ok {
-			lines[i+1] = rest
-		} else {
-			spaces := len(line) - len(strings.TrimLeft(line, " "))
-			lines[i+1] = line[min(indent, spaces):]
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-const exportTitle = "# Memory\n"
+const (
+	exportTitle = "# Memory\n"
+	exportMark  = "\n<!-- memorize export: each bullet is a record -->\n"
+)
 
 // Markdown lists records as bullets under their topics.
 func Markdown(records []*record.Record) string {
@@ -157,5 +74,5 @@ func Markdown(records []*record.Record) string {
 		body = strings.ReplaceAll(body, "\n  \n", "\n\n")
 		fmt.Fprintf(&doc, "\n- %s\n", body)
 	}
-	return doc.String()
+	return doc.String() + exportMark
 }

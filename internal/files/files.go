@@ -27,7 +27,7 @@ func Decode(r io.Reader) io.Reader {
 
 // ReadText returns a regular file's text, unless it is larger than limit bytes.
 func ReadText(path string, limit int64) (string, error) {
-	f, size, err := open(path, limit)
+	f, size, err := Open(path, limit)
 	if err != nil {
 		return "", err
 	}
@@ -40,7 +40,7 @@ func ReadText(path string, limit int64) (string, error) {
 
 // Read is ReadText for a file whose bytes must stay as they are.
 func Read(path string, limit int64) ([]byte, error) {
-	f, _, err := open(path, limit)
+	f, _, err := Open(path, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -48,8 +48,8 @@ func Read(path string, limit int64) ([]byte, error) {
 	return io.ReadAll(f)
 }
 
-// open does not wait for a pipe's writer, or read a device.
-func open(path string, limit int64) (f *os.File, size int64, err error) {
+// Open opens a regular file of at most limit bytes. It does not wait for a pipe's writer, or read a device.
+func Open(path string, limit int64) (f *os.File, size int64, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, 0, err
@@ -197,4 +197,10 @@ func AddLines(path string, lines ...string) error {
 		return nil
 	}
 	return Replace(path, 0o644, strings.NewReader(text))
+}
+
+// IsWithin reports whether path is dir, or lies in it.
+func IsWithin(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
 }

@@ -12,7 +12,6 @@ import (
 
 	"memorize/internal/client"
 	"memorize/internal/config"
-	"memorize/internal/files"
 	"memorize/internal/project"
 )
 
@@ -236,25 +235,4 @@ func (p *plan) apply(report *Report, dryRun bool) error {
 		}
 	}
 	return nil
-}
-
-// MemoryFiles lists the files and folders that the guard closes to agents.
-func MemoryFiles(in project.Project) (paths []string) {
-	entries, _ := os.ReadDir(in.Root) // an unreadable folder has none to import
-	for _, entry := range entries {
-		if strings.EqualFold(entry.Name(), "memory.md") {
-			paths = append(paths, filepath.Join(in.Root, entry.Name()))
-		}
-	}
-	for _, c := range client.All {
-		for _, pattern := range c.Memory {
-			for _, note := range c.Glob(pattern + "/*.md") {
-				paths = append(paths, filepath.Dir(note))
-			}
-			if own := filepath.Join(in.Root, c.Folder, pattern); files.Exists(own) {
-				paths = append(paths, own)
-			}
-		}
-	}
-	return slices.Compact(paths)
 }

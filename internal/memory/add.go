@@ -93,8 +93,8 @@ func (m *Memory) Add(ctx context.Context, d Draft) (Saved, error) {
 func (m *Memory) draft(d Draft) (r record.Record, err error) {
 	r = record.Record{
 		Kind:     record.Note,
-		Question: tidy(d.Question),
-		Text:     tidy(d.Text),
+		Question: text.Tidy(d.Question),
+		Text:     text.Tidy(d.Text),
 		Topic:    cmp.Or(text.OneLine(d.Topic), record.DefaultTopic),
 		Attrs: record.Attrs{
 			Created:  record.Stamp(time.Now()),

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -20,6 +21,9 @@ type call struct {
 	written []*replica.Store
 	// embedsLater leaves the vectors of what was written to a later call.
 	embedsLater bool
+	// These are read once in a call.
+	documents map[string]document
+	local     map[string]string
 }
 
 // Failure is an error of the stores, and no fault of the caller's.
@@ -72,7 +76,7 @@ func (m *Memory) doAt(ctx context.Context, locations []replica.Location, fn func
 
 // run reports whether a failure may come from a database that has gone.
 func (m *Memory) run(ctx context.Context, replicas []*replica.Replica, fn func(*call) error) (lost bool, err error) {
-	c := &call{Memory: m, ctx: ctx}
+	c := &call{Memory: m, ctx: ctx, documents: map[string]document{}}
 	for _, r := range replicas {
 		wasOpen := !r.Replaced()
 		s, err := r.Refresh(ctx)
@@ -106,6 +110,9 @@ func (c *call) event(action string) store.Event {
 
 // write commits a change. The snapshot and the vectors follow when the call ends.
 func (c *call) write(s *replica.Store, event store.Event, fn func(*replica.Change) error) error {
+	if c.rehearsing {
+		return c.rehearse(s, event, fn)
+	}
 	if err := s.Write(c.ctx, event, fn); err != nil {
 		return err
 	}
@@ -113,6 +120,16 @@ func (c *call) write(s *replica.Store, event store.Event, fn func(*replica.Chang
 		c.written = append(c.written, s)
 	}
 	return nil
+}
+
+var errRehearsed = errors.New("it was only a rehearsal")
+
+func (c *call) rehearse(s *replica.Store, event store.Event, fn func(*replica.Change) error) error {
+	err := s.Write(c.ctx, event, func(change *replica.Change) error { return cmp.Or(fn(change), errRehearsed) })
+	if errors.Is(err, errRehearsed) {
+		return nil
+	}
+	return err
 }
 
 // writeEach calls fn for each row, in one transaction for each store.

@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
-	"memorize/internal/cite"
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/text"
@@ -33,7 +30,7 @@ func (m *Memory) Update(ctx context.Context, id string, e Edit) (Saved, error) {
 	if e.IsEmpty() {
 		return Saved{}, errors.New("there is nothing to change; give text, question, topic, pinned or files")
 	}
-	return m.revise(ctx, id, "edit", func(r *record.Record) error { return m.apply(e, r) })
+	return m.revise(ctx, id, "edit", func(_ *call, r *record.Record) error { return m.apply(e, r) })
 }
 
 func (m *Memory) apply(e Edit, r *record.Record) (err error) {
@@ -45,16 +42,16 @@ func (m *Memory) apply(e Edit, r *record.Record) (err error) {
 	}
 	var given []string
 	if e.Text != nil {
-		r.Text = tidy(*e.Text)
+		r.Text = text.Tidy(*e.Text)
 		given = append(given, "text", r.Text)
 	}
 	if e.Question != nil {
 		r.Kind = record.QA
-		r.Question = tidy(*e.Question)
+		r.Question = text.Tidy(*e.Question)
 		given = append(given, "question", r.Question)
 	}
 	if e.Topic != nil {
-		r.Topic = text.OneLine(*e.Topic) // as typed, so that a wrong guess can be corrected
+		r.Retopic(text.OneLine(*e.Topic)) // as typed, so that a wrong guess can be corrected
 		given = append(given, "topic", r.Topic)
 	}
 	if e.Pinned != nil {
@@ -69,46 +66,7 @@ func (m *Memory) apply(e Edit, r *record.Record) (err error) {
 	return err
 }
 
-// Confirm says that a stale record is still true. It pins the cited lines as
-// they are now, and drops the citations of what is gone.
-func (m *Memory) Confirm(ctx context.Context, id string) (Saved, error) {
-	var cites []string
-	saved, err := m.revise(ctx, id, "confirm", func(r *record.Record) error {
-		if len(r.Files) == 0 {
-			return fmt.Errorf("%s cites no files, so it cannot be stale", r.ID)
-		}
-		if r.Project != "" && !slices.Contains(m.asker().Projects, r.Project) {
-			return fmt.Errorf("%s belongs to %s; confirm it there", r.ID, r.Project)
-		}
-		stale := r.Files
-		r.Files = nil
-		cites = nil
-		for _, c := range stale {
-			if c, ok := m.repin(c); ok {
-				r.Files = append(r.Files, c)
-				cites = append(cites, c.String())
-			}
-		}
-		return nil
-	})
-	saved.Notice = fmt.Sprintf(
-		"it now cites %s; if the code has moved, `memorize edit %s --file PATH:LINES` cites it anew",
-		cmp.Or(strings.Join(cites, ", "), "nothing"), saved.ID)
-	return saved, err
-}
-
-func (m *Memory) repin(c record.Citation) (record.Citation, bool) {
-	if cite.Check(m.cfg.Project, c) == "" {
-		return c, true
-	}
-	pinned, err := cite.Pin(m.cfg.Project, c)
-	if err != nil {
-		pinned, err = cite.Pin(m.cfg.Project, record.Citation{Path: c.Path}) // the file may only be shorter
-	}
-	return pinned, err == nil
-}
-
-func (m *Memory) revise(ctx context.Context, id, action string, edit func(*record.Record) error) (Saved, error) {
+func (m *Memory) revise(ctx context.Context, id, action string, edit func(*call, *record.Record) error) (Saved, error) {
 	return with(ctx, m, func(c *call) (saved Saved, err error) {
 		rows, err := c.current(id)
 		if err != nil {
@@ -119,7 +77,7 @@ func (m *Memory) revise(ctx context.Context, id, action string, edit func(*recor
 			if err != nil {
 				return err
 			}
-			if err := edit(r); err != nil {
+			if err := edit(c, r); err != nil {
 				return err
 			}
 			if row.under != "" && row.ID != rows[len(rows)-1].ID {
@@ -164,6 +122,11 @@ func remove(change *replica.Change, row held) error {
 	}
 	if row.under != "" {
 		return bury(change, row)
+	}
+	if row.From().Part != "" {
+		if _, err := change.Put(&record.Record{Version: row.Grave()}, replica.Joined); err != nil {
+			return err
+		}
 	}
 	return markSources(change, row.Sources)
 }

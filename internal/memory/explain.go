@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"cmp"
 	"context"
 
 	"memorize/internal/recall"
@@ -53,7 +52,7 @@ func (m *Memory) Explain(ctx context.Context, typed string, first bool) (Explain
 	for _, h := range found.Hits {
 		out.Candidates = append(out.Candidates, Candidate{
 			ID:        h.ID,
-			Title:     text.Clip(text.OneLine(cmp.Or(h.Question, h.Text)), 80),
+			Title:     text.Clip(h.Record.Title(), 80),
 			In:        h.Injected(),
 			Cosine:    recall.Round(h.Cosine),
 			Closeness: recall.Round(h.Closeness),

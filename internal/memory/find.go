@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"memorize/internal/cite"
 	"memorize/internal/config"
 	"memorize/internal/recall"
 	"memorize/internal/record"
@@ -27,10 +26,11 @@ type Marks struct {
 	Pinned  bool     `json:"pinned,omitempty"`
 	Foreign string   `json:"from_project,omitempty"`
 	Stale   []string `json:"stale,omitempty"`
+	From    string   `json:"imported_from,omitempty"`
 }
 
 // MarksOf returns a hit's marks.
-func MarksOf(h *recall.Hit) Marks { return Marks{h.Pinned, h.Foreign, h.Stale} }
+func MarksOf(h *recall.Hit) Marks { return Marks{h.Pinned, h.Foreign, h.Stale, h.From().Name()} }
 
 // Whole is a record with nothing left out, as front ends print it.
 type Whole struct {
@@ -39,13 +39,16 @@ type Whole struct {
 	Relevance float64         `json:"relevance,omitempty"`
 	Foreign   string          `json:"from_project,omitempty"`
 	Stale     []string        `json:"stale,omitempty"`
+	From      string          `json:"imported_from,omitempty"`
 	Adrift    bool            `json:"on_no_branch,omitempty"`
 	Turns     []record.Record `json:"turns,omitempty"` // only `memorize show` gives them
 }
 
 // WholeOf returns all of a hit.
 func WholeOf(h *recall.Hit) Whole {
-	return Whole{h.Record, h.Title, recall.Round(h.Score), h.Foreign, h.Stale, h.Adrift, nil}
+	r := h.Record
+	r.SetFrom(record.Provenance{})
+	return Whole{r, h.Title, recall.Round(h.Score), h.Foreign, h.Stale, h.From().Name(), h.Adrift, nil}
 }
 
 // Search is a question that someone asks. It covers every project.
@@ -109,21 +112,6 @@ func hasRecords(s *replica.Store) bool {
 	return err != nil || len(scopes) > 0
 }
 
-// markStale judges only this project's records: no other's files are at hand.
-func (m *Memory) markStale(hits ...*recall.Hit) {
-	for _, h := range hits {
-		if h.Foreign != "" || m.asker().Remote {
-			continue
-		}
-		h.Stale = nil
-		for _, c := range h.Files[:min(len(h.Files), maxFiles)] {
-			if what := cite.Check(m.cfg.Project, c); what != "" {
-				h.Stale = append(h.Stale, what)
-			}
-		}
-	}
-}
-
 // Search returns the best matches, however weak. With only a file, an author or a date to go by, it returns the latest.
 func (m *Memory) Search(ctx context.Context, s Search) (Found, error) {
 	if strings.TrimSpace(s.Text) == "" && s.Narrowing != (store.Narrowing{}) {
@@ -174,6 +162,8 @@ type Prompt struct {
 	Client       string `json:"client"`
 	Conversation string `json:"session_id"`
 	Branch       string `json:"branch,omitempty"` // whose last conversation a briefing prefers
+	// Loaded tells a shared server which of the project's files the agent has read by itself.
+	Loaded []string `json:"loaded,omitempty"`
 
 	Kinds   []record.Kind `json:"-"`
 	Explain bool          `json:"-"` // Hits also has the best that stay out
@@ -207,6 +197,7 @@ func (m *Memory) Recall(ctx context.Context, p Prompt) (out Recalled, err error)
 	var briefing *recall.Briefing
 	out.Found, err = m.query(ctx, func(c *call, q recall.Query) ([]*recall.Hit, error) {
 		q.Own = m.sessionID(p.Client, p.Conversation)
+		q.Loaded = c.loadedBy(p)
 		if p.Brief {
 			b, err := recall.Brief(c.views(), q, p.Branch, p.Shown)
 			if err != nil {

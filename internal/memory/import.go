@@ -21,79 +21,189 @@ const importBatch = 1000
 // Imported is the outcome of an import.
 type Imported struct {
 	Added    int      `json:"added"`
+	Replaced int      `json:"replaced"`
+	Removed  int      `json:"removed"` // since their source no longer has them
 	Deleted  int      `json:"deleted"` // by a snapshot's tombstones
 	Known    int      `json:"known"`
-	Gone     int      `json:"gone"` // deleted here earlier, and left so
+	Gone     int      `json:"gone"`             // deleted or edited here earlier, and left so
+	Stores   []string `json:"stores,omitempty"` // that it changed
 	Redacted []string `json:"redacted,omitempty"`
 	// Problems are the entries that were not taken, each with file and line.
 	Problems []string `json:"problems,omitempty"`
+	// Changes are listed only by a rehearsal.
+	Changes []ImportChange `json:"changes,omitempty"`
 }
 
-// Import takes in files as one change. What was deleted or edited here stays so, and a conversation stays private.
-func (m *Memory) Import(ctx context.Context, items []exchange.Item, scope string) (Imported, error) {
-	return with(ctx, m, func(c *call) (out Imported, err error) {
-		chosen, project, err := c.place(scope)
-		if err != nil {
-			return out, err
+// ImportChange is what an import does to one record.
+type ImportChange struct {
+	Effect string `json:"effect"` // add, replace or remove
+	ID     string `json:"id"`
+	Title  string `json:"title"`
+	Place  string `json:"from,omitempty"`
+	Store  string `json:"store"`
+}
+
+// An importer plans an import from what the stores have, and then carries it out.
+type importer struct {
+	*call
+	Imported
+	scope string // the user's, or ""
+	event store.Event
+	now   string
+	// In this order a crash loses nothing, and a text that one file drops and another has stays.
+	replacing, retiring, adding []step
+	written                     map[written]bool
+	// mayReturn has the graves of parts that were restored, and later removed by no one's choice.
+	mayReturn map[string]bool
+}
+
+type written struct {
+	store *replica.Store
+	id    string
+}
+
+// A step is one record for one store.
+type step struct {
+	exchange.Item
+	store *replica.Store
+	how   replica.Arrival
+	// succeeds marks a record that stands for earlier ones, and succeeded those.
+	succeeds, succeeded bool
+}
+
+// Import takes in files as one change. What was deleted or edited here stays so, and what was private stays private.
+// An empty scope leaves it to each file.
+func (m *Memory) Import(ctx context.Context, batch exchange.Batch, scope string) (Imported, error) {
+	return with(ctx, m, func(c *call) (Imported, error) {
+		in := &importer{call: c, scope: scope, event: c.event("import"), now: record.Stamp(time.Now())}
+		in.written = map[written]bool{}
+		in.mayReturn = map[string]bool{}
+		if err := in.plan(batch); err != nil {
+			return Imported{}, err
 		}
-		now := record.Stamp(time.Now())
-		earlier, err := c.earlierNames(chosen, project)
-		if err != nil {
-			return out, err
+		if len(in.retiring) == 0 && batch.Refusal() != nil {
+			return Imported{}, fmt.Errorf("%w (nothing was imported)", batch.Refusal())
 		}
-		placed := map[*replica.Store][]exchange.Item{}
-		for _, item := range items {
-			s := chosen
-			if item.Kind == record.Session {
-				s = c.personal()
-				c.placeConversation(&item)
-			} else if !item.Placed || s.InProject { // no path is committed
-				item.Project = project
-			}
-			if !item.Versioned {
-				c.complete(&item.Record, now)
-			}
-			settled, err := out.settledEarlier(c.personal().DB, item, earlier, s == c.personal())
-			if err != nil {
-				return out, err
-			}
-			if !settled {
-				placed[s] = append(placed[s], item)
-			}
+		if err := in.run(in.replacing, in.put); err != nil {
+			return in.Imported, err
 		}
-		event := c.event("import")
-		for _, s := range c.stores {
-			for batch := range slices.Chunk(placed[s], importBatch) {
-				take := func(change *replica.Change) error { return out.take(change, batch) }
-				if err := c.write(s, event, take); err != nil {
-					return out, err
-				}
-			}
+		if err := in.run(in.retiring, in.retire); err != nil {
+			return in.Imported, err
 		}
-		return out, nil
+		err := in.run(in.adding, in.put)
+		return in.Imported, err
 	})
 }
 
+func (in *importer) plan(batch exchange.Batch) error {
+	var tracked []*exchange.File
+	for _, f := range batch.Files {
+		in.Problems = append(in.Problems, f.Problems...)
+		var err error
+		switch {
+		case f.Backup != nil:
+			err = in.planBackup(f)
+		case f.IsTracked():
+			tracked = append(tracked, f)
+		default:
+			err = in.planPlain(f)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(tracked)+len(batch.Covered) == 0 {
+		return nil
+	}
+	return in.planTracked(tracked, batch.Covered)
+}
+
+// A target is a store, and the project that new records name there.
+type target struct {
+	store   *replica.Store
+	project string
+}
+
+func (t target) isGlobal() bool { return t.project == "" && !t.store.InProject }
+
+func (in *importer) private() target { return target{in.personal(), in.privateProject()} }
+
+func (in *importer) targetOf(f *exchange.File) (target, error) {
+	scope := cmp.Or(in.scope, f.Scope)
+	if in.scope == "" && scope == exchange.Personal {
+		return in.private(), nil
+	}
+	s, project, err := in.place(scope)
+	return target{s, project}, err
+}
+
+// planPlain is for records that a later import cannot replace.
+func (in *importer) planPlain(f *exchange.File) error {
+	to, err := in.targetOf(f)
+	if err != nil {
+		return err
+	}
+	earlier, err := in.earlierNames(to)
+	if err != nil {
+		return err
+	}
+	for _, item := range f.Items {
+		if item.Removed {
+			continue
+		}
+		s := to.store
+		if item.Kind == record.Session {
+			s = in.personal()
+			in.placeConversation(&item)
+		} else if !item.Placed || s.InProject { // no path is committed
+			item.Project = to.project
+		}
+		if item.Versioned {
+			in.adding = append(in.adding, step{Item: item, store: s, how: replica.Joined})
+			continue
+		}
+		in.complete(&item)
+		if item.Part != "" {
+			item.SetFrom(record.Provenance{Tool: f.Tool, Hash: cleanHash(item.Record)})
+		}
+		settled, err := in.settledEarlier(item, earlier, s == in.personal())
+		if err != nil {
+			return err
+		}
+		if !settled {
+			in.adding = append(in.adding, step{Item: item, store: s, how: replica.Imported})
+		}
+	}
+	return nil
+}
+
+// cleanHash is the TextHash that r has once it is stored.
+func cleanHash(r record.Record) string {
+	_, _ = clean.Record(&r) // the gate reports a refusal
+	return r.TextHash()
+}
+
 // earlierNames returns the project's others, under which the personal store has had records.
-func (c *call) earlierNames(chosen *replica.Store, project string) ([]string, error) {
-	if project == "" && !chosen.InProject {
+func (in *importer) earlierNames(to target) ([]string, error) {
+	if to.isGlobal() {
 		return nil, nil
 	}
-	names, err := c.personal().DB.Projects()
+	names, err := in.personal().DB.Projects()
 	return slices.DeleteFunc(names, func(name string) bool {
-		return name == project || !slices.Contains(c.asker().Projects, name)
+		return name == to.project || !slices.Contains(in.asker().Projects, name)
 	}), err
 }
 
 // settledEarlier counts an item that has another id under one of those names, if it was deleted there,
 // or is there and would stay private.
-func (out *Imported) settledEarlier(db *store.Store, item exchange.Item, names []string, private bool) (bool, error) {
-	if len(names) == 0 || item.Versioned || item.Kind == record.Session {
+func (in *importer) settledEarlier(item exchange.Item, names []string, private bool) (bool, error) {
+	if len(names) == 0 || item.Kind == record.Session {
 		return false, nil
 	}
 	if _, err := clean.Record(&item.Record); err != nil {
 		return false, nil //nolint:nilerr // the gate reports it
 	}
+	db := in.personal().DB
 	for _, item.Project = range names {
 		row, err := db.Get(item.TrueID())
 		if err != nil {
@@ -103,11 +213,12 @@ func (out *Imported) settledEarlier(db *store.Store, item exchange.Item, names [
 			continue
 		}
 		if row.Live {
-			out.Known++
+			in.Known++
 			return true, nil
 		}
-		if undone, err := db.LastUndid(row.ID); err != nil || !undone {
-			out.Gone++
+		actions, err := db.Actions(row.ID)
+		if err != nil || !replica.MayReturn(actions) {
+			in.Gone++
 			return true, err
 		}
 	}
@@ -127,41 +238,82 @@ func (c *call) placeConversation(item *exchange.Item) {
 	item.Project = cmp.Or(item.Project, c.privateProject())
 }
 
-func (c *call) complete(r *record.Record, now string) {
-	r.Rev = 1
-	r.Question = tidy(r.Question)
-	r.Text = tidy(r.Text)
-	r.Topic = cmp.Or(text.OneLine(r.Topic), record.DefaultTopic)
-	r.Created = cmp.Or(r.Created, now)
-	r.Author = cmp.Or(r.Author, c.asker().User)
+func (in *importer) complete(item *exchange.Item) {
+	item.Rev = 1
+	item.Question = text.Tidy(item.Question)
+	item.Text = text.Tidy(item.Text)
+	item.Topic = cmp.Or(text.OneLine(item.Topic), record.DefaultTopic)
+	if !item.Undated { // then its author is unknown too
+		item.Author = cmp.Or(item.Author, in.asker().User)
+		item.Created = cmp.Or(item.Created, in.now)
+	}
 }
 
-func (out *Imported) take(change *replica.Change, items []exchange.Item) error {
-	for _, item := range items {
-		how := replica.Imported
-		if item.Versioned {
-			how = replica.Joined
-		}
-		did, err := change.Put(&item.Record, how)
-		if replica.Refused(err) {
-			out.Problems = append(out.Problems, fmt.Sprintf("%s: %v", item.Place, err))
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		out.Redacted = record.Union(out.Redacted, did.Redacted)
-		switch {
-		case item.Deleted() && did.Changed && did.WasLive:
-			out.Deleted++
-		case item.Deleted():
-		case did.Changed && !did.WasLive:
-			out.Added++
-		case did.WasDeleted:
-			out.Gone++
-		default:
-			out.Known++
+func (in *importer) run(steps []step, do func(*replica.Change, step) error) error {
+	for _, s := range in.stores {
+		own := slices.DeleteFunc(slices.Clone(steps), func(st step) bool { return st.store != s })
+		for batch := range slices.Chunk(own, importBatch) {
+			err := in.write(s, in.event, func(change *replica.Change) error {
+				for _, st := range batch {
+					if err := do(change, st); err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+func (in *importer) put(change *replica.Change, st step) error {
+	did, err := change.Put(&st.Record, st.how)
+	if replica.Refused(err) {
+		in.Problems = append(in.Problems, fmt.Sprintf("%s: %v", st.Place, err))
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	in.Redacted = record.Union(in.Redacted, did.Redacted)
+	isNew := did.Changed && !did.WasLive && !in.written[written{st.store, st.ID}] // a rehearsal forgets its batches
+	in.written[written{st.store, st.ID}] = true
+	switch {
+	case st.Deleted() && did.Changed && did.WasLive:
+		in.Deleted++
+		in.note("remove", st)
+	case st.Deleted() || st.how == replica.Remembered:
+	case isNew && st.succeeds:
+		in.Replaced++
+		in.note("replace", st)
+	case isNew:
+		in.Added++
+		in.note("add", st)
+	case did.WasDeleted && !did.Changed:
+		in.Gone++
+	default:
+		in.Known++
+	}
+	return nil
+}
+
+func (in *importer) retire(change *replica.Change, st step) error {
+	if in.written[written{st.store, st.ID}] {
+		return nil
+	}
+	if !st.succeeded {
+		in.Removed++
+		in.note("remove", st)
+	}
+	return change.Retire(st.ID)
+}
+
+func (in *importer) note(effect string, st step) {
+	in.Stores = record.Union(in.Stores, []string{st.store.Dir()})
+	if in.rehearsing {
+		in.Changes = append(in.Changes, ImportChange{effect, st.ID, st.Title(), st.Place, st.store.Dir()})
+	}
 }

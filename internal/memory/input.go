@@ -18,15 +18,6 @@ import (
 
 const maxFiles = 20
 
-// tidy drops what an editor or a pipe adds around a text. A first line keeps its indent.
-func tidy(s string) string {
-	s = strings.TrimRight(strings.ReplaceAll(s, "\r\n", "\n"), " \t\r\n")
-	if !strings.Contains(s, "\n") {
-		return strings.TrimSpace(s)
-	}
-	return strings.TrimLeft(s, "\r\n")
-}
-
 // Required fails on the first blank argument. It takes pairs of an argument's name and value.
 func Required(namesAndValues ...string) error {
 	for pair := range slices.Chunk(namesAndValues, 2) {

@@ -47,7 +47,8 @@ const (
 // Memory is the stores as one caller sees them. It is safe for concurrent use.
 type Memory struct {
 	*engine
-	asker func() recall.Asker
+	asker      func() recall.Asker
+	rehearsing bool
 }
 
 type engine struct {
@@ -76,7 +77,7 @@ func Open(cfg *config.Config, role Role, progress Progress) *Memory {
 	}
 	e.life, e.stop = context.WithCancel(context.Background())
 	e.vectors = vectors.New(e.life, embed.Options{Dir: cfg.ModelDir, EnglishOnly: cfg.EnglishOnly}, role, progress)
-	m := &Memory{e, func() recall.Asker { return recall.Asker{User: cfg.User, Projects: e.project()} }}
+	m := &Memory{engine: e, asker: func() recall.Asker { return recall.Asker{User: cfg.User, Projects: e.project()} }}
 	if role.Background {
 		go m.startUp()
 	}
@@ -85,7 +86,7 @@ func Open(cfg *config.Config, role Role, progress Progress) *Memory {
 
 // As returns the view of a shared server's caller. Without a project or user it has the server's own.
 func (m *Memory) As(user string, projects []string) *Memory {
-	return &Memory{m.engine, func() recall.Asker {
+	return &Memory{engine: m.engine, asker: func() recall.Asker {
 		asker := recall.Asker{User: cmp.Or(user, m.cfg.User), Projects: projects, Remote: true}
 		if len(projects) == 0 {
 			asker.Projects = m.project()
@@ -96,7 +97,16 @@ func (m *Memory) As(user string, projects []string) *Memory {
 
 // In returns the view from another project's folder, for importing its conversations.
 func (m *Memory) In(projects []string) *Memory {
-	return &Memory{m.engine, func() recall.Asker { return recall.Asker{User: m.cfg.User, Projects: projects} }}
+	view := *m
+	view.asker = func() recall.Asker { return recall.Asker{User: m.cfg.User, Projects: projects} }
+	return &view
+}
+
+// Rehearsal returns a view whose writes say what they would do, and are taken back.
+func (m *Memory) Rehearsal() *Memory {
+	view := *m
+	view.rehearsing = true
+	return &view
 }
 
 func (m *Memory) startUp() {

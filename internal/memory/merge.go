@@ -11,6 +11,7 @@ import (
 	"memorize/internal/clean"
 	"memorize/internal/record"
 	"memorize/internal/replica"
+	"memorize/internal/text"
 	"memorize/store"
 )
 
@@ -57,7 +58,7 @@ func (c *call) planMerge(merge Merge, used map[string]bool) (plan held, merged M
 	if err := Required("text", merge.Text); err != nil {
 		return plan, merged, err
 	}
-	k := record.Record{Kind: record.Knowledge, Text: tidy(merge.Text)}
+	k := record.Record{Kind: record.Knowledge, Text: text.Tidy(merge.Text)}
 	k.Created = record.Stamp(time.Now())
 	k.Author = c.asker().User
 	for i, id := range merge.Sources {

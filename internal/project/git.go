@@ -49,6 +49,29 @@ func (p Project) pipe(ctx context.Context, stdin string, out io.Writer, args ...
 // Ignores reports whether git ignores path. A tracked file is never ignored.
 func (p Project) Ignores(path string) bool { return p.InGit() && p.checkIgnore(path) == nil }
 
+// Ignored returns those of the paths from the root that git ignores.
+func (p Project) Ignored(paths []string) map[string]bool {
+	ignored := map[string]bool{}
+	if !p.InGit() || len(paths) == 0 {
+		return ignored
+	}
+	list := "./" + strings.Join(paths, "\x00./") + "\x00"
+	out, _ := p.run(context.Background(), list, "check-ignore", "-z", "--stdin") // it fails if there is none
+	for path := range strings.SplitSeq(out, "\x00") {
+		ignored[strings.TrimPrefix(path, "./")] = true
+	}
+	return ignored
+}
+
+// FirstCommits are the same in every clone.
+func (p Project) FirstCommits() []string {
+	if !p.InGit() {
+		return nil
+	}
+	out, _ := p.Git("rev-list", "--max-parents=0", "HEAD", "--") // it fails if there is none
+	return strings.Fields(out)
+}
+
 // Sees reports whether a repository would commit the file that path leads to.
 // If git cannot tell, it is neither seen nor ignored.
 func Sees(path string) bool {

@@ -80,6 +80,17 @@ func identities(stateDir string) (all []identity) {
 	return all
 }
 
+// CurrentNames has, for each name that a project on this machine has had, the one that new records take.
+func CurrentNames(stateDir string) map[string]string {
+	current := map[string]string{}
+	for _, id := range identities(stateDir) {
+		for _, name := range id.Names {
+			current[name] = id.Names[0]
+		}
+	}
+	return current
+}
+
 func (id identity) freeName(stateDir string) string {
 	others := identities(stateDir)
 	name := id.Folder

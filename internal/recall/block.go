@@ -144,6 +144,8 @@ func subject(h *Hit) string {
 	switch {
 	case h.Kind == record.Session:
 		return "conversation"
+	case h.From().IsDocument() && !h.From().OwnTopic: // its head says the rest
+		return text.Tail(h.From().Path, 50)
 	case h.Topic == record.DefaultTopic:
 		return ""
 	}

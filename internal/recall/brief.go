@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"memorize/internal/record"
 	"memorize/internal/text"
 	"memorize/store"
@@ -64,7 +66,14 @@ func Brief(stores []Store, q Query, branch string, shown []string) (b Briefing, 
 	if err != nil {
 		return b, err
 	}
-	b.Notes = slices.DeleteFunc(append(b.Notes, unranked...), func(h *Hit) bool { return !standsAlone(h.Text) })
+	b.Notes = slices.DeleteFunc(append(b.Notes, unranked...), func(h *Hit) bool {
+		said := h.Text
+		if _, body := text.Head(said); body != "" && h.From().IsDocument() && len(said) <= maxNote {
+			said = body
+		}
+		return !standsAlone(said) || gjson.GetBytes(h.Metadata, "retired").Bool() || q.isLoaded(h)
+	})
+	b.Pinned = slices.DeleteFunc(b.Pinned, q.isLoaded)
 	return b, nil
 }
 

@@ -35,7 +35,7 @@ func (t *talk) correction() []*match {
 	for _, row := range t.following {
 		sides := openings(row)
 		at := slices.IndexFunc(sides, func(m *match) bool { return corrects(row.Text, m.Piece) })
-		if at >= 0 && (isNext || shared(text.Terms(sides[at].text()), text.Terms(t.matches[0].text())) >= 0.15) {
+		if at >= 0 && (isNext || text.Shared(text.Terms(sides[at].text()), text.Terms(t.matches[0].text())) >= 0.15) {
 			return sides
 		}
 		isNext = isNext && len(text.Terms(text.Request(row.Text, reactionSize))) <= 2

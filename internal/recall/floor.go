@@ -88,6 +88,8 @@ func Unasked(stores []Store, q Query, shown []string, limit int, explain bool) (
 		case !h.Injected():
 		case h.isAmong(shown):
 			h.Verdict = "already shown in this conversation"
+		case q.isLoaded(h):
+			h.Verdict = "the agent has it in its own instructions"
 		case injected >= limit:
 			h.Verdict = fmt.Sprintf("over the limit of %d records", limit)
 		default:

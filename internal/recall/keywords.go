@@ -142,14 +142,3 @@ const spareWords = 1.25
 
 // closenessOf puts an overlap of words on the scale of a cosine.
 func closenessOf(overlap float64) float64 { return min(1, overlap*model.Floor/model.WordsFloor) }
-
-// shared is the part of the two sets of terms that both have.
-func shared(a, b []text.Term) float64 {
-	both := 0
-	for _, term := range a {
-		if slices.ContainsFunc(b, func(t text.Term) bool { return t.Key == term.Key }) {
-			both++
-		}
-	}
-	return 2 * float64(both) / float64(max(len(a)+len(b), 1))
-}

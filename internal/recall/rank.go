@@ -251,7 +251,7 @@ func (s *search) score(h *Hit, favour []text.Term) {
 		return
 	}
 	if len(favour) > 0 {
-		h.Score += topicBonus * shared(favour, text.Terms(h.candidate.Topic))
+		h.Score += topicBonus * text.Shared(favour, text.Terms(h.candidate.Topic))
 	}
 	s.markForeign(h)
 	h.Score /= 1 + keywordWeight

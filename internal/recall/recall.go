@@ -77,10 +77,14 @@ type Query struct {
 	Depth  int    // of candidates from each index; Search takes 0 for DefaultDepth
 	// Own is the id of the conversation that asks, which is left out.
 	Own string
+	// Loaded, if set, tells the records that the asking agent has read in its own instructions.
+	Loaded func(*Hit) bool
 	// Model is the ID of the model that Embed uses, or "" for keywords alone.
 	Model string
 	Embed func(text string) record.Vector
 }
+
+func (q Query) isLoaded(h *Hit) bool { return q.Loaded != nil && q.Loaded(h) }
 
 // Hit is a record and how well it matches.
 type Hit struct {
@@ -118,6 +122,8 @@ func (h *Hit) Excerpt(limit int) string {
 	switch {
 	case h.talk != nil:
 		return h.talk.quote(h.terms, limit)
+	case h.IsImported():
+		return text.HeadedExcerpt(h.Text, h.span, h.terms, limit)
 	case h.Kind != record.Session || len(h.Text) <= limit:
 	case h.Turns != nil:
 		return ending(h.Turns...).quote(nil, limit)

@@ -9,6 +9,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"memorize/internal/text"
 )
 
 // Kind says what wrote a record, which decides where it is recalled.
@@ -123,6 +127,15 @@ func (r *Record) Body() string {
 	return r.Question + "\n" + r.Text
 }
 
+// Title is a line that tells r from others.
+func (r *Record) Title() string {
+	title := cmp.Or(r.Question, r.Text)
+	if head, _ := text.Head(r.Text); r.From().IsDocument() {
+		title, _, _ = strings.Cut(head, "\n")
+	}
+	return text.Clip(text.OneLine(title), 100)
+}
+
 // Date is the day of r's creation, or "undated".
 func (r *Record) Date() string {
 	if day, _, ok := strings.Cut(r.Created, "T"); ok {
@@ -144,3 +157,13 @@ func Union[T comparable](set, more []T) []T {
 
 // Stamp spells a time as Attrs.Created does, to the millisecond, which keeps a burst of records in order.
 func Stamp(t time.Time) string { return t.UTC().Truncate(time.Millisecond).Format(time.RFC3339Nano) }
+
+// Covers reports whether a rule's glob takes in a file. One with no slash does so in any folder.
+func Covers(glob, path string) bool {
+	if !strings.Contains(glob, "/") && strings.Contains(glob, "*") {
+		glob = "**/" + glob
+	}
+	glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
+	// Each pair of braces multiplies the work.
+	return strings.Count(glob, "{") <= 4 && doublestar.MatchUnvalidated(glob, path)
+}

@@ -36,6 +36,8 @@ const (
 	Imported
 	// Joined comes from another snapshot, and is taken if its version is above ours.
 	Joined
+	// Remembered is not live, and brings its text for `restore`. If it is deleted, it is Joined as a tombstone.
+	Remembered
 )
 
 // Outcome is what Put did.
@@ -73,6 +75,9 @@ func (c *Change) Put(r *record.Record, how Arrival) (out Outcome, err error) {
 		if err := c.succeed(r, former); err != nil {
 			return out, err
 		}
+	case Remembered:
+		out.Changed = c.remember(r, old)
+		return out, nil
 	}
 	if how == Imported || how == Joined {
 		out.Changed, err = c.take(r, old, how)
@@ -139,12 +144,11 @@ func combineMetadata(old, given []byte) []byte {
 // take writes a record from a file, unless what the store has stands above it.
 func (c *Change) take(r *record.Record, old *store.Row, how Arrival) (bool, error) {
 	if old.Present && !old.Live && !r.Deleted() {
-		// An import that was undone can be made again.
-		undone, err := c.LastUndid(r.ID)
+		actions, err := c.Actions(r.ID)
 		if err != nil {
 			return false, err
 		}
-		if undone {
+		if MayReturn(actions) {
 			return c.save(r, old), nil
 		}
 	}
@@ -157,6 +161,37 @@ func (c *Change) take(r *record.Record, old *store.Row, how Arrival) (bool, erro
 	}
 	c.write(r, old)
 	return true, nil
+}
+
+const retiring = "reimport"
+
+// MayReturn reports whether an import may bring back a deleted record with that history:
+// nobody chose to delete it, but an import was undone, or found it missing from its file.
+func MayReturn(actions []string) bool {
+	return len(actions) > 0 && (actions[0] == "undo" || actions[0] == retiring)
+}
+
+// Retire is Delete for a record that its file no longer has.
+func (c *Change) Retire(id string) error {
+	action := c.event.Action
+	defer func() { c.event.Action = action }()
+	c.event.Action = retiring
+	return c.Delete(id)
+}
+
+func (c *Change) remember(r *record.Record, old *store.Row) bool {
+	if old.N == 0 {
+		last := *r
+		last.Rev = record.NextRev(r.Rev-2, false)
+		c.Tx.Put(&last, 0)
+		c.Withdraw(r.ID)
+		old.Kind = r.Kind
+	}
+	if !r.Deleted() || old.Present && old.Compare(r.Version) >= 0 {
+		return false
+	}
+	c.write(&record.Record{Version: record.Version{ID: r.ID, Rev: r.Rev}}, old)
+	return true
 }
 
 // save gives r its next version, and reports whether anything changed.

@@ -94,7 +94,7 @@ func appendLine(buf []byte, r *record.Record) []byte {
 	}
 	if len(r.Unknown) > 0 {
 		for _, name := range slices.Sorted(maps.Keys(r.Unknown)) {
-			o = o.raw(name, r.Unknown[name])
+			o = o.raw(name, oneLine(gjson.Parse(r.Unknown[name])))
 		}
 	}
 	return append(o, '}')
@@ -285,4 +285,10 @@ func ParseDate(s string) string {
 		}
 	}
 	return ""
+}
+
+// IsOtherKey reports whether a line keeps the key among a record's Unknown ones.
+func IsOtherKey(key string) bool {
+	r, _ := decode(gjson.Parse(string(append(object{'{'}.raw(key, "0"), '}')))) // it is no whole record
+	return r.Unknown[key] != ""
 }

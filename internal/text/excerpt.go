@@ -28,6 +28,14 @@ func Clip(s string, limit int) string {
 	return strings.ToValidUTF8(s[:max(limit-len("…"), 0)], "") + "…"
 }
 
+// Tail is Clip from the other end.
+func Tail(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return "…" + strings.ToValidUTF8(s[len(s)-limit+len("…"):], "")
+}
+
 // Ends cuts the middle out of a long prompt, which is mostly pasted material with the request at one end.
 func Ends(s string, limit int) string {
 	if len(s) <= limit {
@@ -39,8 +47,16 @@ func Ends(s string, limit int) string {
 // Excerpt returns at most limit bytes of s. It shows the span best, or, if that
 // is too long or is empty, the part of it or of s that has the most of the terms.
 func Excerpt(s string, best Span, terms []Term, limit int) string {
+	start := excerptStart(s, best, terms, limit)
+	if start == 0 {
+		return Clip(s, limit)
+	}
+	return Clip("…"+s[start:], limit)
+}
+
+func excerptStart(s string, best Span, terms []Term, limit int) int {
 	if len(s) <= limit {
-		return s
+		return 0
 	}
 	if best.Stop <= best.Start || best.Stop > len(s) {
 		best = Span{0, len(s)}
@@ -53,10 +69,7 @@ func Excerpt(s string, best Span, terms []Term, limit int) string {
 	if earliest := len(s) - limit + len("…"); start > earliest {
 		start = min(start, earliest+nextSentence(s[earliest:], limit/8))
 	}
-	if start == 0 {
-		return Clip(s, limit)
-	}
-	return Clip("…"+s[start:], limit)
+	return start
 }
 
 // densest returns the start of the sentence from which limit bytes hold the most terms.
@@ -121,3 +134,12 @@ func drivesTerminal(r rune) bool {
 
 // OneLine joins the lines of s with single spaces.
 func OneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+
+// Tidy drops what an editor or a pipe adds around a text. A first line keeps its indent.
+func Tidy(s string) string {
+	s = strings.TrimRight(strings.ReplaceAll(s, "\r\n", "\n"), " \t\r\n")
+	if !strings.Contains(s, "\n") {
+		return strings.TrimSpace(s)
+	}
+	return strings.TrimLeft(s, "\r\n")
+}

@@ -232,3 +232,14 @@ func fold(w string) string {
 		return r
 	}, norm.NFD.String(w))))
 }
+
+// Shared is the part of the two sets of terms that both have.
+func Shared(a, b []Term) float64 {
+	both := 0
+	for _, term := range a {
+		if slices.ContainsFunc(b, func(t Term) bool { return t.Key == term.Key }) {
+			both++
+		}
+	}
+	return 2 * float64(both) / float64(max(len(a)+len(b), 1))
+}

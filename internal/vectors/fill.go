@@ -20,6 +20,11 @@ import (
 // batch is how many records one transaction gives their vectors.
 const batch = 128
 
+const (
+	minItem     = 30 // bytes
+	maxPassages = 500
+)
+
 // cut returns a record's passages, without vectors, and adds their texts to texts.
 func cut(r *record.Record, texts map[int64]string) []store.Passage {
 	var passages []store.Passage
@@ -41,6 +46,14 @@ func cut(r *record.Record, texts map[int64]string) []store.Passage {
 	for _, span := range text.Passages(body) {
 		inText := text.Span{Start: max(span.Start-offset, 0), Stop: max(span.Stop-offset, 0)}
 		add(body[span.Start:span.Stop], store.Passage{Span: inText})
+	}
+	if r.IsImported() && r.Kind == record.Note {
+		// A section's bullets are often about different things, and together match none of them.
+		for _, item := range text.Items(r.Text) {
+			if said := r.Text[item.Start:item.Stop]; len(said) >= minItem && len(passages) < maxPassages {
+				add(text.Heading(r.Text)+": "+said, store.Passage{Span: item})
+			}
+		}
 	}
 	if r.Question != "" {
 		add(r.Question, store.Passage{Question: true})

@@ -1,4 +1,4 @@
-package exchange
+package markdown
 
 import (
 	"fmt"
@@ -13,14 +13,18 @@ import (
 )
 
 const (
-	maxMarkdownBytes = 8 << 20
-	maxMarkdownDepth = 100
-	maxInlineBytes   = 2000
+	// MaxBytes is the size of the largest document that is read.
+	MaxBytes       = 8 << 20
+	maxDepth       = 100
+	maxInlineBytes = 2000
 )
 
-func checkMarkdown(name, doc string) error {
-	if line := text.QuotedTooDeep(doc, maxMarkdownDepth); line > 0 {
-		return fmt.Errorf("%s:%d: lists and quotes are nested deeper than the limit of %d", name, line, maxMarkdownDepth)
+func check(name, doc string) error {
+	if len(doc) > MaxBytes {
+		return fmt.Errorf("%s is larger than the limit of %d MB", name, MaxBytes>>20)
+	}
+	if line := text.QuotedTooDeep(doc, maxDepth); line > 0 {
+		return fmt.Errorf("%s:%d: lists and quotes are nested deeper than the limit of %d", name, line, maxDepth)
 	}
 	return nil
 }
@@ -78,4 +82,29 @@ func (r reader) introduces(block ast.Node, src []byte) bool {
 	}
 	s := r.plainText(block, src)
 	return strings.HasSuffix(s, ":") || strings.HasSuffix(s, "：")
+}
+
+// startOf returns the offset of the line on which a block begins, or of the end for none.
+func startOf(doc string, n ast.Node) int {
+	if n == nil {
+		return len(doc)
+	}
+	return strings.LastIndexByte(doc[:max(n.Pos(), 0)], '\n') + 1
+}
+
+// isNoText reports whether a block with this source is a rule or a comment.
+func isNoText(block ast.Node, src string) bool {
+	isComment := strings.HasPrefix(src, "<!--") && strings.HasSuffix(strings.TrimSpace(src), "-->")
+	return block.Kind() == ast.KindThematicBreak || block.Kind() == ast.KindHTMLBlock && isComment
+}
+
+// lineCounter returns a function that gives the line of an offset in doc. The offsets must not decrease.
+func lineCounter(doc string) func(offset int) int {
+	line := 1
+	counted := 0
+	return func(offset int) int {
+		line += strings.Count(doc[counted:offset], "\n")
+		counted = offset
+		return line
+	}
 }

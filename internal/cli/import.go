@@ -1,0 +1,233 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"memorize/hooks"
+	"memorize/internal/config"
+	"memorize/internal/exchange"
+	"memorize/internal/files"
+	"memorize/internal/memory"
+)
+
+func importFiles(c call) error {
+	if c.Bool("dry-run") {
+		c.Memory = c.Rehearsal()
+	}
+	switch {
+	case c.Bool("history") && c.NArg() > 0:
+		return errors.New("give either files or --history; see `memorize import --help`")
+	case c.Bool("history"):
+		return importHistory(c)
+	case c.NArg() == 0:
+		return importFound(c)
+	}
+	var batch exchange.Batch
+	for _, name := range c.Args().Slice() {
+		if err := batch.Add(name, ""); err != nil {
+			return fmt.Errorf("%w (nothing was imported)", err)
+		}
+	}
+	return importBatch(c, batch)
+}
+
+func importBatch(c call, batch exchange.Batch) error {
+	scope := ""
+	if c.IsSet("scope") || c.Bool("global") {
+		scope = c.scope()
+	}
+	out, err := c.Import(c.ctx, batch, scope)
+	if err != nil {
+		return err
+	}
+	err = show(c.Context, out, func() { sayImported(out, c.Bool("dry-run")) })
+	if len(out.Problems) > 0 {
+		return errors.New(strings.Join(out.Problems, "\n"))
+	}
+	return err
+}
+
+func sayImported(out memory.Imported, dryRun bool) {
+	summary := "imported " + count(out.Added, "record")
+	if out.Replaced > 0 {
+		summary += fmt.Sprint(", replaced ", out.Replaced)
+	}
+	if out.Removed > 0 {
+		summary += fmt.Sprint(", removed ", out.Removed)
+	}
+	if out.Deleted > 0 {
+		summary += fmt.Sprintf(", and deleted %d as the snapshot has it", out.Deleted)
+	}
+	if dryRun {
+		summary = "would have " + summary
+		sayPlanned(out)
+	}
+	say(summary, "; ", out.Known, " already known")
+	if out.Gone > 0 {
+		say("left out ", count(out.Gone, "record"),
+			" that had been deleted or edited here; `memorize add` stores one again")
+	}
+	if !dryRun && len(out.Stores) > 0 {
+		say(dim("in " + strings.Join(out.Stores, " and ") + "; `memorize undo` takes this back"))
+	}
+	sayRedacted(out.Redacted)
+}
+
+func sayPlanned(out memory.Imported) {
+	for _, store := range out.Stores {
+		kind := "the personal store, "
+		if filepath.Base(store) != config.HomeDir {
+			kind = "the project's store, "
+		}
+		say("in ", kind, bold(store))
+		for _, change := range out.Changes {
+			if change.Store == store {
+				say(fmt.Sprintf("  %-8s", change.Effect), change.Title, dim("  "+change.Place))
+			}
+		}
+	}
+}
+
+// importFound lists what there is to import, and takes it if the user says so.
+func importFound(c call) error {
+	outdated, err := c.Outdated(c.ctx)
+	if err != nil {
+		return err
+	}
+	all := exchange.Find(c.cfg.Project)
+	for _, old := range outdated {
+		if !files.Exists(old.Path) || !slices.ContainsFunc(all, func(f exchange.Found) bool { return f.Has(old.Path) }) {
+			all = append(all, old)
+		}
+	}
+	ours := slices.DeleteFunc(slices.Clone(all), func(f exchange.Found) bool { return f.Scope == exchange.Elsewhere })
+	goesOn := len(ours) > 0 && (c.Bool("yes") || c.Bool("dry-run"))
+	if c.Bool("json") && !goesOn {
+		return show(c.Context, map[string]any{"found": append([]exchange.Found{}, all...)}, nil)
+	}
+	if !c.Bool("json") {
+		sayFound(c.cfg, all)
+	}
+	switch {
+	case goesOn:
+	case len(ours) == 0:
+		return nil
+	case isTerminal(os.Stdin):
+		ours = choose(ours)
+	default:
+		say("nothing was imported; `memorize import --yes` takes all of these, and --dry-run shows their notes")
+		return nil
+	}
+	var batch exchange.Batch
+	for _, f := range ours {
+		if !files.Exists(f.Path) {
+			batch.Covered = append(batch.Covered, f.Path)
+		} else if err := batch.Add(f.Path, f.Scope); err != nil {
+			return fmt.Errorf("%w (nothing was imported)", err)
+		}
+	}
+	if len(ours) == 0 {
+		say("nothing was imported")
+		return nil
+	}
+	return importBatch(c, batch)
+}
+
+func sayFound(cfg *config.Config, all []exchange.Found) {
+	remarks := map[string]string{
+		exchange.Personal:  "kept to yourself",
+		"global":           "kept to yourself, for all your projects",
+		exchange.Elsewhere: "another project's; import it from there",
+	}
+	number := 0
+	for _, f := range all {
+		label := ""
+		if f.Scope != exchange.Elsewhere {
+			number++
+			label = fmt.Sprint(number)
+		}
+		remark := remarks[f.Scope]
+		if !files.Exists(f.Path) {
+			remark = "gone, so its notes go too"
+		}
+		say(accent(fmt.Sprintf("%3s  ", label)), shortPath(cfg, f.Path), dim("  "+remark))
+	}
+	if len(all) == 0 {
+		say("found no rules or memory files here; name a file or a folder, or use --history for conversations")
+	}
+}
+
+func shortPath(cfg *config.Config, path string) string {
+	if rel, inside := cfg.Project.Rel(path); inside {
+		return rel
+	}
+	return path
+}
+
+func choose(all []exchange.Found) []exchange.Found {
+	for {
+		answer := ask("import these? yes, no, or some of the numbers:")
+		switch answer {
+		case "y", "yes", "a", "all":
+			return all
+		case "", "n", "no":
+			return nil
+		}
+		words := strings.Fields(strings.ReplaceAll(answer, ",", " "))
+		var chosen []exchange.Found
+		for _, word := range words {
+			if n, err := strconv.Atoi(word); err == nil && n >= 1 && n <= len(all) {
+				chosen = append(chosen, all[n-1])
+			}
+		}
+		if len(chosen) == len(words) {
+			return chosen
+		}
+	}
+}
+
+func importHistory(c call) error {
+	all := hooks.Transcripts()
+	done := bar("reading "+count(len(all), "transcript"), int64(max(len(all), 1)), false)
+	saved := 0
+	skipped := map[string]int{}
+	var failures []error
+	for _, t := range all {
+		why, err := t.Take(c.ctx, c.Memory)
+		switch {
+		case c.ctx.Err() != nil:
+			return c.ctx.Err()
+		case err != nil:
+			failures = append(failures, err)
+			skipped["that could not be read"]++
+		case why != "":
+			skipped[why]++
+		default:
+			saved++
+		}
+		_ = done.Add(1) // the bar is only a help
+	}
+	done.Close()
+	err := show(c.Context, map[string]any{"transcripts": len(all), "added": saved, "skipped": skipped}, func() {
+		verb := "imported "
+		if c.Bool("dry-run") {
+			verb = "would have imported into the personal store "
+		}
+		say(verb, count(saved, "conversation"), " from ", count(len(all), "transcript"))
+		for _, why := range slices.Sorted(maps.Keys(skipped)) {
+			say("skipped ", skipped[why], " ", why)
+		}
+	})
+	if c.Bool("dry-run") {
+		return errors.Join(append(failures, err)...)
+	}
+	// Keywords find them from here on, and a server goes on with the vectors if this is stopped.
+	return errors.Join(append(failures, err, c.Embed(c.ctx))...)
+}

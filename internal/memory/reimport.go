@@ -1,0 +1,360 @@
+package memory
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"memorize/internal/clean"
+	"memorize/internal/exchange"
+	"memorize/internal/files"
+	"memorize/internal/record"
+	"memorize/internal/replica"
+	"memorize/internal/text"
+)
+
+// A source is a file, or all of one tool's exports, with what it says now and what it said before.
+type source struct {
+	*exchange.File
+	to    target
+	from  record.Provenance
+	items []exchange.Item
+	rows  []*earlierNote
+}
+
+type sourceKey struct {
+	tool, path string
+	global     bool
+}
+
+// An earlierNote was imported before. One that is not live was deleted by someone.
+type earlierNote struct {
+	held
+	from    record.Provenance
+	claimed bool
+}
+
+func (in *importer) planTracked(tracked []*exchange.File, covered []string) error {
+	sources, err := in.sourcesOf(tracked)
+	if err != nil {
+		return err
+	}
+	earlier, err := in.earlierNotes()
+	if err != nil {
+		return err
+	}
+	var orphans []*earlierNote // a file may only have been renamed
+	for key, notes := range earlier {
+		if key.tool == "" && key.path != "" && !files.Exists(key.path) && key.global == (in.scope == "global") {
+			orphans = append(orphans, slices.DeleteFunc(notes, func(n *earlierNote) bool { return !n.Live })...)
+		}
+	}
+	slices.SortFunc(orphans, func(a, b *earlierNote) int { return cmp.Compare(a.N, b.N) })
+	for _, src := range sources {
+		src.rows = earlier[src.key()]
+		if err := in.planSource(src, orphans); err != nil {
+			return err
+		}
+	}
+	for _, orphan := range orphans {
+		path := in.pathOf(orphan.from)
+		if slices.ContainsFunc(covered, func(dir string) bool { return files.IsWithin(dir, path) }) {
+			in.remove(orphan)
+		}
+	}
+	return nil
+}
+
+func (s *source) key() sourceKey {
+	if s.Partial {
+		return sourceKey{s.Tool, "", s.to.isGlobal()}
+	}
+	return sourceKey{s.Tool, s.Path, s.to.isGlobal()}
+}
+
+func (in *importer) sourcesOf(tracked []*exchange.File) (all []*source, err error) {
+	byKey := map[sourceKey]*source{}
+	for _, f := range tracked {
+		src := &source{File: f}
+		src.to, err = in.targetOf(f)
+		if err != nil {
+			return nil, err
+		}
+		if byKey[src.key()] == nil {
+			byKey[src.key()] = src
+			all = append(all, src)
+		}
+		byKey[src.key()].items = append(byKey[src.key()].items, f.Items...)
+	}
+	return all, in.name(all)
+}
+
+// earlierNotes has, of each part, the live notes, or else the last one if it was deleted here.
+func (in *importer) earlierNotes() (map[sourceKey][]*earlierNote, error) {
+	rows, err := in.importedRows()
+	if err != nil {
+		return nil, err
+	}
+	seen := map[string]bool{}
+	all := map[sourceKey][]*earlierNote{}
+	for _, row := range rows {
+		from := row.From()
+		isLatest := !seen[row.Grave().ID]
+		seen[row.Grave().ID] = true
+		if !row.Live {
+			actions, err := row.store.DB.Actions(row.ID)
+			if err != nil {
+				return nil, err
+			}
+			if isLatest && replica.MayReturn(actions) {
+				in.mayReturn[row.Grave().ID] = true
+			}
+			if !isLatest || len(actions) == 0 || actions[0] != "delete" {
+				continue
+			}
+		}
+		key := sourceKey{from.Tool, in.pathOf(from), target{row.store, row.Project}.isGlobal()}
+		all[key] = append(all[key], &earlierNote{held: row, from: from})
+	}
+	return all, nil
+}
+
+func (in *importer) planSource(src *source, orphans []*earlierNote) error {
+	problems := len(in.Problems)
+	items := in.prepare(src)
+	first, err := in.firstReleaseNotes(src)
+	if err != nil {
+		return err
+	}
+	// Teammates do not have such a file, so its notes are not shared merely by being brought up to date.
+	isPersonal := func(n *earlierNote) bool { return n.Live && !n.store.InProject }
+	if src.from.Local != "" && in.scope == "" && !src.to.isGlobal() && slices.ContainsFunc(src.rows, isPersonal) {
+		src.to = in.private()
+	}
+	for i, old := range match(src, items, orphans) {
+		item := items[i]
+		switch {
+		case item.Removed && old != nil:
+			in.retireUnedited(old)
+		case item.Removed:
+		case old == nil:
+			err = in.addNote(src, item, first)
+		case !old.Live || !old.IsAsImported():
+			in.Gone++
+		default:
+			err = in.replace(src, item, old)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(in.Problems) > problems || len(src.Problems) > 0 {
+		return nil // what seems to be missing may be what could not be read
+	}
+	for _, row := range first.live {
+		in.retiring = append(in.retiring, step{Item: exchange.Item{Record: row.Record}, store: row.store, succeeded: true})
+	}
+	for _, old := range src.rows {
+		if !src.Partial {
+			in.remove(old)
+		}
+	}
+	return nil
+}
+
+// prepare returns the items as they would be stored, and of each part only the latest.
+func (in *importer) prepare(src *source) (items []exchange.Item) {
+	at := map[string]int{}
+	for _, item := range in.ofThisProject(src) {
+		in.complete(&item)
+		redacted, err := clean.Record(&item.Record)
+		if err == nil && item.Text == "" {
+			err = clean.Refusal("its text is empty")
+		}
+		if err != nil && !item.Removed {
+			in.Problems = append(in.Problems, fmt.Sprintf("%s: %v", item.Place, err))
+			continue
+		}
+		in.Redacted = record.Union(in.Redacted, redacted)
+		from := src.from
+		from.Part = item.Part
+		from.Hash = item.TextHash()
+		item.SetFrom(from)
+		switch i, isRepeated := at[item.Part]; {
+		case !isRepeated:
+			at[item.Part] = len(items)
+			items = append(items, item)
+		case item.Updated.After(items[i].Updated), item.Updated.Equal(items[i].Updated) && !items[i].Removed:
+			items[i] = item
+		}
+	}
+	return items
+}
+
+// ofThisProject keeps other projects' entries out of this one's store.
+func (in *importer) ofThisProject(src *source) []exchange.Item {
+	var names []string
+	isOurs := func(name string) bool {
+		return name == "" || slices.ContainsFunc(in.asker().Projects, func(own string) bool {
+			return strings.EqualFold(filepath.Base(own), name)
+		})
+	}
+	for _, item := range src.items {
+		if item.Of != "" && !item.Personal {
+			names = record.Union(names, []string{item.Of})
+		}
+	}
+	others := slices.DeleteFunc(slices.Clone(names), isOurs)
+	if len(names) < 2 || len(others) == 0 || src.to.isGlobal() {
+		return src.items
+	}
+	list := text.Clip(strings.Join(others, ", "), 200)
+	if len(others) == len(names) {
+		in.tell(src.Name + " is of several projects (" + list + "), and none has this one's name, so it stays personal")
+		src.to = in.private()
+		return src.items
+	}
+	in.tell("left out what " + src.Name + " has of other projects (" + list + "); import it in each of those")
+	return slices.DeleteFunc(src.items, func(item exchange.Item) bool {
+		return !item.Personal && !isOurs(item.Of)
+	})
+}
+
+// match returns for each item the note that it was before, or nil. A section keeps
+// its note if its text is the same, or its headings are, or all but its headings is.
+func match(src *source, items []exchange.Item, orphans []*earlierNote) []*earlierNote {
+	type key func(*record.Record) string
+	byText := func(r *record.Record) string { return r.From().Hash }
+	byPart := func(r *record.Record) string { return r.From().Part }
+	byBody := func(r *record.Record) string {
+		_, body := text.Head(r.Text)
+		return body
+	}
+	matches := make([]*earlierNote, len(items))
+	pass := func(notes []*earlierNote, live bool, keys ...key) {
+		for _, keyOf := range keys {
+			free := map[string]*earlierNote{}
+			for _, n := range notes {
+				if n.Live == live && !n.claimed && keyOf(&n.Record) != "" {
+					free[keyOf(&n.Record)] = n
+				}
+			}
+			for i := range items {
+				if n := free[keyOf(&items[i].Record)]; matches[i] == nil && n != nil && !n.claimed {
+					n.claimed = true
+					matches[i] = n
+				}
+			}
+		}
+	}
+	if src.Tool != "" {
+		pass(src.rows, true, byPart)
+		pass(src.rows, false, byPart)
+		return matches
+	}
+	pass(src.rows, true, byText)
+	pass(src.rows, false, byText)
+	pass(src.rows, true, byPart, byBody)
+	pass(src.rows, false, byPart, byBody)
+	pass(orphans, true, byText, byBody)
+	return matches
+}
+
+func (in *importer) addNote(src *source, item exchange.Item, first firstRelease) error {
+	to := src.to
+	if item.Personal && to.store.InProject {
+		to = in.private()
+	}
+	item.Project = to.project
+	grave := item.Grave()
+	if !in.mayReturn[grave.ID] {
+		row, err := to.store.DB.Get(grave.ID)
+		if err != nil {
+			return err
+		}
+		if row != nil && row.Present {
+			in.Gone++
+			return nil
+		}
+	}
+	st := step{Item: item, store: to.store, how: replica.Imported}
+	switch isLeft := first.adapt(&st); {
+	case !isLeft:
+		in.Gone++
+		st.Record = record.Record{Version: grave}
+		st.how = replica.Joined
+		in.adding = append(in.adding, st)
+	case st.succeeds:
+		in.replacing = append(in.replacing, st)
+	default:
+		in.adding = append(in.adding, st)
+	}
+	return nil
+}
+
+// replace keeps what the user has added to a note: its pin, its citations, its topic, and its store.
+func (in *importer) replace(src *source, item exchange.Item, old *earlierNote) error {
+	to, err := in.homeOf(src, item, old)
+	if err != nil {
+		return err
+	}
+	from := item.From()
+	from.OwnTopic = old.from.OwnTopic
+	if from.OwnTopic {
+		item.Topic = old.Topic
+	}
+	item.Project = to.project
+	item.ID = item.TrueID()
+	item.Pinned = item.Pinned || old.Pinned
+	item.Replaces = old.ID
+	isGlob := func(c record.Citation) bool { return c.Hash == "" }
+	item.Files = record.Union(item.Files, slices.DeleteFunc(slices.Clone(old.Files), isGlob))
+	if from.Hash == old.from.Hash {
+		item.Author = old.Author
+		item.Unknown = old.Unknown
+		item.Replaces = old.Replaces
+		if item.Created == in.now {
+			item.Created = old.Created
+		}
+	}
+	item.SetFrom(from)
+	if item.ID != old.ID {
+		item.Replaces = old.ID
+	}
+	in.replacing = append(in.replacing, step{Item: item, store: to.store, how: replica.Revised, succeeds: true})
+	in.retiring = append(in.retiring, step{Item: exchange.Item{Record: old.Record}, store: old.store, succeeded: true})
+	return nil
+}
+
+// homeOf leaves a note where it is, unless the project has got a store since, and it was not taken back from there.
+func (in *importer) homeOf(src *source, item exchange.Item, old *earlierNote) (target, error) {
+	stays := target{old.store, old.Project}
+	switch {
+	case item.Personal && old.store.InProject:
+		return in.private(), nil
+	case item.Personal || old.store.InProject || !src.to.store.InProject:
+		return stays, nil
+	}
+	takenBack, err := src.to.store.DB.GaveUp(old.from)
+	if takenBack {
+		return stays, err
+	}
+	return src.to, err
+}
+
+// remove is for a note that its source no longer has.
+func (in *importer) remove(old *earlierNote) {
+	if !old.claimed {
+		old.claimed = true
+		in.retireUnedited(old)
+	}
+}
+
+func (in *importer) retireUnedited(old *earlierNote) {
+	if old.Live && old.IsAsImported() {
+		item := exchange.Item{Record: old.Record, Place: old.from.Path}
+		in.retiring = append(in.retiring, step{Item: item, store: old.store})
+	}
+}

@@ -1,0 +1,43 @@
+package store
+
+import (
+	"strings"
+
+	"memorize/internal/record"
+)
+
+// provenance is a record's record.Provenance as JSON text, or NULL.
+const provenance = `iif(instr(attrs, '"imported_from"'), attrs ->> '$.unknown_keys.imported_from', NULL)`
+
+// Imported returns the rows that have a record.Provenance: the live ones, and then the latest to be deleted.
+func (r Reader) Imported() ([]*Row, error) {
+	return r.rows("present AND " + provenance + " ->> 'part' IS NOT NULL ORDER BY live DESC, iif(live, n, -died)")
+}
+
+// GaveUp reports whether a record that was made of that part of a file has been moved to another store.
+func (r Reader) GaveUp(from record.Provenance) (has bool, err error) {
+	const moved = "id IN (SELECT id FROM history WHERE action = 'move' AND NOT live AND NOT undone)"
+	err = r.one("SELECT 1 FROM records WHERE "+moved+" AND "+provenance+" ->> 'part' = ? AND "+
+		"coalesce("+provenance+" ->> 'path', '') = ?", []any{from.Part, from.Path}, &has)
+	return has, err
+}
+
+// ImportedBetween returns the rows that one import wrote between two others.
+func (r Reader) ImportedBetween(first, last string) ([]*Row, error) {
+	return r.rows(`id IN (SELECT h.id FROM history a JOIN history b USING (change) JOIN history h USING (change)
+		WHERE a.id = ? AND b.id = ? AND a.action = 'import' AND h.n > a.n AND h.n < b.n)`, first, last)
+}
+
+const localPrefix = "file:"
+
+// LocalPaths returns all that SetLocalPath stored.
+func (r Reader) LocalPaths() (map[string]string, error) {
+	paths := map[string]string{}
+	var key, path string
+	err := r.each("SELECT key, value FROM meta WHERE key GLOB ?", []any{localPrefix + "*"},
+		func() { paths[strings.TrimPrefix(key, localPrefix)] = path }, &key, &path)
+	return paths, err
+}
+
+// SetLocalPath keeps where an imported file is, under its record.Provenance.Local.
+func (tx *Tx) SetLocalPath(key, path string) { tx.SetMeta(localPrefix+key, path) }
