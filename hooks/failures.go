@@ -32,7 +32,7 @@ func recordOutcome(task string, err error) {
 		return
 	}
 	cause, _ := secret.Redact(text.Clip(text.OneLine(err.Error()), 400))
-	appendCapped(LogPath(), fmt.Sprintf("%s %s: %s\n", time.Now().UTC().Format(time.RFC3339), task, cause))
+	appendCapped(LogPath(), fmt.Sprintf("%s %s: %s\n", time.Now().Format(time.RFC3339), task, cause))
 	appendCapped(streak, cause+"\n")
 }
 

@@ -79,7 +79,9 @@ func (s service) readKnowledge(ctx context.Context, req *sdk.ReadResourceRequest
 		return nil, err
 	}
 	entries := []entry{}
-	for i, r := range excerpts(found.Hits) {
+	shown := results{Results: excerpts(found.Hits)}
+	s.caller(req).Gave(recipientOf(req), "knowledge", shown.given())
+	for i, r := range shown.Results {
 		h := found.Hits[i]
 		entries = append(entries, entry{
 			Text:      r.Text,

@@ -26,10 +26,14 @@ func (s service) addPrompts() {
 			{Name: "conversation", Description: "The id of one to go through again"},
 		},
 	}, s.distill)
+	s.AddPrompt(&sdk.Prompt{
+		Name:        "review",
+		Description: "Check disputed, similar and stale records against the code",
+	}, s.review)
 }
 
 func (s service) getPrompt(ctx context.Context, req *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
-	block, err := recalled(ctx, s.caller(req), req.Params.Arguments["query"])
+	block, err := recalled(ctx, s.caller(req), recipientOf(req), req.Params.Arguments["query"])
 	if err != nil {
 		return nil, err
 	}
@@ -40,20 +44,24 @@ func asUser(text string) *sdk.GetPromptResult {
 	return &sdk.GetPromptResult{Messages: []*sdk.PromptMessage{{Role: "user", Content: &sdk.TextContent{Text: text}}}}
 }
 
-func recalled(ctx context.Context, m *memory.Memory, query string) (string, error) {
+func recalled(ctx context.Context, m *memory.Memory, to memory.Recipient, query string) (string, error) {
 	if strings.TrimSpace(query) == "" {
-		briefing, err := m.Recall(ctx, memory.Prompt{Brief: true, Branch: m.Branch()})
+		briefing, err := m.Recall(ctx, memory.Prompt{Brief: true, Branch: m.Branch(), Client: to.Client, Conversation: to.Session})
 		return briefing.Block, err
 	}
 	found, err := m.Search(ctx, memory.Search{Text: query, Limit: memory.DefaultLimit})
 	if err != nil {
 		return "", err
 	}
-	block := recall.Block(found.Hits, nil).Block
-	if block != "" {
-		block += "\nSay what these notes tell about: " + query
+	given := recall.Block(found.Hits, nil)
+	if given.Block == "" {
+		return "", nil
 	}
-	return block, nil
+	for i := range given.Entries {
+		given.Entries[i].Why = "you asked for it"
+	}
+	m.Gave(to, "recall", given.Entries)
+	return given.Block + "\nSay what these notes tell about: " + query, nil
 }
 
 // distillBudget is in bytes, and the turn that passes it is still taken.

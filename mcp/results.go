@@ -97,8 +97,10 @@ type answer struct {
 	Notice string `json:"notice,omitempty"` // on the first, since an array has no other place
 }
 
-func answers(hits []*recall.Hit) []answer {
-	var all []answer
+type answerList []answer
+
+func answers(hits []*recall.Hit) answerList {
+	var all answerList
 	for i, r := range excerpts(hits) {
 		a := answer{
 			ID:        r.ID,

@@ -39,7 +39,12 @@ func addTool[Args any](s service, tool *sdk.Tool, run func(context.Context, *mem
 		if err := decode(req.Params.Arguments, &args); err != nil {
 			return toolResult(nil, err), nil
 		}
-		return toolResult(run(ctx, s.caller(req), args)), nil
+		m := s.caller(req)
+		value, err := run(ctx, m, args)
+		if reply, hasRecords := value.(giving); hasRecords && err == nil {
+			m.Gave(recipientOf(req), tool.Name, reply.given())
+		}
+		return toolResult(value, err), nil
 	})
 }
 

@@ -65,8 +65,9 @@ func (s service) addTools() {
 }
 
 type placement struct {
-	Scope string   `json:"scope,omitempty" jsonschema:"project (default), or global for all the user's projects"`
-	Files []string `json:"files,omitempty" jsonschema:"Code that it depends on: path or path:10-30, from the project root"`
+	Scope    string   `json:"scope,omitempty" jsonschema:"project (default), or global for all the user's projects"`
+	Files    []string `json:"files,omitempty" jsonschema:"Code that it depends on: path or path:10-30, from the project root"`
+	Replaces string   `json:"replaces,omitempty" jsonschema:"The id of a record that this corrects, which is then deleted"`
 }
 
 type storeArgs struct {
@@ -86,6 +87,7 @@ func storeQA(ctx context.Context, m *memory.Memory, a storeArgs) (any, error) {
 		Topic:    a.Topic,
 		Scope:    a.Scope,
 		Files:    a.Files,
+		Replaces: a.Replaces,
 	})
 	if err != nil {
 		return nil, err
@@ -114,6 +116,7 @@ func addMemory(ctx context.Context, m *memory.Memory, a addArgs) (any, error) {
 		Metadata: a.Metadata,
 		Scope:    a.Scope,
 		Files:    a.Files,
+		Replaces: a.Replaces,
 	})
 	if err != nil {
 		return nil, err
@@ -208,12 +211,24 @@ func listMemories(ctx context.Context, m *memory.Memory, a listArgs) (any, error
 type updateArgs struct {
 	ID string `json:"memory_id"`
 	memory.Edit
+	KeepWith []string `json:"keep_with,omitempty" jsonschema:"Ids of disputed or similar records that are true as well"`
 }
 
 func updateMemory(ctx context.Context, m *memory.Memory, a updateArgs) (any, error) {
-	saved, err := m.Update(ctx, a.ID, a.Edit)
-	if err != nil {
-		return nil, err
+	saved := memory.Saved{Status: "kept", ID: a.ID}
+	var err error
+	if len(a.KeepWith) == 0 || !a.IsEmpty() {
+		saved, err = m.Update(ctx, a.ID, a.Edit)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if len(a.KeepWith) > 0 {
+		ids, err := m.Keep(ctx, append([]string{saved.ID}, a.KeepWith...)...)
+		if err != nil {
+			return nil, err
+		}
+		saved.ID = ids[0]
 	}
 	return withNotices(m, saved), nil
 }

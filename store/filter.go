@@ -3,6 +3,7 @@ package store
 import (
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // Filter narrows a search or a list. The zero Filter takes every live record.
@@ -25,6 +26,8 @@ type Narrowing struct {
 	// File is a path from the project's root that a record cites, names or came from, or a turn changed.
 	// It may be a folder's.
 	File string
+	// Except is a JSON array of ids.
+	Except string
 }
 
 // IsNarrow reports whether the topic or the narrowing leaves anything out.
@@ -43,10 +46,13 @@ func (f Filter) where() (where string, args []any) {
 	} else {
 		and(f.Scopes != nil, "+scope IN (SELECT value FROM json_each(?))", asJSON(f.Scopes))
 	}
-	and(f.Topic != "", "topic = ? COLLATE NOCASE", f.Topic)
-	and(f.Author != "", "attrs ->> 'author' = ? COLLATE NOCASE", f.Author)
-	and(!f.Since.IsZero(), "created >= ?", f.Since.UnixMilli())
-	and(!f.Until.IsZero(), "created != 0 AND created < ?", f.Until.UnixMilli())
+	isASCII := utf8.RuneCountInString(f.Topic) == len(f.Topic) // SQLite knows the case of no other letters
+	and(f.Topic != "" && isASCII, "topic = ? COLLATE NOCASE", f.Topic)
+	and(!isASCII, "topic IN (SELECT name FROM topics WHERE fold(name) = fold(?))", f.Topic)
+	and(f.Author != "", "? COLLATE NOCASE IN (attrs ->> 'author', attrs ->> '$.unknown_keys.edited_by' ->> '$')", f.Author)
+	and(!f.Since.IsZero(), "created >= ? - "+day+" AND "+local+" >= ?", bound(f.Since)...)
+	and(!f.Until.IsZero(), "created != 0 AND created < ? + "+day+" AND "+local+" < ?", bound(f.Until)...)
+	and(f.Except != "", "id NOT IN (SELECT value FROM json_each(?))", f.Except)
 	and(f.File != "", aboutFile, f.File+"/", f.File, f.File+"/", f.File+"/", f.File, mention(f.File))
 	and(f.Pinned, "pinned")
 	and(f.Cites, "(cites OR "+provenance+" IS NOT NULL)")
@@ -54,6 +60,17 @@ func (f Filter) where() (where string, args []any) {
 	and(f.Branch != "", "attrs ->> '$.metadata.branch' = ?", f.Branch)
 	and(f.Undistilled, "attrs ->> '$.metadata.distilled' IS NULL")
 	return where, args
+}
+
+// A record at midnight in UTC has only a day, which begins at midnight in the user's zone.
+const (
+	day   = "86400000"
+	local = "created - iif(created % " + day + " = 0, ?, 0)"
+)
+
+func bound(t time.Time) []any {
+	_, offset := t.Zone()
+	return []any{t.UnixMilli(), offset * 1000, t.UnixMilli()}
 }
 
 const aboutFile = `(

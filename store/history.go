@@ -49,6 +49,12 @@ func (r Reader) Changes(ids []string, undoable bool, limit int) ([]int64, error)
 	return column[int64](r, query+" ORDER BY change DESC LIMIT ?", append(args, limit)...)
 }
 
+// LastUndo returns the latest undo that has not been taken back, or 0.
+func (r Reader) LastUndo() (change int64, err error) {
+	err = r.one("SELECT change FROM history WHERE action = 'undo' AND NOT undone ORDER BY change DESC LIMIT 1", nil, &change)
+	return change, err
+}
+
 // Events returns the events of one change, in order.
 func (r Reader) Events(change int64) ([]Event, error) {
 	return r.events("change = ? ORDER BY n", change)

@@ -72,6 +72,21 @@ func (r Reader) Withdrawn() ([]*Row, error) {
 // Successors returns the rows that replaced id.
 func (r Reader) Successors(id string) ([]*Row, error) { return r.rows("replaces = ?", id) }
 
+// family is a row's record.Family, spelt as its index has it.
+const family = `coalesce(iif(json_valid(attrs), attrs ->> '$.unknown_keys.first_id' ->> '$', NULL), replaces)`
+
+// Edits returns the live rows that are later versions in a record.Family.
+func (r Reader) Edits(of string) ([]*Row, error) {
+	return r.rows("live AND replaces IS NOT NULL AND "+family+" = ? ORDER BY id", of)
+}
+
+// Rivals returns the live rows whose record.Family has several later versions.
+func (r Reader) Rivals() ([]*Row, error) {
+	const edited = "live AND replaces IS NOT NULL"
+	const several = "SELECT " + family + " FROM records WHERE " + edited + " GROUP BY 1 HAVING count(*) > 1"
+	return r.rows(edited + " AND " + family + " IN (" + several + ") ORDER BY created, id")
+}
+
 // Covering returns the live knowledge that a merged pair went into, or nil.
 func (r Reader) Covering(pair *Row) (*Row, error) {
 	return r.row(`n IN (SELECT knowledge FROM covers WHERE source IN (?1, ?2)) AND project = ?3
@@ -87,11 +102,10 @@ type Position struct {
 
 // PositionOf returns where List has r.
 func PositionOf(r *record.Record) Position {
-	created, err := time.Parse(time.RFC3339, r.Created)
-	if err != nil {
-		return Position{0, r.ID}
+	if when := r.When(); !when.IsZero() {
+		return Position{when.UnixMilli(), r.ID}
 	}
-	return Position{created.UnixMilli(), r.ID}
+	return Position{0, r.ID}
 }
 
 // List returns up to limit live rows, newest first, that come after a position, if it has an ID.
@@ -160,6 +174,11 @@ func (tx *Tx) Withdraw(id string) {
 		tx.unindex(row)
 	}
 	tx.exec("UPDATE records SET present = 0, live = 0 WHERE id = ?", id)
+}
+
+// Dismiss takes a record that no branch holds for deleted, on this machine only.
+func (tx *Tx) Dismiss(id string) {
+	tx.exec("UPDATE records SET rev = rev + 1 WHERE id = ? AND NOT present AND rev % 2 = 1", id)
 }
 
 // index makes a row findable, sets its scope, and returns how many terms it has.

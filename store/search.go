@@ -59,6 +59,7 @@ func (r Reader) Nearest(model string, v record.Vector, k int, f Filter) ([]int64
 type Candidate struct {
 	N, Scope int64
 	Terms    int
+	Created  int64 // as in Position
 	Topic    string
 	Passages []Passage // none unless the asker's model made them
 }
@@ -72,7 +73,7 @@ func (r Reader) Candidates(model string, numbers []int64) (all []Candidate, err 
 		source record.Source
 		packed sql.RawBytes
 	)
-	const query = `SELECT r.n, r.scope, r.terms, r.topic,
+	const query = `SELECT r.n, r.scope, r.terms, r.created, r.topic,
 			coalesce(p.question, 0), coalesce(p.start, 0), coalesce(p.stop, 0), coalesce(p.read, 0),
 			coalesce(p.source, 0), p.vector
 		FROM json_each(?) j CROSS JOIN records r ON r.n = j.value
@@ -86,6 +87,7 @@ func (r Reader) Candidates(model string, numbers []int64) (all []Candidate, err 
 			p.Vector = unpackVector(packed, read, source)
 			last.Passages = append(last.Passages, p)
 		}
-	}, &c.N, &c.Scope, &c.Terms, &c.Topic, &p.Question, &p.Span.Start, &p.Span.Stop, &read, &source, &packed)
+	}, &c.N, &c.Scope, &c.Terms, &c.Created, &c.Topic,
+		&p.Question, &p.Span.Start, &p.Span.Stop, &read, &source, &packed)
 	return all, err
 }

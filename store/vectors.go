@@ -206,8 +206,10 @@ func (r Reader) HasTopic(name string) (has bool, err error) {
 	return has, err
 }
 
-// SetTopicVector stores the vector of a topic's name.
-func (tx *Tx) SetTopicVector(model, name string, v record.Vector) {
-	tx.exec("UPDATE topics SET read = ?, vector = ? WHERE name = ? AND "+modelIs,
-		v.Read, packVector(v.Values), name, model)
+// SetTopicVectors stores the vectors of those names that are topics here.
+func (tx *Tx) SetTopicVectors(model string, vectors map[string]record.Vector) {
+	for name, v := range vectors {
+		tx.exec("UPDATE topics SET read = ?, vector = ? WHERE name = ? AND "+modelIs,
+			v.Read, packVector(v.Values), name, model)
+	}
 }

@@ -67,6 +67,33 @@ func TestAnImportKeepsADocumentCurrent(t *testing.T) {
 	holds(t, u, "my own words", "other\n\nother")
 }
 
+func TestARenamedDocumentKeepsWhatWasDoneToItsNotes(t *testing.T) {
+	u := newUser(t).WithoutModel()
+	u.Write("docs/g.md", "## A\ndeleted\n## B\nedited\n## C\nsame\n")
+	u.Run("import", "docs")
+	u.Run("forget", idOf(u, "deleted"))
+	u.Run("edit", idOf(u, "edited"), "mine")
+	u.Check(os.Rename(u.Path("docs/g.md"), u.Path("docs/h.md")))
+	for range 2 {
+		u.Run("import", "docs")
+		holds(t, u, "mine", "h › C\n\nsame")
+	}
+}
+
+func TestAFolderSharesNoFileThatGitDoesNot(t *testing.T) {
+	u, _ := newTeam(t)
+	u.Write(".gitignore", "mine.md\n")
+	u.Write("rules/team.md", "for all")
+	u.Write("rules/mine.md", "ignored")
+	u.Write("~/own.md", "linked")
+	u.Write("~/key", "no document")
+	u.Check(os.Symlink(u.Path("~/own.md"), u.Path("rules/link.md")))
+	u.Check(os.Symlink(u.Path("~/key"), u.Path("rules/key.md")))
+	u.Run("import", "rules")
+	holds(t, u, "team\n\nfor all", "mine\n\nignored", "own\n\nlinked")
+	lacks(t, u.Read(snapshotPath), "ignored", "linked")
+}
+
 func TestANoteWithASecretIsNotStale(t *testing.T) {
 	u := newUser(t).WithoutModel()
 	u.Write("a.md", "Push with "+githubToken)
@@ -94,6 +121,10 @@ func TestTheNotesOfTheReleaseAreReplaced(t *testing.T) {
 			"T › Build\n\n- The project builds with Go 1.26 through mise\n- Sign with cosign")
 	}
 	equal(t, u.JSON("show", idOf(u, "race")).Get("pinned").Bool(), true)
+	equal(t, staleTexts(u), []string{})
+	u.Write("t.md", strings.Replace(u.Read("t.md"), "- wrong\n", "- wrong\n- a new rule\n", 1))
+	u.Run("import", "t.md")
+	has(t, u.Run("export"), `cosign\n- a new rule`)
 
 	// A teammate who has not upgraded rewrites the file, and the notes still know their source.
 	u.Commit()
@@ -188,6 +219,8 @@ func TestEngramIsKeptCurrentAndPrivate(t *testing.T) {
 	chunk("0", seen("a", "second", "02"), deleted)
 	u.Run("import", ".engram")
 	holds(t, u, "second", "mine")
+	u.Run("import", ".engram/chunks/f.jsonl.gz")
+	lacks(t, u.Run("export"), "first")
 	lacks(t, u.Read(snapshotPath), "mine")
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -151,7 +152,10 @@ func TestATeammateOnTheReleaseLosesNothing(t *testing.T) {
 	u.Run("edit", add(u, "a first draft"), "a second draft")
 	u.Run("forget", add(u, "a mistake"))
 	u.Commit()
-	shared := func(at *user) string { return at.With("MEMORIZE_DB_PATH=.memorize").Run("export") }
+	laterKeys := regexp.MustCompile(`(?m),"other_keys":.*\}$`)
+	shared := func(at *user) string {
+		return laterKeys.ReplaceAllString(at.With("MEMORIZE_DB_PATH=.memorize").Run("export"), "}")
+	}
 
 	mate := onRelease(t, clone(t, u))
 	mate.Run("check")

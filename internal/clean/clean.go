@@ -89,3 +89,9 @@ func texts(r *record.Record) []*string {
 	}
 	return fields
 }
+
+// TextHash is the one that r has once it is stored.
+func TextHash(r record.Record) string {
+	_, _ = Record(&r) // the gate reports a refusal
+	return r.TextHash()
+}

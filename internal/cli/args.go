@@ -66,7 +66,7 @@ func (l commandLine) wantsHelp() bool {
 
 func (l commandLine) ordered() []string {
 	words := []string{"memorize"}
-	if slices.Contains(l.flags, "--version") {
+	if slices.Contains(l.flags, "--version") && l.command != "edit" { // which has a flag of that name
 		return append(words, "--version")
 	}
 	if l.command != "" {

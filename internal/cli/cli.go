@@ -53,7 +53,8 @@ func commonFlags() []cli.Flag {
 
 func newApp() *cli.App {
 	commands := slices.Concat(
-		recordCommands(), findCommands(), historyCommands(), teamCommands(), exchangeCommands(), setupCommands(),
+		recordCommands(), findCommands(), historyCommands(), reviewCommands(), usageCommands(),
+		teamCommands(), exchangeCommands(), setupCommands(),
 	)
 	for _, c := range commands {
 		c.Flags = append(c.Flags, commonFlags()...)

@@ -9,29 +9,14 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"memorize/internal/config"
-	"memorize/internal/files"
 	"memorize/internal/memory"
 	"memorize/internal/recall"
 	"memorize/internal/record"
 	"memorize/internal/text"
+	"memorize/store"
 )
 
 const listLimit = 20
-
-func filterFlags(more ...cli.Flag) []cli.Flag {
-	return append([]cli.Flag{
-		&cli.StringFlag{Name: "topic", Aliases: []string{"t"}, Usage: "only this `TOPIC`"},
-		&cli.StringFlag{Name: "kind", Usage: "only this `KIND`: qa, knowledge, note or session"},
-	}, more...)
-}
-
-func (c call) filter() (recall.Filter, error) {
-	kinds, err := memory.ParseKind(c.String("kind"))
-	filter := recall.Filter{Kinds: kinds}
-	filter.Topic = c.String("topic")
-	return filter, err
-}
 
 func findCommands() []*cli.Command {
 	const category = "Finding"
@@ -41,14 +26,8 @@ func findCommands() []*cli.Command {
 			Category:  category,
 			Usage:     "find records by meaning and keywords",
 			ArgsUsage: "QUERY",
-			Flags: filterFlags(
-				limitFlag(memory.DefaultLimit),
-				&cli.StringFlag{Name: "file", Usage: "only what is about this `PATH`; it needs no query"},
-				&cli.StringFlag{Name: "since", Usage: "only from this `DATE`, such as 2026-01-31, or 7d"},
-				&cli.StringFlag{Name: "until", Usage: "only up to and on this `DATE`"},
-				&cli.StringFlag{Name: "author", Usage: "only by this `USER`"},
-			),
-			Action: withMemory(0, unlimited, search),
+			Flags:     filterFlags(limitFlag(memory.DefaultLimit)),
+			Action:    withMemory(0, unlimited, search),
 		},
 		{
 			Name:      "recall",
@@ -79,18 +58,11 @@ func findCommands() []*cli.Command {
 			Action:    withMemory(1, 1, showRecord),
 		},
 		{
-			Name:     "topics",
-			Category: category,
-			Usage:    "list the topics",
-			Action:   withMemory(0, 0, topics),
-		},
-		{
-			Name:      "stale",
+			Name:      "topics",
 			Category:  category,
-			Usage:     "list the records whose cited code has changed",
-			ArgsUsage: "[--confirm ID...]",
-			Flags:     []cli.Flag{&cli.BoolFlag{Name: "confirm", Usage: "say that these records are still true"}},
-			Action:    withMemory(0, unlimited, stale),
+			Usage:     "list the topics, or rename or merge one",
+			ArgsUsage: "[rename OLD NEW]",
+			Action:    withMemory(0, 3, topics),
 		},
 		{
 			Name:     "ui",
@@ -122,15 +94,11 @@ func showHits(c call, hits []*recall.Hit, p page, none string) error {
 			if i > 0 {
 				say()
 			}
-			sayHeading(h)
-			if title := cmp.Or(h.Title, h.Question); title != "" {
-				say("  ", bold(text.Clip(text.OneLine(title), 200)))
-			}
 			size := 400
 			if h.Kind == record.Session && h.Score > 0 {
 				size = 900 // a request, its conclusion, and perhaps a correction
 			}
-			say("  ", strings.ReplaceAll(strings.TrimSpace(h.Excerpt(size)), "\n", "\n  "))
+			sayHit(h, size)
 		}
 		if len(hits) == 0 {
 			say(none)
@@ -138,6 +106,14 @@ func showHits(c call, hits []*recall.Hit, p page, none string) error {
 			say(dim("\nfor more, add --cursor " + p.Next))
 		}
 	})
+}
+
+func sayHit(h *recall.Hit, size int) {
+	sayHeading(h)
+	if title := cmp.Or(h.Title, h.Question); title != "" {
+		say("  ", bold(text.Clip(text.OneLine(title), 200)))
+	}
+	say("  ", strings.ReplaceAll(strings.TrimSpace(h.Excerpt(size)), "\n", "\n  "))
 }
 
 func sayHeading(h *recall.Hit) {
@@ -155,6 +131,15 @@ func sayHeading(h *recall.Hit) {
 	if h.Pinned {
 		facts = append(facts, "pinned")
 	}
+	if by, _ := h.Edited(); by != "" {
+		facts = append(facts, "edited by "+by)
+	}
+	if from := h.From().Name(); from != "" {
+		facts = append(facts, from)
+	}
+	if h.Muted {
+		facts = append(facts, "muted")
+	}
 	if h.Merged {
 		facts = append(facts, "merged")
 	}
@@ -164,9 +149,12 @@ func sayHeading(h *recall.Hit) {
 	if h.Score > 0 {
 		facts = append(facts, fmt.Sprintf("relevance %.2f", h.Score))
 	}
-	say(accent(h.ID), dim("  "+strings.Join(facts, " · ")))
+	say(accent(h.ID), dim("  "+text.OneLine(strings.Join(facts, " · "))))
 	if h.Adrift {
 		say("  ", alert("no branch holds it any more; `memorize restore "+h.ID+"` brings it back"))
+	}
+	if len(h.Disputed) > 0 {
+		say("  ", alert("disputed: another edit is "+strings.Join(h.Disputed, " and ")))
 	}
 	for _, what := range h.Stale {
 		say("  ", alert("stale: "+what))
@@ -178,23 +166,11 @@ func search(c call) error {
 	if err != nil {
 		return err
 	}
-	bounds := memory.Bounds{
-		Since:  c.String("since"),
-		Until:  c.String("until"),
-		File:   c.String("file"),
-		Author: c.String("author"),
-	}
-	if bounds.File != "" && files.Exists(bounds.File) { // as a shell completes it; any other is from the root
-		bounds.File = config.Absolute(".", bounds.File)
-	}
-	if err := c.Narrow(&filter, bounds); err != nil {
-		return err
-	}
 	s := memory.Search{Limit: c.Int("limit"), Filter: filter}
 	switch {
 	case c.NArg() > 0:
 		s.Text, err = textOf(c.Args().Slice())
-	case bounds == memory.Bounds{}:
+	case filter.Narrowing == store.Narrowing{}:
 		err = countArgs(c.Context, 1, unlimited)
 	case !c.IsSet("limit"):
 		s.Limit = listLimit
@@ -222,7 +198,11 @@ func list(c call) error {
 	if err != nil {
 		return err
 	}
-	return showHits(c, hits, page{Next: next}, "no records; `memorize add` stores one")
+	none := "no records; `memorize add` stores one"
+	if c.isFiltered() {
+		none = "no records match"
+	}
+	return showHits(c, hits, page{Next: next}, none)
 }
 
 func showRecord(c call) error {
@@ -230,7 +210,12 @@ func showRecord(c call) error {
 	if err != nil {
 		return err
 	}
+	uses, err := c.UseCount(c.ctx, h.ID)
+	if err != nil {
+		return err
+	}
 	whole := memory.WholeOf(h)
+	whole.Uses = &uses
 	for _, turn := range h.Turns {
 		whole.Turns = append(whole.Turns, turn.Record)
 	}
@@ -249,10 +234,14 @@ func showRecord(c call) error {
 			fact("project", cmp.Or(h.Project, "all"))
 		}
 		fact("author", h.Author)
+		if whole.EditedAt != "" {
+			fact("created", (&record.Record{Attrs: record.Attrs{Created: h.Created}}).Date())
+		}
+		fact("version", whole.Seen)
+		fact("used", count(uses, "time"))
 		for _, file := range h.Files {
 			fact("cites", file.String())
 		}
-		fact("from", h.From().Name())
 		fact("sources", strings.Join(h.Sources, " "))
 		fact("answers", h.SourceQuestions...)
 		fact("replaces", h.Replaces)
@@ -266,6 +255,9 @@ func showRecord(c call) error {
 }
 
 func topics(c call) error {
+	if c.NArg() > 0 {
+		return renameTopic(c)
+	}
 	o, err := c.Overview(c.ctx)
 	if err != nil {
 		return err
@@ -277,6 +269,20 @@ func topics(c call) error {
 		if len(o.Topics) == 0 {
 			say("no topics yet")
 		}
+	})
+}
+
+func renameTopic(c call) error {
+	if c.NArg() != 3 || c.Args().First() != "rename" {
+		return errors.New("use: memorize topics rename OLD NEW, with quotes around a name that has a space")
+	}
+	to := c.Args().Get(2)
+	ids, err := c.RenameTopic(c.ctx, c.Args().Get(1), to)
+	if err != nil {
+		return err
+	}
+	return show(c.Context, map[string]any{"status": "renamed", "topic": to, "count": len(ids), "ids": ids}, func() {
+		say("moved ", count(len(ids), "record"), " to the topic ", bold(to), dim(undoHint))
 	})
 }
 
@@ -313,34 +319,4 @@ func recallPrompt(c call) error {
 				k.Cosine, k.Closeness, words, k.Why)))
 		}
 	})
-}
-
-func stale(c call) error {
-	if c.Bool("confirm") != (c.NArg() > 0) {
-		return errors.New("ids and --confirm go together; use: memorize stale --confirm ID")
-	}
-	for _, id := range c.Args().Slice() {
-		saved, err := c.Confirm(c.ctx, id)
-		if err != nil {
-			return err
-		}
-		saved.Status = "confirmed"
-		if err := showSaved(c, saved); err != nil {
-			return err
-		}
-	}
-	if c.NArg() > 0 {
-		return nil
-	}
-	var hits []*recall.Hit
-	err := c.Each(c.ctx, memory.Listing{Cites: true}, func(h *recall.Hit) error {
-		if len(h.Stale) > 0 {
-			hits = append(hits, h)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return showHits(c, hits, page{}, "no record is stale")
 }

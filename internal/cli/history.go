@@ -30,6 +30,12 @@ func historyCommands() []*cli.Command {
 			Action:    withMemory(0, 1, undo),
 		},
 		{
+			Name:     "redo",
+			Category: category,
+			Usage:    "take the latest undo back",
+			Action:   withMemory(0, 0, redo),
+		},
+		{
 			Name:      "restore",
 			Category:  category,
 			Usage:     "bring back records that were deleted, or that no branch holds; with no id, list the latter",
@@ -65,7 +71,16 @@ func undo(c call) error {
 			change.Records[i].Effect = reversed[r.Effect]
 		}
 		sayChange("undid the ", change)
+		say(dim("`memorize redo` takes this back"))
 	})
+}
+
+func redo(c call) error {
+	change, err := c.Redo(c.ctx)
+	if err != nil {
+		return err
+	}
+	return show(c.Context, map[string]any{"status": "redone", "change": change}, func() { sayChange("", change) })
 }
 
 func restore(c call) error {
@@ -92,7 +107,7 @@ func sayChange(prefix string, c memory.Change) {
 	}
 	say(prefix, bold(c.Action), dim(" by "+c.Author+", "+c.Time.Local().Format(time.DateTime)+state))
 	for _, r := range c.Records {
-		title := r.Text
+		title := r.Title
 		if r.Question != "" {
 			title = r.Question + " → " + r.Text
 		}

@@ -39,11 +39,7 @@ func importFiles(c call) error {
 }
 
 func importBatch(c call, batch exchange.Batch) error {
-	scope := ""
-	if c.IsSet("scope") || c.Bool("global") {
-		scope = c.scope()
-	}
-	out, err := c.Import(c.ctx, batch, scope)
+	out, err := c.Import(c.ctx, batch, c.scope())
 	if err != nil {
 		return err
 	}
@@ -75,7 +71,7 @@ func sayImported(out memory.Imported, dryRun bool) {
 			" that had been deleted or edited here; `memorize add` stores one again")
 	}
 	if !dryRun && len(out.Stores) > 0 {
-		say(dim("in " + strings.Join(out.Stores, " and ") + "; `memorize undo` takes this back"))
+		say(dim("in " + strings.Join(out.Stores, " and ") + undoHint))
 	}
 	sayRedacted(out.Redacted)
 }
@@ -177,7 +173,7 @@ func choose(all []exchange.Found) []exchange.Found {
 		switch answer {
 		case "y", "yes", "a", "all":
 			return all
-		case "", "n", "no":
+		case "", "n", "no", "q", "quit":
 			return nil
 		}
 		words := strings.Fields(strings.ReplaceAll(answer, ",", " "))

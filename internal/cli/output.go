@@ -98,9 +98,13 @@ func bar(what string, total int64, inBytes bool) *progressbar.ProgressBar {
 
 var keyboard = bufio.NewReader(os.Stdin)
 
-// ask returns the answer in lower case, or "" at the end of input.
+// ask returns the answer in lower case, or "quit" at the end of input.
 func ask(question string) string {
 	fmt.Fprint(os.Stderr, text.Printable(question), " ")
-	answer, _ := keyboard.ReadString('\n') // what was typed before an error still counts
+	answer, err := keyboard.ReadString('\n')
+	if err != nil {
+		fmt.Fprintln(os.Stderr)
+		return "quit"
+	}
 	return strings.ToLower(strings.TrimSpace(answer))
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"memorize/internal/files"
 	"memorize/internal/memory"
+	"memorize/internal/recall"
 	"memorize/internal/shell"
 	"memorize/internal/text"
 )
@@ -32,9 +34,13 @@ func scopeFlags() []cli.Flag {
 	}
 }
 
+// scope is "" if the user has named none.
 func (c call) scope() string {
 	if c.Bool("global") {
 		return "global"
+	}
+	if !c.IsSet("scope") {
+		return ""
 	}
 	return c.String("scope")
 }
@@ -47,8 +53,10 @@ func recordCommands() []*cli.Command {
 			Category:  category,
 			Usage:     "store a note, or with --question an answer",
 			ArgsUsage: "[TEXT, or stdin]",
-			Flags:     recordFlags(scopeFlags()...),
-			Action:    withMemory(0, unlimited, add),
+			Flags: recordFlags(append(scopeFlags(),
+				&cli.StringFlag{Name: "replaces", Usage: "correct the record with this `ID`, which is then deleted"},
+			)...),
+			Action: withMemory(0, unlimited, add),
 		},
 		{
 			Name:      "edit",
@@ -58,6 +66,7 @@ func recordCommands() []*cli.Command {
 			Flags: recordFlags(
 				&cli.StringFlag{Name: "text", Usage: "the new `TEXT`"},
 				&cli.BoolFlag{Name: "unpin", Usage: "take a pin back"},
+				&cli.StringFlag{Name: "version", Usage: "refuse unless the record is still at this `VERSION` or id"},
 			),
 			Action: withMemory(1, unlimited, edit),
 		},
@@ -65,9 +74,9 @@ func recordCommands() []*cli.Command {
 			Name:      "forget",
 			Category:  category,
 			Usage:     "delete records",
-			ArgsUsage: "ID...",
-			Flags:     []cli.Flag{&cli.BoolFlag{Name: "purge", Usage: "erase them and their history for good"}},
-			Action:    withMemory(1, unlimited, forget),
+			ArgsUsage: "ID..., or filters",
+			Flags:     filterFlags(yesFlag(), &cli.BoolFlag{Name: "purge", Usage: "erase them and their history for good"}),
+			Action:    withMemory(0, unlimited, forget),
 		},
 	}
 }
@@ -105,6 +114,7 @@ func add(c call) error {
 		Scope:    c.scope(),
 		Pinned:   c.Bool("pin"),
 		Files:    c.cited(),
+		Replaces: c.String("replaces"),
 	})
 	if err != nil {
 		return err
@@ -119,6 +129,9 @@ func showSaved(c call, saved memory.Saved) error {
 			saved.Status = "already stored"
 		}
 		say(saved.Status, " ", accent(saved.ID), " in ", bold(saved.Topic))
+		if saved.Replaced != "" {
+			say(dim("in place of " + saved.Replaced))
+		}
 		sayRedacted(saved.Redacted)
 		for _, s := range saved.Similar {
 			say(dim("similar to " + s.ID + ": " + text.Clip(text.OneLine(cmp.Or(s.Question, s.Text)), 70)))
@@ -132,7 +145,7 @@ func sayRedacted(kinds []string) {
 	}
 }
 
-func edit(c call) (err error) {
+func edit(c call) error {
 	given := func(flag string) *string {
 		if !c.IsSet(flag) {
 			return nil
@@ -144,20 +157,19 @@ func edit(c call) (err error) {
 	if c.IsSet("pin") || c.IsSet("unpin") {
 		e.Pinned = new(c.Bool("pin") && !c.Bool("unpin"))
 	}
-	var body string
+	e.Version = c.String("version")
 	bare := e.IsEmpty() && len(words) == 0
 	switch {
 	case len(words) > 0 && e.Text != nil:
 		return errors.New("the text is given twice; put all of it in quotes after --text")
 	case bare && isTerminal(os.Stdin):
-		body, err = inEditor(c, id)
-		e.Text = &body
+		return editByHand(c, id)
 	case bare || len(words) > 0:
-		body, err = textOf(words)
+		body, err := textOf(words)
+		if err != nil {
+			return err
+		}
 		e.Text = &body
-	}
-	if err != nil {
-		return err
 	}
 	saved, err := c.Update(c.ctx, id, e)
 	if err != nil {
@@ -166,18 +178,38 @@ func edit(c call) (err error) {
 	return showSaved(c, saved)
 }
 
-func inEditor(c call, id string) (string, error) {
+func editByHand(c call, id string) error {
 	hit, err := c.Get(c.ctx, id)
 	if err != nil {
-		return "", err
+		return err
 	}
+	return inEditor(c, hit.Text, func(edited string) (memory.Saved, error) {
+		return c.Update(c.ctx, hit.ID, memory.Edit{Text: &edited, Version: cmp.Or(c.String("version"), hit.ID)})
+	})
+}
+
+// inEditor saves what the user makes of a text. If that fails, their file stays.
+func inEditor(c call, start string, save func(string) (memory.Saved, error)) error {
 	dir, err := os.MkdirTemp("", "memorize")
 	if err != nil {
-		return "", err
+		return err
 	}
-	defer os.RemoveAll(dir)
-	path := filepath.Join(dir, hit.ID+".md")
-	if err := os.WriteFile(path, []byte(hit.Text+"\n"), 0o600); err != nil {
+	path := filepath.Join(dir, "record.md")
+	edited, err := runEditor(path, start)
+	if err != nil {
+		os.RemoveAll(dir)
+		return err
+	}
+	saved, err := save(edited)
+	if err != nil {
+		return fmt.Errorf("%w\nyour text is in %s", err, path)
+	}
+	os.RemoveAll(dir)
+	return showSaved(c, saved)
+}
+
+func runEditor(path, start string) (string, error) {
+	if err := os.WriteFile(path, []byte(start+"\n"), 0o600); err != nil {
 		return "", err
 	}
 	words := append(shell.Split(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")), path)
@@ -191,16 +223,18 @@ func inEditor(c call, id string) (string, error) {
 
 func forget(c call) error {
 	remove := c.Delete
-	status, next := "deleted", "`memorize undo` takes this back"
+	verb, next := "delete", undoHint
 	if c.Bool("purge") {
 		remove = c.Purge
-		status, next = "purged", "a commit that has the text keeps it"
+		verb, next = "purge", "; a commit that has the text keeps it"
 	}
-	ids, err := remove(c.ctx, c.Args().Slice()...)
+	ids, err := c.chosen(verb, func(*recall.Hit) bool { return true })
 	if err != nil {
 		return err
 	}
-	return show(c.Context, map[string]any{"status": status, "id": ids[0], "ids": ids}, func() {
-		say(status, " ", accent(strings.Join(ids, " ")), dim("; "+next))
-	})
+	ids, err = remove(c.ctx, ids...)
+	if err != nil {
+		return err
+	}
+	return showChanged(c, map[string]any{"status": verb + "d"}, verb+"d", ids, next)
 }

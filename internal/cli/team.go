@@ -10,8 +10,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"memorize/internal/exchange"
 	"memorize/internal/files"
 	"memorize/internal/memory"
+	"memorize/internal/recall"
+	"memorize/internal/record"
 	"memorize/internal/snapshot"
 )
 
@@ -28,11 +31,12 @@ func teamCommands() []*cli.Command {
 			Name:      "move",
 			Category:  category,
 			Usage:     "share records with the project, or take them back",
-			ArgsUsage: "ID... --to project|personal, or --from-project OLD",
-			Flags: []cli.Flag{
+			ArgsUsage: "ID... or filters, and --to project|personal; or --from-project OLD",
+			Flags: filterFlags(
+				yesFlag(),
 				&cli.StringFlag{Name: "to", Usage: "`project` or personal"},
 				&cli.StringFlag{Name: "from-project", Usage: "make all records of the project `OLD` this one's"},
-			},
+			),
 			Action: withMemory(0, unlimited, move),
 		},
 		{
@@ -46,7 +50,15 @@ func teamCommands() []*cli.Command {
 			Category:  category,
 			Usage:     "fail on a snapshot with invalid JSON, conflict markers or a secret",
 			ArgsUsage: "[FILE...]",
+			Flags:     []cli.Flag{&cli.BoolFlag{Name: "strict", Usage: "also fail on disputed and stale records"}},
 			Action:    check,
+		},
+		{
+			Name:      "diff",
+			Category:  category,
+			Usage:     "list the changes to the team's records since a commit, as Markdown for a pull request",
+			ArgsUsage: "[REV]",
+			Action:    withMemory(0, 1, diff),
 		},
 		{
 			Name:      "merge-driver",
@@ -78,33 +90,51 @@ func initStore(c call) error {
 
 func move(c call) error {
 	to := c.String("to")
-	adopting := c.IsSet("from-project")
-	if adopting {
+	if c.IsSet("from-project") {
 		to = cmp.Or(to, "personal")
-	}
-	if adopting == (c.NArg() > 0) {
-		return errors.New("give either ids or --from-project; use: memorize move " + c.Command.ArgsUsage)
 	}
 	if to != "project" && to != "personal" {
 		return errors.New("say where to, with --to project or --to personal")
 	}
-	var ids []string
-	var err error
-	if adopting {
-		ids, err = c.Adopt(c.ctx, c.String("from-project"), to == "project")
-	} else {
-		ids, err = c.Move(c.ctx, to == "project", c.Args().Slice()...)
+	toProject := to == "project"
+	result := map[string]any{"status": "moved", "to": to}
+	if c.IsSet("from-project") {
+		return adopt(c, toProject, result)
 	}
+	ids, err := c.chosen("move to the "+to+" store", func(h *recall.Hit) bool {
+		return h.Kind != record.Session && h.Shared != toProject
+	})
 	if err != nil {
 		return err
 	}
-	return show(c.Context, map[string]any{"status": "moved", "to": to, "id": ids[0], "ids": ids}, func() {
-		if adopting {
-			say("adopted ", count(len(ids), "record"), dim("; `memorize undo` takes this back"))
-		} else {
-			say("moved to the ", to, " store as ", accent(strings.Join(ids, " ")))
-		}
-	})
+	ids, err = c.Move(c.ctx, toProject, ids...)
+	if err != nil {
+		return err
+	}
+	return showChanged(c, result, "moved to the "+to+" store as", ids, "")
+}
+
+func adopt(c call, toProject bool, result map[string]any) error {
+	if c.NArg() > 0 || c.isFiltered() {
+		return errors.New("give either ids, filters or --from-project; use: memorize move " + c.Command.ArgsUsage)
+	}
+	ids, err := c.Adopt(c.ctx, c.String("from-project"), toProject)
+	if err != nil {
+		return err
+	}
+	return showChanged(c, result, "adopted", ids, "")
+}
+
+func diff(c call) error {
+	all, err := c.Diff(c.ctx, cmp.Or(c.Args().First(), "HEAD"))
+	if err != nil {
+		return err
+	}
+	byEffect := map[string][]exchange.Difference{"added": {}, "changed": {}, "removed": {}}
+	for _, d := range all {
+		byEffect[d.Effect()] = append(byEffect[d.Effect()], d)
+	}
+	return show(c.Context, byEffect, func() { say(strings.TrimSpace(exchange.DiffMarkdown(all))) })
 }
 
 func syncStores(c call) error {
@@ -132,10 +162,15 @@ func check(c *cli.Context) error {
 		}
 		paths = []string{memory.Locations(cfg)[0].Snapshot}
 	}
-	var problems []error
+	var problems, warnings []error
 	var lines []string
 	for _, path := range paths {
-		_, found := snapshot.Check(path)
+		file, found := snapshot.Check(path)
+		if file != nil && c.Bool("strict") {
+			found = append(found, memory.Doubts(path, file)...)
+		} else if file != nil {
+			warnings = append(warnings, memory.Doubts(path, file)...)
+		}
 		switch {
 		case len(found) == 0:
 			lines = append(lines, path+": ok")
@@ -145,16 +180,24 @@ func check(c *cli.Context) error {
 			problems = append(problems, found...)
 		}
 	}
-	messages := []string{}
-	for _, problem := range problems {
-		messages = append(messages, problem.Error())
-	}
-	err := show(c, map[string]any{"ok": len(problems) == 0, "problems": messages}, func() {
+	result := map[string]any{"ok": len(problems) == 0, "problems": messages(problems), "warnings": messages(warnings)}
+	err := show(c, result, func() {
+		for _, warning := range warnings {
+			warn("warning: " + warning.Error())
+		}
 		for _, line := range lines {
 			say(line)
 		}
 	})
 	return errors.Join(append(problems, err)...)
+}
+
+func messages(all []error) []string {
+	texts := []string{}
+	for _, err := range all {
+		texts = append(texts, err.Error())
+	}
+	return texts
 }
 
 // mergeDriver leaves the result in OURS, as git expects.

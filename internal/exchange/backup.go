@@ -41,6 +41,7 @@ type Entry struct {
 	Record *record.Record `json:"record,omitempty"` // one that is deleted keeps its text
 	Absent bool           `json:"absent,omitempty"` // the record was on another branch, or on none
 	Event  *store.Event   `json:"event,omitempty"`
+	Usage  *store.Usage   `json:"usage,omitempty"`
 	// Local and Path are one of the files that only this user has; see record.Provenance.
 	Local string `json:"local,omitempty"`
 	Path  string `json:"path,omitempty"`

@@ -25,7 +25,8 @@ func setDates(items []Item, cells []string) error {
 	american, readAmerican := parseDates(cells, monthFirst)
 	british, readBritish := parseDates(cells, dayFirst)
 	if at := max(readAmerican, readBritish); at < len(cells) {
-		return fmt.Errorf("%s: the date %.40q cannot be read; write it as 2026-01-31", items[at].Place, cells[at])
+		return fmt.Errorf("%s: the date %.40q has day and month in another order than those above it; write it as 2026-01-31",
+			items[at].Place, cells[at])
 	}
 	dates := american
 	if readAmerican < len(cells) {
@@ -46,12 +47,16 @@ func parseDates(cells, order []string) (dates []string, read int) {
 	layouts := slices.Concat(clearDates, order)
 	for _, cell := range cells {
 		date := parseDate(cell, layouts)
-		if date == "" && cell != "" {
+		if date == "" && isDate(cell) {
 			break
 		}
 		dates = append(dates, date)
 	}
 	return dates, len(dates)
+}
+
+func isDate(cell string) bool {
+	return parseDate(cell, slices.Concat(clearDates, monthFirst, dayFirst)) != ""
 }
 
 func parseDate(cell string, layouts []string) string {
@@ -63,7 +68,7 @@ func parseDate(cell string, layouts []string) string {
 		return record.Stamp(time.Date(1899, 12, 30, 0, 0, int(days*24*60*60), 0, time.UTC))
 	}
 	for _, layout := range layouts {
-		for _, clock := range []string{"", " 15:04", " 15:04:05", " 3:04 PM", " 3:04:05 PM"} {
+		for _, clock := range []string{"", " 15:04", " 15:04:05", " 3:04 PM", " 3:04:05 PM", " 3:04:05 PM MST"} {
 			if t, err := time.Parse(layout+clock, strings.Join(strings.Fields(cell), " ")); err == nil {
 				return record.Stamp(t)
 			}

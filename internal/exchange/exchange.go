@@ -30,7 +30,9 @@ type File struct {
 	Path string // with links resolved; "" for stdin
 	// Scope is where it goes if the user names none: "personal", "global", or "" for the project.
 	Scope string
-	Items []Item
+	// InFolder marks a file that was not named itself, and Strays one that is a link out of that folder.
+	InFolder, Strays bool
+	Items            []Item
 	// Problems are the entries that could not be taken.
 	Problems []string
 	// Tool names the format, if its entries have a Part and it is not Markdown.
@@ -97,7 +99,8 @@ func (f *File) unknown() error { return fmt.Errorf("%s is of no known format; %s
 func startsAsJSON(content string) bool {
 	content = strings.TrimSpace(content)
 	inList := strings.TrimSpace(strings.TrimPrefix(content, "["))
-	return strings.HasPrefix(inList, "{") || inList == "]"
+	inObject, isObject := strings.CutPrefix(inList, "{")
+	return isObject && strings.IndexAny(strings.TrimSpace(inObject), `"}`) == 0 || inList == "]"
 }
 
 func (f *File) readJSON(content string, isLines bool) error {
@@ -126,7 +129,7 @@ func (f *File) readJSON(content string, isLines bool) error {
 		return f.readInvalid(content, isLines)
 	}
 	switch {
-	case has("observations") && !has("name"), has("mutations"):
+	case has("observations.0.content", "mutations.0.entity"), has("observations") && has("sessions"):
 		f.readEngram(top)
 	case has("export_metadata", "export_meta") && top.Get("memories").IsArray():
 		f.readMemories(top)

@@ -88,6 +88,11 @@ func TestFormats(t *testing.T) {
 		{"d.csv", "text,date\nx,01/02/2026\ny,25/02/2026\nz,46066\n",
 			[]string{"2026-02-01|||x", "2026-02-25|||y", "2026-02-13|||z"}},
 		{"e.tsv", "note\tstatus\nUse a 5\" disk\tdeprecated\nx\tdeleted\n", []string{"|||(deprecated) Use a 5\" disk", "removed"}},
+		{"f.csv", "Notes,,\nQuestion,Answer,Deleted,Date\nq,a,FALSCH,n/a\nr,b,f,2024/01/15 3:04:05 PM GMT+1\n",
+			[]string{"||q|a", "2024-01-15||r|b"}},
+		{"g.csv", "ID,Decision,Rationale,Notes\n7,Use Postgres,we run it already,see wiki\n",
+			[]string{"|||Use Postgres\n\nsee wiki\n\nRationale: we run it already"}},
+		{"h.txt", "Note, name, and date are required.\n{a}, b, c", []string{"|h||h\n\nNote, name, and date are required.\n{a}, b, c"}},
 		{".cursorrules", "Prefer named exports", []string{"|.cursorrules||.cursorrules\n\nPrefer named exports"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -121,7 +126,8 @@ func TestRefusals(t *testing.T) {
 		{"a.csv", "text,topic\n", "no rows"},
 		{"a.csv", "text,topic\n\"open,a\nnext,b\n", "line 2 is not closed"},
 		{"a.csv", "text,date\nx,01/02/2026\n", `a.csv:2: in the date "01/02/2026" either`},
-		{"a.csv", "text,date\nx,soon\n", `a.csv:2: the date "soon" cannot be read`},
+		{"a.csv", "text,date\nx,25/01/2026\ny,01/25/2026\n", "in another order"},
+		{"graphql.json", `{"mutations":["a"],"observations":[1]}`, accepted},
 		{"a.csv", "text\ncaf\xe9\n", "save it as UTF-8"},
 		{"a.jsonl", `{"text":"x","other_keys":{"id":"1"}}`, `other_keys cannot have "id"`},
 		{"b.gz", gzipped(`{"memorize_backup":1,"project":["p"],"entries":2}` + "\n{}\n"), "has 1 of 2 entries"},

@@ -18,21 +18,21 @@ const maxLineBytes = 8 << 20
 
 // line is one record in JSON Lines.
 type line struct {
-	Kind            record.Kind       `json:"kind,omitempty"` // only a conversation's, since the keys tell the others
-	Question        string            `json:"question,omitempty"`
-	Answer          *string           `json:"answer,omitempty"`
-	Text            string            `json:"text,omitempty"`
-	Topic           string            `json:"topic"`
-	Project         *string           `json:"project,omitempty"`
-	Created         string            `json:"created_at,omitempty"`
-	Undated         bool              `json:"undated,omitempty"` // otherwise one with no date gets the import's
-	Author          string            `json:"author,omitempty"`
-	Pinned          bool              `json:"pinned,omitempty"`
-	Merged          bool              `json:"merged,omitempty"`
-	SourceQuestions []string          `json:"source_questions,omitempty"`
-	Files           []record.Citation `json:"files,omitempty"`
-	Metadata        json.RawMessage   `json:"metadata,omitempty"`
-	Others          map[string]string `json:"other_keys,omitempty"`
+	Kind            record.Kind                `json:"kind,omitempty"` // only a conversation's, since the keys tell the others
+	Question        string                     `json:"question,omitempty"`
+	Answer          *string                    `json:"answer,omitempty"`
+	Text            string                     `json:"text,omitempty"`
+	Topic           string                     `json:"topic"`
+	Project         *string                    `json:"project,omitempty"`
+	Created         string                     `json:"created_at,omitempty"`
+	Undated         bool                       `json:"undated,omitempty"` // otherwise one with no date gets the import's
+	Author          string                     `json:"author,omitempty"`
+	Pinned          bool                       `json:"pinned,omitempty"`
+	Merged          bool                       `json:"merged,omitempty"`
+	SourceQuestions []string                   `json:"source_questions,omitempty"`
+	Files           []record.Citation          `json:"files,omitempty"`
+	Metadata        json.RawMessage            `json:"metadata,omitempty"`
+	Others          map[string]json.RawMessage `json:"other_keys,omitempty"`
 }
 
 // eachLine calls fn for the lines that are not blank. It fails as a whole, so that a wrong file imports nothing.
@@ -85,13 +85,14 @@ func fromLine(raw string) (Item, error) {
 			Pinned:   l.Pinned,
 			Files:    l.Files,
 			Metadata: l.Metadata,
-			Unknown:  l.Others,
 		},
 	}
 	if l.Answer != nil && l.Text == "" {
 		r.Text = *l.Answer
 	}
-	for key := range l.Others {
+	r.Unknown = map[string]string{}
+	for key, value := range l.Others {
+		r.Unknown[key] = string(value)
 		if !snapshot.IsOtherKey(key) {
 			return Item{}, fmt.Errorf("other_keys cannot have %.40q", key)
 		}
@@ -137,7 +138,12 @@ func WriteLine(w io.Writer, r *record.Record, inProjectStore bool) error {
 		Files:           r.Files,
 		Metadata:        r.Metadata,
 		Undated:         r.Created == "",
-		Others:          r.Unknown,
+	}
+	alone := r.Attrs
+	alone.FollowLike(record.Attrs{}) // its ids mean nothing elsewhere
+	l.Others = map[string]json.RawMessage{}
+	for key, value := range alone.Unknown {
+		l.Others[key] = json.RawMessage(value)
 	}
 	if r.Kind == record.QA {
 		l.Question, l.Answer = r.Question, &r.Text

@@ -30,15 +30,18 @@ type Batch struct {
 // Add reads a file, the documents in a folder, or stdin for "-". See File.Scope.
 func (b *Batch) Add(name, scope string) error {
 	names := []string{name}
+	folder := ""
 	if info, err := os.Stat(name); err == nil && info.IsDir() { // reading it gives any error
-		b.Covered = append(b.Covered, project.Resolve(name))
+		folder = project.Resolve(name)
+		b.Covered = append(b.Covered, folder)
 		names, err = filesIn(name)
 		if err != nil {
 			return err
 		}
 	}
 	for _, name := range names {
-		f := &File{Name: name, Path: project.Resolve(name), Scope: scope}
+		f := &File{Name: name, Path: project.Resolve(name), Scope: scope, InFolder: folder != ""}
+		f.Strays = f.InFolder && !files.IsWithin(folder, f.Path)
 		if name == "-" {
 			f = &File{Name: "stdin"}
 		}
@@ -60,10 +63,14 @@ func filesIn(dir string) (paths []string, err error) {
 			return err
 		}
 		full := filepath.Join(dir, name)
+		target := full
+		if isMarkdown(name) || strings.HasSuffix(name, ".gz") {
+			target = project.Resolve(full) // a stranger's link may lead to any file of the user's
+		}
 		switch {
 		case entry.IsDir() && slices.Contains([]string{".git", "node_modules"}, entry.Name()):
 			return fs.SkipDir
-		case !entry.IsDir() && (isMarkdown(name) || isChunk(project.Resolve(full))):
+		case !entry.IsDir() && (isMarkdown(name) && isMarkdown(target) || isChunk(target)):
 			paths = append(paths, full)
 		}
 		return nil

@@ -22,7 +22,7 @@ var columns = map[string][]string{
 		"answer", "answers", "a", "response", "solution", "fix", "antwort", "réponse", "respuesta", "答案", "回答",
 	},
 	"text":   {"text", "content", "memory", "body", "note", "notes", "fact", "description", "notiz", "内容"},
-	"title":  {"title", "name", "summary", "titel", "titre", "标题"},
+	"title":  {"title", "name", "summary", "decision", "rule", "titel", "titre", "标题"},
 	"topic":  {"topic", "category", "subject", "section", "type", "thema", "kategorie", "catégorie", "主题", "分类"},
 	"tags":   {"tags", "tag", "labels"},
 	"date":   {"createdat", "created", "date", "datecreated", "timestamp", "updatedat", "updated", "datum", "日期"},
@@ -44,23 +44,32 @@ type table struct {
 // openTable reads up to the header, within so many rows. It is the delimiter that gives the most known columns.
 func openTable(content string, rows int) (best *table) {
 	for _, delimiter := range ",;\t" {
-		t := &table{Reader: csv.NewReader(strings.NewReader(content))}
-		t.Comma = delimiter
-		t.FieldsPerRecord = -1
-		t.TrimLeadingSpace = delimiter != '\t'
-		t.LazyQuotes = true
-		for range rows {
-			t.names, _ = t.Read() // with an error there is no header
-			t.findColumns()
-			if t.isHeader() {
+		for row := range rows {
+			t := tableFrom(content, delimiter, row)
+			if t.isHeader() && (best == nil || len(t.at) > len(best.at)) {
+				best = t
+			}
+			isTitle := len(slices.DeleteFunc(slices.Clone(t.names), func(s string) bool { return s == "" })) == 1
+			if t.isHeader() && !isTitle {
 				break
 			}
 		}
-		if t.isHeader() && (best == nil || len(t.at) > len(best.at)) {
-			best = t
-		}
 	}
 	return best
+}
+
+// tableFrom takes the row after so many for the header.
+func tableFrom(content string, delimiter rune, skipped int) *table {
+	t := &table{Reader: csv.NewReader(strings.NewReader(content))}
+	t.Comma = delimiter
+	t.FieldsPerRecord = -1
+	t.TrimLeadingSpace = delimiter != '\t'
+	t.LazyQuotes = true
+	for range skipped + 1 {
+		t.names, _ = t.Read() // with an error there is no header
+	}
+	t.findColumns()
+	return t
 }
 
 func (t *table) findColumns() {
@@ -85,9 +94,15 @@ func (t *table) isHeader() bool {
 	return hasText || hasAnswer && len(t.at) > 1
 }
 
+// startsAsTable tells a header from a sentence that has commas and some of the same words.
 func startsAsTable(content string) bool {
-	t := openTable(content[:min(len(content), 4096)], 1)
-	return t != nil && len(t.at) > 1 && !strings.HasPrefix(content, "#")
+	t := openTable(content[:min(len(content), 1<<16)], 1)
+	if t == nil || len(t.at) < 2 || strings.HasPrefix(content, "#") {
+		return false
+	}
+	isProse := func(name string) bool { return len(strings.Fields(name)) > 3 || strings.HasSuffix(name, ".") }
+	row, _ := t.Read() // with an error it is no table
+	return len(row) > 1 && !slices.ContainsFunc(t.names, isProse)
 }
 
 func (f *File) readTable(content string) error {
@@ -116,6 +131,9 @@ func (f *File) readTable(content string) error {
 		line, _ := t.FieldPos(0)
 		place := fmt.Sprint(f.Name, ":", line)
 		item, err := t.item(row)
+		if date := t.cell(row, "date"); err == nil && strings.ContainsFunc(date, unicode.IsDigit) && !isDate(date) {
+			err = fmt.Errorf("the date %.40q cannot be read; write it as 2026-01-31", date)
+		}
 		if err != nil {
 			f.Problems = append(f.Problems, place+": "+err.Error())
 			continue
@@ -155,8 +173,10 @@ func (t *table) cell(row []string, column string) string {
 	return ""
 }
 
+// isYes also takes the date of a deletion.
 func isYes(cell string) bool {
-	return cell != "" && !slices.Contains([]string{"0", "false", "no", "n", "null", "-"}, strings.ToLower(cell))
+	words := []string{"1", "true", "t", "yes", "y", "x", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "是", "✓"}
+	return slices.Contains(words, strings.ToLower(cell)) || isDate(cell)
 }
 
 func (t *table) item(row []string) (item Item, err error) {
@@ -166,15 +186,16 @@ func (t *table) item(row []string) (item Item, err error) {
 	cell := func(column string) string { return t.cell(row, column) }
 	item.Kind = record.Note
 	item.Question = cell("question")
+	said, metadata := t.others(row)
 	item.Text = strings.TrimSpace(cell("answer") + "\n\n" + cell("text"))
-	if item.Text == "" {
+	if item.Text == "" && (said == "" || item.Question != "") {
 		return item, errors.New("it has no answer or text")
 	}
 	if item.Question != "" {
 		item.Kind = record.QA
 	}
-	item.Part = cmp.Or(item.Question, cell("title"), item.Text)
-	item.Text = strings.TrimSpace(cell("title") + "\n\n" + item.Text)
+	item.Part = cmp.Or(item.Question, cell("title"), item.Text, said)
+	item.Text = strings.TrimSpace(strings.TrimSpace(cell("title")+"\n\n"+item.Text) + "\n\n" + said)
 	if markdown.IsRetired(cell("status")) {
 		item.Text = "(" + cell("status") + ") " + item.Text
 	}
@@ -183,12 +204,12 @@ func (t *table) item(row []string) (item Item, err error) {
 	item.Author = cell("author")
 	item.Pinned = isYes(cell("pinned"))
 	item.Removed = isYes(cell("gone")) || strings.EqualFold(cell("status"), "deleted")
-	item.Metadata = t.others(row)
+	item.Metadata = metadata
 	return item, nil
 }
 
-// others keeps the cells that the record has no place for.
-func (t *table) others(row []string) []byte {
+// others keeps the cells that the record has no place for: phrases as more text, and the rest as metadata.
+func (t *table) others(row []string) (said string, metadata []byte) {
 	row = slices.Clone(row)
 	for column, at := range t.at {
 		if at < len(row) && column != "tags" && column != "status" {
@@ -197,9 +218,15 @@ func (t *table) others(row []string) []byte {
 	}
 	others := map[string]string{}
 	for i, cell := range row {
-		if cell = strings.TrimSpace(cell); cell != "" {
-			others[cmp.Or(strings.TrimSpace(t.names[i]), fmt.Sprint("column ", i+1))] = cell
+		if cell = strings.TrimSpace(cell); cell == "" {
+			continue
+		}
+		name := cmp.Or(strings.TrimSpace(t.names[i]), fmt.Sprint("column ", i+1))
+		if len(strings.Fields(cell)) > 2 {
+			said += name + ": " + cell + "\n"
+		} else {
+			others[name] = cell
 		}
 	}
-	return []byte(text.JSON(others, ""))
+	return said, []byte(text.JSON(others, ""))
 }

@@ -3,11 +3,13 @@ package exchange
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"memorize/internal/files"
 	"memorize/internal/record"
 	"memorize/internal/snapshot"
 	"memorize/internal/text"
@@ -44,6 +46,10 @@ func metadataOf(entry gjson.Result, keys ...string) []byte {
 	if all == nil {
 		all = map[string]json.RawMessage{}
 	}
+	// They may be committed, and these tell of the user's machine.
+	maps.DeleteFunc(all, func(key string, value json.RawMessage) bool {
+		return strings.Contains(key, "host") || files.IsPath(gjson.ParseBytes(value).Str)
+	})
 	for _, key := range keys {
 		if value := entry.Get(key); value.String() != "" && value.Raw != "[]" {
 			all[key] = []byte(value.Raw)

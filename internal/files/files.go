@@ -204,3 +204,6 @@ func IsWithin(dir, path string) bool {
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rel)
 }
+
+// IsPath reports whether name is an absolute path on any platform.
+func IsPath(name string) bool { return len(name) > 1 && (name[0] == '/' || name[1] == ':') }

@@ -122,16 +122,3 @@ func unbullet(item string, indent int) string {
 	}
 	return strings.Join(lines, "\n")
 }
-
-// Without returns doc without the text of some bullets. The other lines keep their numbers.
-func Without(doc string, bullets []Bullet) string {
-	lines := strings.Split(doc, "\n")
-	for _, b := range bullets {
-		for _, number := range b.Lines {
-			if number <= len(lines) {
-				lines[number-1] = ""
-			}
-		}
-	}
-	return strings.Join(lines, "\n")
-}

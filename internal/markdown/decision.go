@@ -2,24 +2,32 @@ package markdown
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
 	"memorize/internal/text"
 )
 
-const retiredWords = `super[sc]eded|deprecated|rejected|obsolete|withdrawn|abandoned|reverted|replaced by|已?废弃|已拒绝|已?被.{0,20}[取替]代`
+const retiredWords = `super[sc]eded|deprecated|rejected|obsolete|withdrawn|abandoned|reverted|replaced by` +
+	`|已?废弃|已拒绝|已?被.{0,20}[取替]代`
 
 var (
-	retired = pattern(`(?i)` + retiredWords)
-	// A banner opens a document that no longer holds.
+	// In a status, such a word counts where it begins a clause, and not where it describes something else.
+	retired = pattern(`(?i)(?:^\PL*|[,;:(→>]\s*|\b(?:is|was|been|now|then|later|partially|partly) )(?:` + retiredWords + `)`)
+	// A banner opens a text that no longer holds. "Deprecated: `getUser`" is about something else.
 	banner = pattern(`(?im)^\W*(?:(?:note|warning)\W+)?((?:this \w+ (?:\w+ )?(?:is|was|has been) (?:now )?)?(?:` +
-		retiredWords + `)\**(?:$|[:.,!]| by | in favou?r | as of ).*)`)
-	statusLine = pattern(`(?im)^[ \t>*|_+-]*(?:status|状态)[*_ \t]*[:|：][*_ \t]*(.+)`)
-	dateLine   = pattern(`(?im)^[ \t>*|_+-]*(?:date|created|日期)[*_ \t]*[:|：][*_ \t]*(\d{4}-\d\d-\d\d)`)
-	isoDate    = pattern(`\d{4}-\d\d-\d\d`)
+		retiredWords + `)\**(?:$|[.,!]|:\** *(?:$|[^ *\x60])| by | in favou?r | as of ).*)`)
+	statusLine    = pattern(`(?im)(?:^[ \t>*|_+-]*|[|·] *\**)(?:status|状态)[*_ \t]*[:|：][*_ \t]*([^|·\n]+)`)
+	successorLine = pattern(`(?im)^[ \t>*|_+-]*(?:super[sc]eded|replaced)[ -]by[*_ \t]*[:|][*_ \t]*([^|\n]+)`)
+	titleTag      = pattern(`(?i)[\[(](` + retiredWords + `)[\])]`)
+	unticked      = pattern(`\[ \]`)
+	nothing       = pattern(`(?i)^[^\pL\d]*(?:none|null|n/?a|no|false|nothing|tbd)?[^\pL\d]*$`)
+	dateLine      = pattern(`(?im)^[ \t>*|_+-]*(?:date|created|日期)[*_ \t]*[:|：][*_ \t]*(\d{4}-\d\d-\d\d)`)
+	isoDate       = pattern(`\d{4}-\d\d-\d\d`)
 	// A heading may have a number or an emoji before its words.
 	statusHeading  = pattern(`(?i)^\PL*(?:status|状态|estado|statut)\PL*$`)
+	factsHeading   = pattern(`(?i)^\PL*(?:metadata|meta|details|info|header)\PL*$`)
 	outcomeHeading = pattern(`(?i)^\PL*(?:(?:the |proposed |final )?decisions?(?: outcome| made| taken| and \w+)?` +
 		`|chosen \w+|决[策定]|entscheidung|decisión|décision|decisão)\PL*$`)
 	reasonHeading = pattern(`(?i)^\PL*(?:context|consequences|(?:considered )?(?:options|alternatives)|背景|后果|kontext)`)
@@ -34,38 +42,63 @@ func (s *section) child(heading func(string) bool) *section {
 	return s.children[at]
 }
 
-// status returns what s says of its own standing, in one line. A line that retires it beats an earlier "Accepted".
+// status returns what s says of its own standing, in one line. One that retires it beats an earlier "Accepted".
 func (s *section) status(stated string) string {
-	lines := []string{stated}
-	for _, found := range [][]string{statusLine().FindStringSubmatch(s.opening), s.banner()} {
-		if found != nil {
-			lines = append(lines, found[1])
+	claims := []string{stated}
+	claim := func(prefix string, p func() *regexp.Regexp, in string) {
+		if found := p().FindStringSubmatch(in); found != nil && !nothing().MatchString(found[1]) {
+			claims = append(claims, prefix+found[1])
 		}
 	}
-	if own := s.child(statusHeading().MatchString); own != nil {
-		lines = slices.AppendSeq(lines, strings.Lines(own.opening))
+	facts := s.opening
+	for _, child := range s.children {
+		if factsHeading().MatchString(child.heading) {
+			facts += "\n" + child.opening
+		}
+		if child.isStatus() {
+			facts += "\n" + child.heading + "\n" + child.opening
+		}
 	}
-	for i, line := range lines {
-		lines[i] = text.Clip(strings.Trim(strings.ReplaceAll(label(line), "**", ""), "-*_|> ."), 120)
-	}
-	if at := slices.IndexFunc(lines, IsRetired); at >= 0 {
-		return lines[at]
-	}
-	return cmp.Or(lines...)
-}
-
-func (s *section) banner() []string {
 	first, _ := text.Head(s.opening)
-	return banner().FindStringSubmatch(first)
+	claim("", statusLine, facts)
+	claim("superseded by ", successorLine, facts)
+	claim("", banner, first)
+	claim("", titleTag, s.heading)
+	if own := s.child(statusHeading().MatchString); own != nil {
+		claims = append(claims, statusLines(own.opening)...)
+	}
+	for i, line := range claims {
+		line = strings.NewReplacer("**", "", "[x] ", "", "[X] ", "").Replace(label(line))
+		claims[i] = text.Clip(strings.Trim(line, "-*_|> ."), 120)
+	}
+	if at := slices.IndexFunc(claims, IsRetired); at >= 0 {
+		return claims[at]
+	}
+	return cmp.Or(claims...)
 }
 
-var retiresAnother = pattern(`(?i)super[sc]edes|replaces|amends|deprecates|\bnot\b`)
+// isStatus also knows a heading that has the status in it.
+func (s *section) isStatus() bool {
+	return statusHeading().MatchString(s.heading) || strings.HasPrefix(strings.ToLower(s.heading), "status:")
+}
+
+var retiredFirst = pattern(`(?i)^\PL*(?:x\] )?(?:this \w+ (?:is|was|has been) (?:now )?)?(?:` + retiredWords + `)`)
+
+// statusLines returns the first line of a status section, and any later one that retires the record.
+func statusLines(body string) (lines []string) {
+	for line := range strings.Lines(body) {
+		isBlank := strings.TrimSpace(line) == "" || unticked().MatchString(line) || successorLine().MatchString(line)
+		if !isBlank && (lines == nil || retiredFirst().MatchString(line)) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
 
 // IsRetired reports whether a status says that something no longer holds.
 // It tells "Superseded by 7" from "Accepted; supersedes the rejected 3".
 func IsRetired(status string) bool {
-	at := retired().FindStringIndex(status)
-	return at != nil && at[0] < 40 && !retiresAnother().MatchString(status[:at[0]])
+	return retired().MatchString(status) && !strings.Contains(strings.ToLower(status), "by this")
 }
 
 // isDecision reports whether s has the parts of a decision record.

@@ -38,11 +38,12 @@ func Notes(path, doc string) ([]Note, error) {
 	}
 	m, doc := frontMatter(doc)
 	root := outline(path, doc)
-	d := &document{matter: m, parts: map[string]int{}}
+	d := &document{matter: m, parts: map[string]int{}, host: -1}
 	root = d.entitle(root, cmp.Or(stem(path), filepath.Ext(path))) // .cursorrules is all extension
 	status := root.status(m.status())
 	isFiled := status != "" && decisionPath().MatchString(filepath.ToSlash(path))
 	at := place{about: m.about(), created: cmp.Or(m.first("date", "created", "created_at"), root.date())}
+	d.top = at.under(m.status())
 	switch content := root.content(); {
 	case isFiled || root.isDecision(status):
 		d.addDecision(root, at, status)
@@ -63,7 +64,7 @@ func stem(path string) string {
 }
 
 func (m matter) status() string {
-	if successor := m.first("superseded_by", "superseded-by", "supersededby"); successor != "" {
+	if successor := m.first("superseded_by", "superseded-by", "supersededby"); !nothing().MatchString(successor) {
 		return "superseded by " + successor
 	}
 	if m.first("deprecated") == "true" {
@@ -95,10 +96,13 @@ func labelled(name string, values ...string) string {
 type document struct {
 	matter
 	title, topic string
+	top          place
 	notes        []Note
-	bodies       [][]string     // of each note
-	early        []string       // scraps that came before any note
-	parts        map[string]int // how often each was used
+	bodies       [][]string // of each note
+	// host is the body of the last note that a scrap can join without taking on its meaning, and early waits for one.
+	host  int
+	early []string
+	parts map[string]int // how often each was used
 }
 
 // entitle finds the title. If that is the only top heading, it returns its section as the document.
@@ -144,9 +148,20 @@ func (p place) under(status string) place {
 }
 
 var (
-	pointsOn = pattern(`(?i)\b(?:following|below|these)\b|以下|如下`)
-	warns    = pattern(`(?i)\b(?:no|not|never|don.t|avoid|only|forbid|forbidden|old|outdated|deprecated|rejected)\b|不|禁止`)
+	pointsOn = pattern(`(?i)\b(?:following|below|these|(?:any|all|none|each|everything|anything) (?:of|in|here))\b|以下|如下`)
+	warns    = pattern(`(?i)\b(?:no|not|none|never|don.?ts?|avoid|only|forbid|forbidden|anti-?patterns?|bad|wrong` +
+		`|old|outdated|deprecated|rejected)\b|不|禁止`)
 )
+
+// leadIn returns the last paragraph of s's own text, if that introduces its children.
+func (s *section) leadIn() string {
+	last := s.body[strings.LastIndex("\n\n"+s.body, "\n\n"):]
+	introduces := text.IsLeadIn(last) || pointsOn().MatchString(last) && (last == s.body || warns().MatchString(last))
+	if len(s.children) == 0 || len(last) > maxLeadIn || !introduces || strings.Contains(last, "```") {
+		return ""
+	}
+	return last
+}
 
 func (d *document) walk(s *section, at place, stated string) {
 	status := s.status(stated)
@@ -158,19 +173,22 @@ func (d *document) walk(s *section, at place, stated string) {
 		at = at.under(status)
 	}
 	at.created = cmp.Or(s.date(), at.created)
-	isShort := len(s.body) <= maxLeadIn && !strings.Contains(s.body, "\n\n")
-	leadsIn := len(s.children) > 0 && isShort && (text.IsLeadIn(s.body) || pointsOn().MatchString(s.body))
+	leadIn := s.leadIn()
+	// At the top, an introduction is not worth repeating in every note, unless it turns them round.
+	isCarried := leadIn != "" && (len(at.path) > 0 || warns().MatchString(leadIn))
 	switch {
-	case leadsIn && len(at.path) == 0 && !warns().MatchString(s.body): // not worth repeating in every note
+	case isCarried && leadIn == s.body:
+	case leadIn != "" && leadIn == s.body:
 		d.attach(at, s.body)
-	case leadsIn:
-		at.leadIn = joined("\n", at.leadIn, s.body)
 	case !isScrap(s.body):
 		d.add(s, at, s.body)
 	case s.body == "" && len(s.children) == 0 && len(at.path) > 0 && words(s.heading) >= 4:
 		d.add(s, at, "") // the heading is a rule in itself
 	case s.body != "" || len(s.children) == 0 && words(s.heading) > 1 && len(at.path) > 1:
 		d.attach(at, s.body)
+	}
+	if isCarried {
+		at.leadIn = joined("\n", at.leadIn, leadIn)
 	}
 	for _, child := range s.children {
 		below := at
@@ -181,9 +199,9 @@ func (d *document) walk(s *section, at place, stated string) {
 
 // attach keeps a scrap with a neighbour, under its own headings.
 func (d *document) attach(at place, scrap string) {
-	scrap = paragraphs("## "+cmp.Or(strings.Join(at.path, " › "), d.title), scrap)
-	if last := len(d.bodies) - 1; last >= 0 {
-		d.bodies[last] = append(d.bodies[last], scrap)
+	scrap = paragraphs("## "+cmp.Or(strings.Join(at.path, " › "), d.title), at.leadIn, scrap)
+	if d.host >= 0 {
+		d.bodies[d.host] = append(d.bodies[d.host], scrap)
 	} else {
 		d.early = append(d.early, scrap)
 	}
@@ -233,12 +251,23 @@ func (d *document) put(s *section, at place, topic, head, body string) {
 		n.Files = append(n.Files, record.Citation{Path: glob})
 	}
 	d.notes = append(d.notes, n)
-	d.bodies = append(d.bodies, append([]string{body}, d.early...))
-	d.early = nil
+	d.bodies = append(d.bodies, []string{body})
+	first, _, _ := strings.Cut(body, "\n")
+	isTurned := warns().MatchString(n.Part+"\n"+at.leadIn) || text.IsLeadIn(first) && warns().MatchString(first)
+	if !isTurned && !IsRetired(at.status) {
+		d.host = len(d.bodies) - 1
+		d.bodies[d.host] = append(d.bodies[d.host], d.early...)
+		d.early = nil
+	}
 }
 
 // finish gives each note its body, and makes several of one that is too long for a record.
 func (d *document) finish() (notes []Note) {
+	if len(d.notes) > 0 && len(d.early) > 0 { // no note could take them
+		scraps := paragraphs(d.early...)
+		d.early = nil
+		d.add(&section{line: d.notes[len(d.notes)-1].Line}, d.top, scraps)
+	}
 	for i, n := range d.notes {
 		for _, body := range split(paragraphs(d.bodies[i]...)) {
 			piece := n

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
 
 	"memorize/internal/record"
 )
@@ -53,6 +54,16 @@ func TestNotes(t *testing.T) {
 			[]string{
 				"A › Use\n\nRun make.\n\n## A\n\n_Last updated: 2026-01-02_\n\n## See also\n\n- [Guide](https://example.com/guide)",
 			},
+		},
+		{
+			"a prohibition at the top reaches every section", "a.md",
+			"# A\nDo NOT do any of the things in this file.\n## Git\n- Force push",
+			[]string{"A › Git\nDo NOT do any of the things in this file.\n\n- Force push"},
+		},
+		{
+			"a link does not join a prohibition", "a.md",
+			"# A\n## Build\nRun make.\n## Never\n- Force push\n## Links\nhttps://example.com",
+			[]string{"A › Build\n\nRun make.\n\n## Links\n\nhttps://example.com", "A › Never\n\n- Force push"},
 		},
 		{"only a link is no note", "CLAUDE.md", "@AGENTS.md\n", nil},
 		{
@@ -119,10 +130,32 @@ func TestNotes(t *testing.T) {
 func TestIsRetired(t *testing.T) {
 	for status, want := range map[string]bool{
 		"⌛️ Superseded 0019": true, "Superceded by 4": true, "REJECTED": true, "已废弃": true,
-		"Accepted; supersedes the rejected 3": false, "accepted": false, "not deprecated": false,
+		"Accepted on 2019-03-04 by the architecture board, superseded by ADR-30": true,
+		"Accepted; supersedes the rejected 3":                                    false, "accepted": false, "not deprecated": false,
 	} {
 		if IsRetired(status) != want {
 			t.Errorf("%q: want %v", status, want)
+		}
+	}
+}
+
+func TestStatus(t *testing.T) {
+	for doc, want := range map[string]string{
+		"# A\n## Status\n- [ ] Proposed\n- [x] Accepted\n- [ ] Deprecated":       "Accepted",
+		"---\nstatus: accepted\nsuperseded_by: none\n---\n# A":                   "accepted",
+		"# A\n## Status\nAccepted\n\nThe deprecated library is removed in v3.":   "Accepted",
+		"# A\n- **Status:** Accepted\n- **Superseded by:** N/A":                  "Accepted",
+		"# A\n- **Status:** Accepted\n- **Superseded by:** ADR-011":              "superseded by ADR-011",
+		"# A\n## Status: Superseded by ADR-12":                                   "Superseded by ADR-12",
+		"# A\n**Date:** 2020-01-02 | **Status:** Deprecated | **By:** the board": "Deprecated",
+		"# A\n## Metadata\n- Status: Superseded by 0020":                         "Superseded by 0020",
+		"# [SUPERSEDED] A":                                  "SUPERSEDED",
+		"# A\n| Status | Rejected |\n|-|-|":                 "Rejected",
+		"# A\nDeprecated: `getUser()`. Call `fetchUser()`.": "",
+	} {
+		n := cut(t, "a.md", doc+"\n## Context\nWhy.\n## Decision\nWhat.")[0]
+		if got := gjson.GetBytes(n.Metadata, "status").Str; got != want {
+			t.Errorf("%q: got %q, want %q", doc, got, want)
 		}
 	}
 }
@@ -174,7 +207,7 @@ func FuzzNotes(f *testing.F) {
 		if err != nil {
 			return
 		}
-		Without(doc, Bullets("a.md", doc))
+		Bullets("a.md", doc)
 		parts := map[string]bool{}
 		for _, n := range notes {
 			if parts[n.Part] || strings.TrimSpace(n.Text) == "" {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -29,6 +30,7 @@ type Draft struct {
 	Pinned                bool
 	Metadata              json.RawMessage
 	Files                 []string
+	Replaces              string // the id of the record that it corrects
 }
 
 // Saved is the outcome of a write.
@@ -36,6 +38,7 @@ type Saved struct {
 	Status    string    `json:"status"`
 	ID        string    `json:"id"`
 	Topic     string    `json:"topic"`
+	Replaced  string    `json:"replaced,omitempty"`
 	Duplicate bool      `json:"duplicate,omitempty"` // the same text was there already
 	Redacted  []string  `json:"redacted,omitempty"`
 	Similar   []Similar `json:"similar,omitzero"`
@@ -45,10 +48,11 @@ type Saved struct {
 
 // Similar is a close record, which the new one may repeat or contradict.
 type Similar struct {
-	ID         string  `json:"id"`
-	Question   string  `json:"question,omitempty"`
-	Text       string  `json:"text"`
-	Similarity float64 `json:"similarity"`
+	ID         string   `json:"id"`
+	Question   string   `json:"question,omitempty"`
+	Text       string   `json:"text"`
+	Similarity float64  `json:"similarity"`
+	Disputed   []string `json:"disputed,omitempty"`
 }
 
 // place returns the store for a scope, and the project that records name there.
@@ -84,7 +88,10 @@ func (m *Memory) Add(ctx context.Context, d Draft) (Saved, error) {
 			return Saved{}, err
 		}
 		r.Project = project
-		return c.add(s, r)
+		if d.Replaces != "" {
+			return c.correct(s, r, d)
+		}
+		return c.add(s, r, c.event("add"), nil)
 	})
 	saved.Redacted = redacted
 	return saved, err
@@ -111,7 +118,8 @@ func (m *Memory) draft(d Draft) (r record.Record, err error) {
 	if err := Required(required...); err != nil {
 		return r, err
 	}
-	r.Files, err = m.citations(d.Files)
+	cited, err := m.citations(d.Files)
+	r.Cite(cited)
 	return r, err
 }
 
@@ -133,7 +141,8 @@ func (c *call) embedding(s *replica.Store, r *record.Record) (embedding, error) 
 	return embedding{model, all[0]}, nil
 }
 
-func (c *call) add(s *replica.Store, r record.Record) (Saved, error) {
+// add also removes those of replaced that are in s.
+func (c *call) add(s *replica.Store, r record.Record, event store.Event, replaced []held) (Saved, error) {
 	c.embedsLater = true // it has its own, and must not wait for others'
 	saved := Saved{Status: "stored"}
 	e, err := c.embedding(s, &r)
@@ -152,6 +161,10 @@ func (c *call) add(s *replica.Store, r record.Record) (Saved, error) {
 	}
 	r.Topic = topic
 	r.ID = r.TrueID()
+	replaced = slices.DeleteFunc(slices.Clone(replaced), func(h held) bool { return h.store != s || h.ID == r.ID })
+	if r.Replaces == r.ID {
+		r.FollowLike(record.Attrs{})
+	}
 
 	// The search for close records runs while the commit waits for the disk.
 	var search errgroup.Group
@@ -160,18 +173,22 @@ func (c *call) add(s *replica.Store, r record.Record) (Saved, error) {
 		saved.Similar, saved.MergeHint, err = c.findSimilar(s, &asked, e)
 		return err
 	})
-	err = c.write(s, c.event("add"), func(change *replica.Change) error {
+	err = c.write(s, event, func(change *replica.Change) error {
 		out, err := change.Put(&r, replica.Stated)
-		saved.Duplicate = out.WasLive
-		if err != nil || e.model == nil {
+		if err != nil {
 			return err
 		}
-		change.SetPassages(e.model.ID, &r, e.passages)
-		for name, v := range learned {
-			change.SetTopicVector(e.model.ID, name, v)
+		saved.Duplicate = out.WasLive
+		if e.model != nil {
+			change.SetPassages(e.model.ID, &r, e.passages)
+			change.SetTopicVectors(e.model.ID, learned)
+		}
+		if len(replaced) > 0 {
+			return remove(change, replaced[0])
 		}
 		return nil
 	})
+	c.keepTopics(s, e.model, learned)
 	if failure := search.Wait(); failure != nil {
 		saved.Notice = "stored, but the search for similar records failed: " + failure.Error()
 	}
@@ -203,14 +220,18 @@ func (c *call) findSimilar(
 	asksTheSame := func(p recall.Phrase) bool { return recall.Alike(&p, &questions[0]) >= DefaultThreshold }
 	mergeable := 0
 	for _, h := range hits {
-		if h.ID == r.ID {
+		if h.ID == r.ID || h.ID == r.Replaces {
 			continue
 		}
 		if h.Resembles(vector) && len(similar) < maxSimilar {
 			question := text.Clip(h.Question, 160)
-			similar = append(similar, Similar{h.ID, question, h.Excerpt(240), recall.Round(h.Closeness)})
+			rivals, err := c.rivalsOf(h)
+			if err != nil {
+				return similar, "", err
+			}
+			similar = append(similar, Similar{h.ID, question, h.Excerpt(240), recall.Round(h.Closeness), rivals})
 		}
-		samePlace := c.stores[h.Store] == s && h.Topic == r.Topic && h.Project == r.Project
+		samePlace := c.stores[h.Store] == s && strings.EqualFold(h.Topic, r.Topic) && h.Project == r.Project
 		if r.Kind == record.QA && samePlace && !h.Merged && slices.ContainsFunc(h.Questions(), asksTheSame) {
 			mergeable++
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
@@ -18,7 +17,6 @@ import (
 	"memorize/internal/project"
 	"memorize/internal/record"
 	"memorize/internal/replica"
-	"memorize/internal/shell"
 	"memorize/store"
 )
 
@@ -32,6 +30,9 @@ func (m *Memory) Backup(ctx context.Context) (*exchange.Backup, error) {
 			Project: c.project(),
 			Folder:  c.cfg.Project.Root,
 			Roots:   c.cfg.Project.FirstCommits(),
+		}
+		if err := c.takeUses(); err != nil {
+			return nil, err
 		}
 		var databases []*store.Store
 		for _, s := range c.stores {
@@ -63,6 +64,13 @@ func entriesOf(db store.Reader, name string) (all []exchange.Entry, err error) {
 	}
 	for _, e := range events {
 		all = append(all, exchange.Entry{Store: name, Event: &e})
+	}
+	usage, err := db.Usage()
+	if err != nil {
+		return nil, err
+	}
+	for _, part := range usage.Parts() {
+		all = append(all, exchange.Entry{Store: name, Usage: &part})
 	}
 	paths, err := db.LocalPaths()
 	for _, key := range slices.Sorted(maps.Keys(paths)) {
@@ -98,7 +106,7 @@ func (in *importer) planBackup(f *exchange.File) (err error) {
 		switch {
 		case e.Store == exchange.Personal && in.personal().InProject:
 			return errors.New(f.Name + " has personal records, and --db-path names a shared store; leave that out")
-		case e.Local != "":
+		case e.Local != "" && files.Exists(r.pathHere(e.Path)): // or its notes would be removed, as those of a deleted file
 			paths[e.Local] = r.pathHere(e.Path)
 		case e.Record != nil:
 			if st, isPlaced := r.place(e, *e.Record); isPlaced {
@@ -116,13 +124,16 @@ func (in *importer) planBackup(f *exchange.File) (err error) {
 	if err := in.keepPaths(paths); err != nil {
 		return err
 	}
+	if err := r.copyUsage(); err != nil {
+		return err
+	}
 	return r.copyHistory()
 }
 
 func (r *restoration) recognise() {
 	ours := r.project()
 	roots := r.cfg.Project.FirstCommits()
-	byPath := filepath.IsAbs(ours[0]) || isPath(r.Project[0])
+	byPath := filepath.IsAbs(ours[0]) || files.IsPath(r.Project[0])
 	r.isCertain = intersect(ours, r.Project) || byPath && intersect(roots, r.Roots)
 	r.isHere = r.isCertain || r.mayBeOurs(r.Project[0])
 	r.isCertain = r.isCertain || r.isHere && len(roots)+len(r.Roots) == 0
@@ -132,13 +143,10 @@ func intersect(a, b []string) bool {
 	return slices.ContainsFunc(a, func(s string) bool { return slices.Contains(b, s) })
 }
 
-// isPath knows the paths of any platform. Other names are a host and a repository.
-func isPath(name string) bool { return len(name) > 1 && (name[0] == '/' || name[1] == ':') }
-
 // mayBeOurs reports whether a project with no origin has the folder's name of this one, which has none either.
 func (r *restoration) mayBeOurs(name string) bool {
 	own := r.project()[0]
-	return isPath(name) && name != r.Home && filepath.IsAbs(own) && filepath.Base(own) == path.Base(slashed(name))
+	return files.IsPath(name) && name != r.Home && filepath.IsAbs(own) && filepath.Base(own) == path.Base(slashed(name))
 }
 
 func slashed(name string) string { return strings.ReplaceAll(name, `\`, "/") }
@@ -165,7 +173,7 @@ func (r *restoration) nameHere(name string) string {
 		return name
 	case !r.isHere && r.mayBeOurs(current):
 		return r.project()[0]
-	case isPath(current):
+	case files.IsPath(current):
 		return r.pathHere(current)
 	}
 	return current
@@ -250,11 +258,21 @@ func (r *restoration) copyHistory() error {
 	return nil
 }
 
+func (r *restoration) copyUsage() error {
+	return r.write(r.personal(), store.Event{}, func(change *replica.Change) error {
+		for _, e := range r.Entries {
+			if e.Usage != nil {
+				change.AddUsage(*e.Usage, func(id string) string { return r.idHere(r.stores[0], id) })
+			}
+		}
+		return nil
+	})
+}
+
 func (r *restoration) tellOfStrangers() {
 	for _, name := range slices.Compact(slices.Sorted(maps.Values(r.names))) {
-		if isPath(name) && !files.Exists(name) {
-			r.tell(fmt.Sprintf("the folder of the project %s is not here; where it is now, run `memorize move --from-project %s`",
-				name, shell.Quote(name)))
+		if files.IsPath(name) && !files.Exists(name) {
+			r.tellOfMissing(name)
 		}
 	}
 	if slices.ContainsFunc(r.Entries, func(e exchange.Entry) bool {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"memorize/internal/cite"
 	"memorize/internal/recall"
 	"memorize/internal/replica"
 	"memorize/store"
@@ -22,8 +23,9 @@ type call struct {
 	// embedsLater leaves the vectors of what was written to a later call.
 	embedsLater bool
 	// These are read once in a call.
-	documents map[string]document
-	local     map[string]string
+	checker  *cite.Checker
+	mutedIDs map[string]bool
+	local    map[string]string
 }
 
 // Failure is an error of the stores, and no fault of the caller's.
@@ -76,7 +78,8 @@ func (m *Memory) doAt(ctx context.Context, locations []replica.Location, fn func
 
 // run reports whether a failure may come from a database that has gone.
 func (m *Memory) run(ctx context.Context, replicas []*replica.Replica, fn func(*call) error) (lost bool, err error) {
-	c := &call{Memory: m, ctx: ctx, documents: map[string]document{}}
+	c := &call{Memory: m, ctx: ctx, checker: cite.NewChecker(m.cfg.Project)}
+	c.checker.LocalPath = func(key string) string { return c.localPaths()[key] }
 	for _, r := range replicas {
 		wasOpen := !r.Replaced()
 		s, err := r.Refresh(ctx)

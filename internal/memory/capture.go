@@ -46,6 +46,9 @@ func (m *Memory) Capture(ctx context.Context, said Conversation) (out Captured, 
 	}
 	err = m.do(ctx, func(c *call) error {
 		c.embedsLater = !c.role.Background
+		if c.spool().IsFilling() {
+			_ = c.takeUses() // the turn matters more
+		}
 		return c.write(c.personal(), store.Event{}, func(change *replica.Change) (err error) {
 			out, err = c.capture(change, said)
 			return err

@@ -5,10 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
+	"time"
 
+	"memorize/internal/exchange"
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/text"
+	"memorize/store"
 )
 
 // Edit is a change to a record. What is nil stays as it is.
@@ -18,28 +22,85 @@ type Edit struct {
 	Topic    *string  `json:"topic,omitempty"`
 	Pinned   *bool    `json:"pinned,omitempty"`
 	Files    []string `json:"files,omitempty"`
+	Confirm  bool     `json:"confirm,omitempty" jsonschema:"It is stale, but still true of the code"`
+	// Version, if set, is the record.Record.Seen or the id that the caller saw.
+	Version string `json:"version,omitempty" jsonschema:"The id or version that you saw; refuses if it has changed since"`
 }
 
 // IsEmpty reports whether e changes nothing.
-func (e Edit) IsEmpty() bool { return !e.rewrites() && e.Pinned == nil && e.Files == nil }
+func (e Edit) IsEmpty() bool { return !e.rewrites() && e.Pinned == nil && e.Files == nil && !e.Confirm }
 
 func (e Edit) rewrites() bool { return e.Text != nil || e.Question != nil || e.Topic != nil }
+
+// MovedOn refuses a change to a record that is no longer as its caller saw it.
+type MovedOn struct{ Now *record.Record }
+
+func (e MovedOn) Error() string {
+	return fmt.Sprintf("the record has changed since that version, so nothing was changed; version %s says:\n%s",
+		e.Now.Seen(), text.Clip(exchange.Describe(e.Now), 6000))
+}
+
+// checkVersion takes a bare id, or the start of one, for the text alone.
+func checkVersion(seen string, now *record.Record) error {
+	id, attrRev, isExact := strings.Cut(strings.ToLower(strings.TrimSpace(seen)), ".")
+	if strings.HasPrefix(now.ID, id) && (!isExact || attrRev == fmt.Sprint(now.AttrRev)) {
+		return nil
+	}
+	return MovedOn{now}
+}
 
 // Update changes a record. New text gets a new id, which the old one leads to.
 func (m *Memory) Update(ctx context.Context, id string, e Edit) (Saved, error) {
 	if e.IsEmpty() {
 		return Saved{}, errors.New("there is nothing to change; give text, question, topic, pinned or files")
 	}
-	return m.revise(ctx, id, "edit", func(_ *call, r *record.Record) error { return m.apply(e, r) })
+	action := "edit"
+	if e.Confirm && !e.rewrites() {
+		action = "confirm"
+	}
+	return with(ctx, m, func(c *call) (Saved, error) {
+		rows, err := c.current(id)
+		if err != nil {
+			return Saved{}, err
+		}
+		return c.revise(c.event(action), rows, func(r *record.Record) (string, error) {
+			if err := checkVersion(e.Version, r); err != nil && rows[0].under == "" {
+				return "", err
+			}
+			return c.apply(e, r)
+		})
+	})
 }
 
-func (m *Memory) apply(e Edit, r *record.Record) (err error) {
+// apply returns a notice, or "".
+func (c *call) apply(e Edit, r *record.Record) (string, error) {
+	if err := c.rewrite(e, r); err != nil {
+		return "", err
+	}
+	if e.Pinned != nil {
+		r.Pinned = *e.Pinned
+	}
+	if e.Files != nil {
+		cited, err := c.citations(e.Files)
+		if err != nil {
+			return "", err
+		}
+		r.Cite(cited)
+	}
+	if e.Confirm {
+		return c.confirm(r)
+	}
+	return "", nil
+}
+
+func (c *call) rewrite(e Edit, r *record.Record) error {
 	switch {
 	case r.Kind == record.Session && e.rewrites():
 		return errors.New("a session's text cannot be edited; delete it, or add a note")
 	case r.Kind == record.Knowledge && e.Question != nil:
 		return errors.New("question: knowledge keeps its sources' questions; edit its text")
 	}
+	was := r.Body()
 	var given []string
 	if e.Text != nil {
 		r.Text = text.Tidy(*e.Text)
@@ -54,41 +115,32 @@ func (m *Memory) apply(e Edit, r *record.Record) (err error) {
 		r.Retopic(text.OneLine(*e.Topic)) // as typed, so that a wrong guess can be corrected
 		given = append(given, "topic", r.Topic)
 	}
-	if e.Pinned != nil {
-		r.Pinned = *e.Pinned
+	if r.Body() != was {
+		r.SetEdited(c.asker().User, record.Stamp(time.Now()))
 	}
-	if err := Required(given...); err != nil {
-		return err
-	}
-	if e.Files != nil {
-		r.Files, err = m.citations(e.Files)
-	}
-	return err
+	return Required(given...)
 }
 
-func (m *Memory) revise(ctx context.Context, id, action string, edit func(*call, *record.Record) error) (Saved, error) {
-	return with(ctx, m, func(c *call) (saved Saved, err error) {
-		rows, err := c.current(id)
+// revise writes what edit makes of each row, which may give a notice.
+func (c *call) revise(event store.Event, rows []held, edit func(*record.Record) (string, error)) (Saved, error) {
+	var saved Saved
+	err := c.writeEach(event, rows, func(change *replica.Change, row held) error {
+		r, err := stillLive(change, row.ID)
 		if err != nil {
-			return saved, err
-		}
-		err = c.writeEach(c.event(action), rows, func(change *replica.Change, row held) error {
-			r, err := stillLive(change, row.ID)
-			if err != nil {
-				return err
-			}
-			if err := edit(c, r); err != nil {
-				return err
-			}
-			if row.under != "" && row.ID != rows[len(rows)-1].ID {
-				r.Pinned = r.Pinned && row.Pinned // to pin a conversation is to pin where it ended
-			}
-			out, err := change.Put(r, replica.Revised)
-			saved = Saved{Status: "updated", ID: cmp.Or(row.under, r.ID), Topic: r.Topic, Redacted: out.Redacted}
 			return err
-		})
-		return saved, err
+		}
+		notice, err := edit(r)
+		if err != nil {
+			return err
+		}
+		if row.under != "" && row.ID != rows[len(rows)-1].ID {
+			r.Pinned = r.Pinned && row.Pinned // to pin a conversation is to pin where it ended
+		}
+		out, err := change.Put(r, replica.Revised)
+		saved = Saved{Status: "updated", ID: cmp.Or(row.under, r.ID), Topic: r.Topic, Redacted: out.Redacted, Notice: notice}
+		return err
 	})
+	return saved, err
 }
 
 // stillLive reads a record again inside a transaction, since another process may have changed it.
@@ -107,7 +159,7 @@ func stillLive(change *replica.Change, id string) (*record.Record, error) {
 func (m *Memory) Delete(ctx context.Context, ids ...string) ([]string, error) {
 	return with(ctx, m, func(c *call) ([]string, error) {
 		c.embedsLater = true // it brings no text
-		rows, err := gather(ids, c.current)
+		rows, err := gather(ids, c.deletable)
 		if err != nil {
 			return nil, err
 		}
@@ -115,8 +167,21 @@ func (m *Memory) Delete(ctx context.Context, ids ...string) ([]string, error) {
 	})
 }
 
+// deletable also takes a record that no branch holds, so that it is no longer listed as such.
+func (c *call) deletable(id string) ([]held, error) {
+	rows, err := c.current(id)
+	if adrift, ok := errors.AsType[adriftError](err); ok {
+		return []held{adrift.row}, nil
+	}
+	return rows, err
+}
+
 // remove deletes a record. The pairs that it was merged from stand alone again.
 func remove(change *replica.Change, row held) error {
+	if !row.Present {
+		change.Dismiss(row.ID)
+		return nil
+	}
 	if err := change.Delete(row.ID); err != nil {
 		return err
 	}

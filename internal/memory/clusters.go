@@ -46,30 +46,40 @@ func (m *Memory) Clusters(
 // mergeable groups unmerged pairs and knowledge by project and topic, newest first.
 func mergeable(db *store.Store, model, topic string) (map[string][]recall.Member, error) {
 	groups := map[string][]recall.Member{}
+	err := eachWithPassages(db, model, store.Filter{Topic: topic}, func(row *store.Row, passages []store.Passage) {
+		if row.Kind == record.Knowledge || row.Kind == record.QA && !row.Merged {
+			key := row.Project + "\x00" + strings.ToLower(row.Topic)
+			member := recall.Member{Record: &row.Record, Questions: recall.Questions(&row.Record, passages)}
+			groups[key] = append(groups[key], member)
+		}
+	})
+	return groups, err
+}
+
+// eachWithPassages calls fn for the answers and notes that pass a filter, newest first.
+func eachWithPassages(db *store.Store, model string, f store.Filter, fn func(*store.Row, []store.Passage)) error {
 	var after store.Position
 	for {
-		rows, err := db.List(store.Filter{Topic: topic}, after, 1000)
+		rows, err := db.List(f, after, 1000)
 		if err != nil || len(rows) == 0 {
-			return groups, err
+			return err
 		}
 		after = store.PositionOf(&rows[len(rows)-1].Record)
 		byNumber := map[int64]*store.Row{}
 		var numbers []int64
 		for _, row := range rows {
-			if row.Kind == record.Knowledge || row.Kind == record.QA && !row.Merged {
+			if row.Kind != record.Session {
 				byNumber[row.N] = row
 				numbers = append(numbers, row.N)
 			}
 		}
 		candidates, err := db.Candidates(model, numbers)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for _, c := range candidates {
 			if row := byNumber[c.N]; row != nil {
-				key := row.Project + "\x00" + row.Topic
-				member := recall.Member{Record: &row.Record, Questions: recall.Questions(&row.Record, c.Passages)}
-				groups[key] = append(groups[key], member)
+				fn(row, c.Passages)
 			}
 		}
 	}

@@ -21,36 +21,6 @@ const (
 	MaxLimit     = 50
 )
 
-// Marks are what every front end shows beside a record.
-type Marks struct {
-	Pinned  bool     `json:"pinned,omitempty"`
-	Foreign string   `json:"from_project,omitempty"`
-	Stale   []string `json:"stale,omitempty"`
-	From    string   `json:"imported_from,omitempty"`
-}
-
-// MarksOf returns a hit's marks.
-func MarksOf(h *recall.Hit) Marks { return Marks{h.Pinned, h.Foreign, h.Stale, h.From().Name()} }
-
-// Whole is a record with nothing left out, as front ends print it.
-type Whole struct {
-	record.Record
-	Title     string          `json:"title,omitempty"`
-	Relevance float64         `json:"relevance,omitempty"`
-	Foreign   string          `json:"from_project,omitempty"`
-	Stale     []string        `json:"stale,omitempty"`
-	From      string          `json:"imported_from,omitempty"`
-	Adrift    bool            `json:"on_no_branch,omitempty"`
-	Turns     []record.Record `json:"turns,omitempty"` // only `memorize show` gives them
-}
-
-// WholeOf returns all of a hit.
-func WholeOf(h *recall.Hit) Whole {
-	r := h.Record
-	r.SetFrom(record.Provenance{})
-	return Whole{r, h.Title, recall.Round(h.Score), h.Foreign, h.Stale, h.From().Name(), h.Adrift, nil}
-}
-
 // Search is a question that someone asks. It covers every project.
 type Search struct {
 	recall.Filter
@@ -102,8 +72,7 @@ func (m *Memory) query(ctx context.Context, fn func(*call, recall.Query) ([]*rec
 		if err != nil {
 			return found, err
 		}
-		c.markStale(hits...)
-		return Found{hits, notice}, nil
+		return Found{hits, notice}, c.mark(hits...)
 	})
 }
 
@@ -197,13 +166,28 @@ func (m *Memory) Recall(ctx context.Context, p Prompt) (out Recalled, err error)
 	var briefing *recall.Briefing
 	out.Found, err = m.query(ctx, func(c *call, q recall.Query) ([]*recall.Hit, error) {
 		q.Own = m.sessionID(p.Client, p.Conversation)
-		q.Loaded = c.loadedBy(p)
+		muted, err := c.muted()
+		if err != nil {
+			return nil, err
+		}
+		isLoaded := c.loadedBy(p)
+		q.Unwanted = func(h *recall.Hit) string {
+			switch {
+			case isMuted(muted, h):
+				return "you have muted it"
+			case isLoaded(h):
+				return "the agent has it in its own instructions"
+			}
+			return ""
+		}
 		if p.Brief {
 			b, err := recall.Brief(c.views(), q, p.Branch, p.Shown)
 			if err != nil {
 				return nil, err
 			}
-			c.markStale(slices.Concat(b.Pinned, b.Notes)...)
+			if err := c.mark(slices.Concat(b.Pinned, b.Notes)...); err != nil {
+				return nil, err
+			}
 			briefing = &b
 		}
 		q.Text = p.Text
@@ -219,6 +203,9 @@ func (m *Memory) Recall(ctx context.Context, p Prompt) (out Recalled, err error)
 		if !slices.Contains(out.IDs, h.ID) {
 			h.Verdict = "over the byte budget"
 		}
+	}
+	if !p.Explain {
+		m.Gave(Recipient{p.Client, p.Conversation}, Injected, out.Entries)
 	}
 	return out, nil
 }

@@ -3,11 +3,14 @@ package memory
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"memorize/internal/clean"
+	"memorize/internal/exchange"
 	"memorize/internal/markdown"
 	"memorize/internal/record"
 	"memorize/internal/replica"
+	"memorize/internal/secret"
 	"memorize/internal/text"
 	"memorize/store"
 )
@@ -16,8 +19,8 @@ import (
 type firstRelease struct {
 	live   []held
 	byPart map[string][]held
-	// trimmed has each part's text without the bullets that were deleted or edited. It is nil if none were.
-	trimmed map[string]string
+	// omitted has the record.LineHash of each line whose note was deleted or edited.
+	omitted map[string]bool
 }
 
 // sameWords is the share of its words that an old note must have in common with a bullet of today to be that one.
@@ -47,17 +50,31 @@ func (in *importer) firstReleaseNotes(src *source) (first firstRelease, err erro
 		first.live = append(first.live, f.held)
 	}
 	// Once the document has its new notes, a teammate's import may be what deleted the old ones.
-	if len(dropped) == 0 || slices.ContainsFunc(src.rows, func(n *earlierNote) bool { return n.Live }) {
-		return first, nil
+	if !slices.ContainsFunc(src.rows, func(n *earlierNote) bool { return n.Live }) {
+		first.omitted = onlyIn(src.Document, dropped)
 	}
-	first.trimmed = map[string]string{}
-	notes, err = markdown.Notes(src.Path, markdown.Without(src.Document, dropped))
-	for _, n := range notes {
-		if _, body := text.Head(n.Text); body != "" {
-			first.trimmed[n.Part] = n.Text
+	return first, nil
+}
+
+// onlyIn returns the hashes of the lines that some bullets have, and the rest of the document has not.
+func onlyIn(doc string, bullets []markdown.Bullet) map[string]bool {
+	if len(bullets) == 0 {
+		return nil
+	}
+	numbers := map[int]bool{}
+	for _, b := range bullets {
+		for _, number := range b.Lines {
+			numbers[number] = true
 		}
 	}
-	return first, err
+	only := map[string]bool{}
+	for i, line := range strings.Split(doc, "\n") {
+		redacted, _ := secret.Redact(line)
+		hash := record.LineHash(redacted)
+		wasOnly, isSeen := only[hash]
+		only[hash] = numbers[i+1] && (wasOnly || !isSeen) && strings.TrimSpace(line) != ""
+	}
+	return only
 }
 
 // adapt makes a new note the successor of the old ones. It reports false if they were all deleted.
@@ -65,14 +82,29 @@ func (first firstRelease) adapt(st *step) bool {
 	for _, old := range first.byPart[st.Part] {
 		st.succeeds = true
 		st.Pinned = st.Pinned || old.Pinned
-		st.Files = record.Union(st.Files, old.Files)
-		st.Replaces = old.ID
+		st.Cite(slices.Concat(st.Cited(), old.Cited()))
+		st.Succeed(&old.Record)
 	}
-	trimmed, isLeft := first.trimmed[st.Part]
-	if isLeft {
-		st.Text = trimmed
+	var omit []string
+	for line := range strings.Lines(st.Text) {
+		if first.omitted[record.LineHash(line)] {
+			omit = append(omit, record.LineHash(line))
+		}
 	}
-	return isLeft || first.trimmed == nil || st.succeeds
+	if omit == nil {
+		return true
+	}
+	trim(&st.Item, strings.Join(omit, " "))
+	_, body := text.Head(st.Text)
+	return strings.TrimSpace(body) != ""
+}
+
+func trim(item *exchange.Item, omit string) {
+	from := item.From()
+	from.Omit = omit
+	item.Text = from.Trim(item.Text)
+	from.Hash = item.TextHash()
+	item.SetFrom(from)
 }
 
 type foundBullet struct {

@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -27,6 +28,7 @@ type Touched struct {
 	ID       string `json:"id"`
 	Question string `json:"question,omitempty"`
 	Text     string `json:"text"`
+	Title    string `json:"-"`
 }
 
 const maxTouched = 20
@@ -89,7 +91,9 @@ func (c *call) describe(change int64, ids []string) (Change, error) {
 }
 
 func effectOf(db *store.Store, e store.Event) (Touched, error) {
-	touched := func(effect string, r *record.Record) Touched { return Touched{effect, e.ID, r.Question, r.Text} }
+	touched := func(effect string, r *record.Record) Touched {
+		return Touched{effect, e.ID, r.Question, r.Text, r.Title()}
+	}
 	if !e.Live {
 		return touched("removed", e.Before), nil
 	}
@@ -144,12 +148,59 @@ func (m *Memory) Undo(ctx context.Context, id string) (Change, error) {
 		if err != nil {
 			return undone, err
 		}
-		return undone, c.undo(changes[0])
+		return undone, c.reverse(changes[0], c.event("undo"))
 	})
 }
 
-func (c *call) undo(change int64) error {
-	event := c.event("undo")
+// Redo takes back the latest undo, and returns what that does.
+func (m *Memory) Redo(ctx context.Context) (Change, error) {
+	return with(ctx, m, func(c *call) (redone Change, err error) {
+		var latest int64
+		for _, s := range c.stores {
+			change, err := s.DB.LastUndo()
+			if err != nil {
+				return redone, err
+			}
+			latest = max(latest, change)
+		}
+		if latest == 0 {
+			return redone, errors.New("there is nothing to redo")
+		}
+		if err := c.checkUntouched(latest); err != nil {
+			return redone, err
+		}
+		event := c.event("redo")
+		if err := c.reverse(latest, event); err != nil {
+			return redone, err
+		}
+		return c.describe(event.Change, nil)
+	})
+}
+
+// checkUntouched fails if a record of a change has been edited, deleted or restored since.
+func (c *call) checkUntouched(change int64) error {
+	for _, s := range c.stores {
+		events, err := s.DB.Events(change)
+		if err != nil {
+			return err
+		}
+		seen := map[string]bool{}
+		for _, e := range slices.Backward(events) {
+			now, err := s.DB.Get(e.ID)
+			if err != nil {
+				return err
+			}
+			if !seen[e.ID] && now != nil && now.Live != e.Live {
+				return fmt.Errorf("%q has changed since, so nothing was changed; `memorize history %s` shows how",
+					now.Title(), e.ID)
+			}
+			seen[e.ID] = true
+		}
+	}
+	return nil
+}
+
+func (c *call) reverse(change int64, event store.Event) error {
 	restores := func(e store.Event) bool { return e.Before != nil }
 	// Restoring comes first in every store, so that a crash while undoing a move loses nothing.
 	for _, restoring := range []bool{true, false} {

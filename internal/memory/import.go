@@ -9,8 +9,10 @@ import (
 
 	"memorize/internal/clean"
 	"memorize/internal/exchange"
+	"memorize/internal/files"
 	"memorize/internal/record"
 	"memorize/internal/replica"
+	"memorize/internal/shell"
 	"memorize/internal/text"
 	"memorize/store"
 )
@@ -158,13 +160,16 @@ func (in *importer) planPlain(f *exchange.File) error {
 		} else if !item.Placed || s.InProject { // no path is committed
 			item.Project = to.project
 		}
+		if in.asker().Foreign(in.view(s), item.Project) != "" && files.IsPath(item.Project) && !files.Exists(item.Project) {
+			in.tellOfMissing(item.Project)
+		}
 		if item.Versioned {
 			in.adding = append(in.adding, step{Item: item, store: s, how: replica.Joined})
 			continue
 		}
 		in.complete(&item)
 		if item.Part != "" {
-			item.SetFrom(record.Provenance{Tool: f.Tool, Hash: cleanHash(item.Record)})
+			item.SetFrom(record.Provenance{Tool: f.Tool, Hash: clean.TextHash(item.Record)})
 		}
 		settled, err := in.settledEarlier(item, earlier, s == in.personal())
 		if err != nil {
@@ -175,12 +180,6 @@ func (in *importer) planPlain(f *exchange.File) error {
 		}
 	}
 	return nil
-}
-
-// cleanHash is the TextHash that r has once it is stored.
-func cleanHash(r record.Record) string {
-	_, _ = clean.Record(&r) // the gate reports a refusal
-	return r.TextHash()
 }
 
 // earlierNames returns the project's others, under which the personal store has had records.
@@ -316,4 +315,9 @@ func (in *importer) note(effect string, st step) {
 	if in.rehearsing {
 		in.Changes = append(in.Changes, ImportChange{effect, st.ID, st.Title(), st.Place, st.store.Dir()})
 	}
+}
+
+func (in *importer) tellOfMissing(project string) {
+	in.tell("the folder of the project " + project + " is not here; where it is now, run `memorize move --from-project " +
+		shell.Quote(project) + "`")
 }

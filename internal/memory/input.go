@@ -16,8 +16,6 @@ import (
 	"memorize/internal/snapshot"
 )
 
-const maxFiles = 20
-
 // Required fails on the first blank argument. It takes pairs of an argument's name and value.
 func Required(namesAndValues ...string) error {
 	for pair := range slices.Chunk(namesAndValues, 2) {
@@ -39,31 +37,31 @@ func ParseKind(kind string) ([]record.Kind, error) {
 	return nil, fmt.Errorf("kind is %.40q; use qa, knowledge, note or session", kind)
 }
 
-func (m *Memory) citations(specs []string) ([]record.Citation, error) {
-	if len(specs) > maxFiles {
-		return nil, fmt.Errorf("files has %d entries, and the limit is %d", len(specs), maxFiles)
+func (m *Memory) citations(specs []string) (all []record.Cited, err error) {
+	if len(specs) > cite.MaxFiles {
+		return nil, fmt.Errorf("files has %d entries, and the limit is %d", len(specs), cite.MaxFiles)
 	}
-	var all []record.Citation
+	checker := cite.NewChecker(m.cfg.Project)
 	for _, spec := range specs {
-		c, err := m.citation(spec)
+		c, err := m.citation(checker, spec)
 		if err != nil {
 			return nil, fmt.Errorf("files: %w", err)
 		}
-		all = record.Union(all, []record.Citation{c})
+		all = append(all, c)
 	}
 	return all, nil
 }
 
 // citation pins a file of the local project. A shared server cannot see its callers' files, and keeps only the name.
-func (m *Memory) citation(spec string) (record.Citation, error) {
+func (m *Memory) citation(checker *cite.Checker, spec string) (record.Cited, error) {
 	c, err := cite.Parse(spec)
 	if err != nil {
-		return c, err
+		return record.Cited{}, err
 	}
 	if m.asker().Remote {
-		return c, cite.CheckName(c)
+		return record.Cited{Citation: c}, cite.CheckName(c)
 	}
-	return cite.Pin(m.cfg.Project, c)
+	return checker.Pin(c)
 }
 
 // Bounds narrow a search, as a user or an agent spells them.

@@ -14,6 +14,9 @@ import (
 	"memorize/store"
 )
 
+// everything is a Limit that no store reaches.
+const everything = 1 << 30
+
 // Listing is a page of records, newest first.
 type Listing struct {
 	recall.Filter
@@ -60,8 +63,7 @@ func (c *call) page(l Listing, after store.Position) (hits []*recall.Hit, next s
 			return nil, "", err
 		}
 	}
-	c.markStale(hits...)
-	return hits, next, nil
+	return hits, next, c.mark(hits...)
 }
 
 func parseCursor(cursor string) (store.Position, error) {
@@ -123,6 +125,44 @@ func (m *Memory) Each(ctx context.Context, l Listing, fn func(*recall.Hit) error
 	}
 }
 
+// Select returns all that a list has. Unless the filter names a project, it only counts other projects' records.
+func (m *Memory) Select(ctx context.Context, f recall.Filter) (hits []*recall.Hit, foreign int, err error) {
+	all, _, err := m.List(ctx, Listing{Filter: f, Limit: everything})
+	hits = slices.DeleteFunc(slices.Clone(all), func(h *recall.Hit) bool { return h.Foreign != "" && f.Project == "" })
+	return hits, len(all) - len(hits), err
+}
+
+// ProjectNamed reads "." for this project, "global", a project's name, or the end of one.
+func (m *Memory) ProjectNamed(ctx context.Context, name string) (string, error) {
+	switch {
+	case name == "." || slices.Contains(m.asker().Projects, name):
+		return m.asker().Projects[0], nil
+	case name == "global" || name == recall.NoProject:
+		return recall.NoProject, nil
+	}
+	overview, err := m.Overview(ctx)
+	if err != nil {
+		return "", err
+	}
+	var known, fitting []string
+	for _, p := range overview.Projects {
+		if p.Name == name {
+			return name, nil
+		}
+		known = append(known, p.Name)
+		if strings.HasSuffix(strings.ToLower(slashed(p.Name)), "/"+strings.ToLower(name)) {
+			fitting = append(fitting, p.Name)
+		}
+	}
+	if len(fitting) == 1 {
+		return fitting[0], nil
+	}
+	if len(fitting) > 1 {
+		known = fitting
+	}
+	return "", fmt.Errorf("project is %.80q; use . for this one, global, or one of: %.500s", name, strings.Join(known, ", "))
+}
+
 // Count is how many live records a topic, a kind or a project has.
 type Count struct {
 	Name    string `json:"name"`
@@ -138,37 +178,51 @@ type Overview struct {
 
 // Overview covers all stores.
 func (m *Memory) Overview(ctx context.Context) (Overview, error) {
-	return with(ctx, m, func(c *call) (Overview, error) {
-		topics := map[string]int{}
-		kinds := map[string]int{}
-		projects := map[string]int{}
-		for _, s := range c.views() {
-			scopes, err := s.DB.Scopes()
-			if err != nil {
-				return Overview{}, err
-			}
-			conversations, err := s.DB.CountConversations()
-			if err != nil {
-				return Overview{}, err
-			}
-			for _, scope := range scopes {
-				if scope.Kind == record.Session { // a conversation counts once
-					topics[record.SessionTopic] -= scope.Live - conversations[scope.N]
-					scope.Live = conversations[scope.N]
-				}
-				kinds[string(scope.Kind)] += scope.Live
-				projects[s.ProjectOf(scope)] += scope.Live
-			}
-			named, err := s.DB.Topics("")
-			if err != nil {
-				return Overview{}, err
-			}
-			for _, t := range named {
-				topics[t.Name] += t.Live
-			}
+	return with(ctx, m, (*call).overview)
+}
+
+func (c *call) overview() (Overview, error) {
+	topics := map[string]int{}
+	kinds := map[string]int{}
+	projects := map[string]int{}
+	for _, s := range c.views() {
+		scopes, err := s.DB.Scopes()
+		if err != nil {
+			return Overview{}, err
 		}
-		return Overview{counts(topics), counts(kinds), counts(projects)}, nil
-	})
+		conversations, err := s.DB.CountConversations()
+		if err != nil {
+			return Overview{}, err
+		}
+		for _, scope := range scopes {
+			if scope.Kind == record.Session { // a conversation counts once
+				topics[record.SessionTopic] -= scope.Live - conversations[scope.N]
+				scope.Live = conversations[scope.N]
+			}
+			kinds[string(scope.Kind)] += scope.Live
+			projects[s.ProjectOf(scope)] += scope.Live
+		}
+		named, err := s.DB.Topics("")
+		if err != nil {
+			return Overview{}, err
+		}
+		for _, t := range named {
+			topics[t.Name] += t.Live
+		}
+	}
+	return Overview{counts(whateverCase(topics)), counts(kinds), counts(projects)}, nil
+}
+
+// whateverCase adds up the names that differ only in case, under the commonest.
+func whateverCase(byName map[string]int) map[string]int {
+	spelling := map[string]string{}
+	joined := map[string]int{}
+	for _, c := range counts(byName) {
+		key := strings.ToLower(c.Name)
+		spelling[key] = cmp.Or(spelling[key], c.Name)
+		joined[spelling[key]] += c.Records
+	}
+	return joined
 }
 
 func counts(byName map[string]int) []Count {

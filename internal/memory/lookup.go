@@ -66,8 +66,12 @@ func idsOf(rows []held) (ids []string) {
 
 // namesOf is idsOf, but a conversation that was asked for stands for its turns.
 func namesOf(rows []held) (names []string) {
+	seen := map[string]bool{}
 	for _, row := range rows {
-		names = record.Union(names, []string{cmp.Or(row.under, row.ID)})
+		if name := cmp.Or(row.under, row.ID); !seen[name] {
+			seen[name] = true
+			names = append(names, name)
+		}
 	}
 	return names
 }
@@ -182,21 +186,22 @@ func (c *call) current(prefix string) ([]held, error) {
 
 // Get returns one conversation or record, even one that no branch holds.
 func (m *Memory) Get(ctx context.Context, id string) (*recall.Hit, error) {
-	return with(ctx, m, func(c *call) (*recall.Hit, error) {
-		rows, err := c.current(id)
-		if adrift, ok := errors.AsType[adriftError](err); ok {
-			return c.hit(adrift.row), nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		if rows[0].under != "" {
-			return c.whole(rows), nil
-		}
-		hit := c.hit(rows[0])
-		c.markStale(hit)
-		return hit, nil
-	})
+	return with(ctx, m, func(c *call) (*recall.Hit, error) { return c.get(id) })
+}
+
+func (c *call) get(id string) (*recall.Hit, error) {
+	rows, err := c.current(id)
+	if adrift, ok := errors.AsType[adriftError](err); ok {
+		return c.hit(adrift.row), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	hit := c.hit(rows[0])
+	if rows[0].under != "" {
+		hit = c.whole(rows)
+	}
+	return hit, c.mark(hit)
 }
 
 func (c *call) hit(row held) *recall.Hit {

@@ -1,11 +1,11 @@
 package memory
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"memorize/internal/clean"
@@ -77,7 +77,7 @@ func (c *call) planMerge(merge Merge, used map[string]bool) (plan held, merged M
 			return plan, merged, fmt.Errorf("the source %s is used twice", source.ID)
 		case !source.Live || source.Merged:
 			return plan, merged, errChanged(source.ID)
-		case source.store != plan.store || source.Project != k.Project || source.Topic != k.Topic:
+		case source.store != plan.store || source.Project != k.Project || !strings.EqualFold(source.Topic, k.Topic):
 			return plan, merged, errors.New("sources must share one store, project and topic")
 		case source.Kind != record.QA && source.Kind != record.Knowledge:
 			return plan, merged, fmt.Errorf("the source %s is a %s; only pairs and knowledge are merged", source.ID, source.Kind)
@@ -106,7 +106,7 @@ func inherit(k, source *record.Record) {
 	}
 	k.Sources = record.Union(k.Sources, ids)
 	k.SourceQuestions = record.Union(k.SourceQuestions, questions)
-	k.Files = record.Union(k.Files, source.Files)
+	k.Cite(slices.Concat(k.Cited(), source.Cited()))
 	k.Pinned = k.Pinned || source.Pinned
 }
 
@@ -122,7 +122,9 @@ func applyMerge(change *replica.Change, k record.Record, sources []string) error
 			source.Pinned = false
 			_, err = change.Put(source, replica.Revised)
 		case id != k.ID:
-			k.Replaces = cmp.Or(k.Replaces, id)
+			if k.Replaces == "" {
+				k.Succeed(source)
+			}
 			err = change.Delete(id)
 		}
 		if err != nil {

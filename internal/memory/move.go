@@ -27,14 +27,15 @@ func (m *Memory) Move(ctx context.Context, toProject bool, ids ...string) ([]str
 		if i := slices.IndexFunc(rows, func(h held) bool { return h.Kind == record.Session }); i >= 0 {
 			return nil, fmt.Errorf("%s is a session, and those are never shared", rows[i].ID)
 		}
-		return c.move(rows, func(row held) (*replica.Store, string) {
-			switch {
-			case toProject:
-				return c.stores[0], ""
-			case row.store == c.personal():
-				return row.store, row.Project
+		return c.move("move", rows, func(row held, r *record.Record) *replica.Store {
+			if toProject {
+				r.Project = ""
+				return c.stores[0]
 			}
-			return c.personal(), c.project()[0]
+			if row.store != c.personal() {
+				r.Project = c.project()[0]
+			}
+			return c.personal()
 		})
 	})
 }
@@ -60,11 +61,13 @@ func (m *Memory) Adopt(ctx context.Context, from string, toProject bool) ([]stri
 		if err != nil {
 			return nil, err
 		}
-		return c.move(rows, func(row held) (*replica.Store, string) {
+		return c.move("move", rows, func(row held, r *record.Record) *replica.Store {
 			if toProject && row.Kind != record.Session {
-				return c.stores[0], ""
+				r.Project = ""
+				return c.stores[0]
 			}
-			return c.personal(), c.privateProject()
+			r.Project = c.privateProject()
+			return c.personal()
 		})
 	})
 }
@@ -91,19 +94,18 @@ func (c *call) ofProject(name string) (all []held, err error) {
 	return all, err
 }
 
-// move gives each row the store and the project that place has for it.
-func (c *call) move(rows []held, place func(held) (*replica.Store, string)) ([]string, error) {
+// move files each row anew: place changes its project or its topic, and returns its store.
+func (c *call) move(action string, rows []held, place func(held, *record.Record) *replica.Store) ([]string, error) {
 	var copies, leaving []held
 	newID := map[string]string{}
 	for _, row := range rows {
-		to, project := place(row)
 		r := row.Record
-		r.Project = project
+		to := place(row, &r)
 		if _, err := clean.Record(&r); err != nil { // for its new id, which other records name
 			return nil, fmt.Errorf("%s: %w", row.ID, err)
 		}
 		if r.ID != row.ID {
-			r.Replaces = row.ID
+			r.Succeed(&row.Record)
 		}
 		if r.ID != row.ID || to != row.store {
 			leaving = append(leaving, row)
@@ -112,7 +114,7 @@ func (c *call) move(rows []held, place func(held) (*replica.Store, string)) ([]s
 		copies = append(copies, held{Row: &store.Row{Record: r}, store: to})
 	}
 	// The copies are made first, so that a crash between the stores loses nothing.
-	event := c.event("move")
+	event := c.event(action)
 	err := c.writeEach(event, copies, func(change *replica.Change, row held) error {
 		r := row.Record
 		r.Sources = nil

@@ -32,7 +32,10 @@ func (m *Memory) Purge(ctx context.Context, ids ...string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		return namesOf(named), c.erase(append(rows, earlier...))
+		if err := c.erase(append(rows, earlier...)); err != nil {
+			return nil, err
+		}
+		return namesOf(named), nil
 	})
 }
 
@@ -65,6 +68,9 @@ func (c *call) erase(rows []held) error {
 	for _, row := range rows {
 		left[row.store]++
 	}
+	if err := c.eraseUses(slices.Concat(idsOf(rows), namesOf(rows))); err != nil {
+		return err
+	}
 	err := c.writeEach(store.Event{}, rows, func(change *replica.Change, row held) error {
 		if err := remove(change, row); err != nil {
 			return err
@@ -91,6 +97,22 @@ func (c *call) erase(rows []held) error {
 		}
 	}
 	return nil
+}
+
+// eraseUses is apart from the rest, since the personal store has the uses of the project's records too.
+func (c *call) eraseUses(ids []string) error {
+	if err := c.takeUses(); err != nil || c.personal().ReadOnly() {
+		return err
+	}
+	wasUsed := false
+	err := c.personal().DB.WriteContext(c.ctx, func(tx *store.Tx) (err error) {
+		wasUsed, err = tx.EraseUses(ids)
+		return err
+	})
+	if wasUsed && !slices.Contains(c.written, c.personal()) {
+		c.written = append(c.written, c.personal())
+	}
+	return err
 }
 
 // unquote takes a purged question out of the knowledge that lists it, and returns the ids of that.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"memorize/internal/clean"
 	"memorize/internal/exchange"
@@ -48,7 +49,7 @@ func (in *importer) planTracked(tracked []*exchange.File, covered []string) erro
 	var orphans []*earlierNote // a file may only have been renamed
 	for key, notes := range earlier {
 		if key.tool == "" && key.path != "" && !files.Exists(key.path) && key.global == (in.scope == "global") {
-			orphans = append(orphans, slices.DeleteFunc(notes, func(n *earlierNote) bool { return !n.Live })...)
+			orphans = append(orphans, notes...)
 		}
 	}
 	slices.SortFunc(orphans, func(a, b *earlierNote) int { return cmp.Compare(a.N, b.N) })
@@ -59,7 +60,7 @@ func (in *importer) planTracked(tracked []*exchange.File, covered []string) erro
 		}
 	}
 	for _, orphan := range orphans {
-		path := in.pathOf(orphan.from)
+		path := in.checker.PathOf(orphan.from)
 		if slices.ContainsFunc(covered, func(dir string) bool { return files.IsWithin(dir, path) }) {
 			in.remove(orphan)
 		}
@@ -115,7 +116,7 @@ func (in *importer) earlierNotes() (map[sourceKey][]*earlierNote, error) {
 				continue
 			}
 		}
-		key := sourceKey{from.Tool, in.pathOf(from), target{row.store, row.Project}.isGlobal()}
+		key := sourceKey{from.Tool, in.checker.PathOf(from), target{row.store, row.Project}.isGlobal()}
 		all[key] = append(all[key], &earlierNote{held: row, from: from})
 	}
 	return all, nil
@@ -129,9 +130,16 @@ func (in *importer) planSource(src *source, orphans []*earlierNote) error {
 		return err
 	}
 	// Teammates do not have such a file, so its notes are not shared merely by being brought up to date.
-	isPersonal := func(n *earlierNote) bool { return n.Live && !n.store.InProject }
-	if src.from.Local != "" && in.scope == "" && !src.to.isGlobal() && slices.ContainsFunc(src.rows, isPersonal) {
+	wasPersonal := slices.ContainsFunc(src.rows, func(n *earlierNote) bool { return n.Live && !n.store.InProject }) ||
+		slices.ContainsFunc(first.live, func(h held) bool { return !h.store.InProject })
+	if src.from.Local != "" && in.scope == "" && !src.to.isGlobal() && wasPersonal {
 		src.to = in.private()
+	}
+	if src.from.Local != "" && in.scope == "" && src.to.store.InProject && len(src.rows) == 0 {
+		in.tell("files that are not in the repository go into the team's store too; --global keeps them to yourself")
+	}
+	if len(src.rows) == 0 && src.Document != "" {
+		src.rows = formerSelf(items, orphans)
 	}
 	for i, old := range match(src, items, orphans) {
 		item := items[i]
@@ -143,6 +151,9 @@ func (in *importer) planSource(src *source, orphans []*earlierNote) error {
 			err = in.addNote(src, item, first)
 		case !old.Live || !old.IsAsImported():
 			in.Gone++
+			in.follow(item, old)
+		case item.From().At < old.from.At:
+			in.Known++
 		default:
 			err = in.replace(src, item, old)
 		}
@@ -181,6 +192,9 @@ func (in *importer) prepare(src *source) (items []exchange.Item) {
 		from := src.from
 		from.Part = item.Part
 		from.Hash = item.TextHash()
+		if !item.Updated.IsZero() {
+			from.At = item.Updated.UTC().Format(time.DateTime)
+		}
 		item.SetFrom(from)
 		switch i, isRepeated := at[item.Part]; {
 		case !isRepeated:
@@ -222,44 +236,22 @@ func (in *importer) ofThisProject(src *source) []exchange.Item {
 	})
 }
 
-// match returns for each item the note that it was before, or nil. A section keeps
-// its note if its text is the same, or its headings are, or all but its headings is.
-func match(src *source, items []exchange.Item, orphans []*earlierNote) []*earlierNote {
-	type key func(*record.Record) string
-	byText := func(r *record.Record) string { return r.From().Hash }
-	byPart := func(r *record.Record) string { return r.From().Part }
-	byBody := func(r *record.Record) string {
-		_, body := text.Head(r.Text)
-		return body
+// follow keeps a deletion or an edit with its section, if that has another file or heading now.
+func (in *importer) follow(item exchange.Item, old *earlierNote) {
+	now := item.From()
+	if now.Path == old.from.Path && now.Local == old.from.Local && now.Part == old.from.Part {
+		return
 	}
-	matches := make([]*earlierNote, len(items))
-	pass := func(notes []*earlierNote, live bool, keys ...key) {
-		for _, keyOf := range keys {
-			free := map[string]*earlierNote{}
-			for _, n := range notes {
-				if n.Live == live && !n.claimed && keyOf(&n.Record) != "" {
-					free[keyOf(&n.Record)] = n
-				}
-			}
-			for i := range items {
-				if n := free[keyOf(&items[i].Record)]; matches[i] == nil && n != nil && !n.claimed {
-					n.claimed = true
-					matches[i] = n
-				}
-			}
-		}
+	item.Project = old.Project
+	st := step{Item: exchange.Item{Record: record.Record{Version: item.Grave()}}, store: old.store, how: replica.Joined}
+	if old.Live {
+		now.Hash = old.from.Hash
+		st.Record = old.Record
+		st.SetFrom(now)
+		st.how = replica.Revised
+		in.Gone-- // it counts as known
 	}
-	if src.Tool != "" {
-		pass(src.rows, true, byPart)
-		pass(src.rows, false, byPart)
-		return matches
-	}
-	pass(src.rows, true, byText)
-	pass(src.rows, false, byText)
-	pass(src.rows, true, byPart, byBody)
-	pass(src.rows, false, byPart, byBody)
-	pass(orphans, true, byText, byBody)
-	return matches
+	in.adding = append(in.adding, st)
 }
 
 func (in *importer) addNote(src *source, item exchange.Item, first firstRelease) error {
@@ -300,6 +292,7 @@ func (in *importer) replace(src *source, item exchange.Item, old *earlierNote) e
 	if err != nil {
 		return err
 	}
+	trim(&item, old.from.Omit)
 	from := item.From()
 	from.OwnTopic = old.from.OwnTopic
 	if from.OwnTopic {
@@ -308,9 +301,8 @@ func (in *importer) replace(src *source, item exchange.Item, old *earlierNote) e
 	item.Project = to.project
 	item.ID = item.TrueID()
 	item.Pinned = item.Pinned || old.Pinned
-	item.Replaces = old.ID
-	isGlob := func(c record.Citation) bool { return c.Hash == "" }
-	item.Files = record.Union(item.Files, slices.DeleteFunc(slices.Clone(old.Files), isGlob))
+	isGlob := func(c record.Cited) bool { return c.Hash == "" }
+	cited := slices.Concat(item.Cited(), slices.DeleteFunc(old.Cited(), isGlob))
 	if from.Hash == old.from.Hash {
 		item.Author = old.Author
 		item.Unknown = old.Unknown
@@ -320,8 +312,9 @@ func (in *importer) replace(src *source, item exchange.Item, old *earlierNote) e
 		}
 	}
 	item.SetFrom(from)
+	item.Cite(cited)
 	if item.ID != old.ID {
-		item.Replaces = old.ID
+		item.Succeed(&old.Record)
 	}
 	in.replacing = append(in.replacing, step{Item: item, store: to.store, how: replica.Revised, succeeds: true})
 	in.retiring = append(in.retiring, step{Item: exchange.Item{Record: old.Record}, store: old.store, succeeded: true})

@@ -53,16 +53,18 @@ func (c *call) everKnown(id string) ([]held, error) {
 
 // Adrift lists the records that this machine has seen, and that no branch holds any more.
 func (m *Memory) Adrift(ctx context.Context) ([]*recall.Hit, error) {
-	return with(ctx, m, func(c *call) (hits []*recall.Hit, err error) {
-		for _, s := range c.stores {
-			more, err := c.adriftIn(s)
-			if err != nil {
-				return nil, err
-			}
-			hits = append(hits, more...)
+	return with(ctx, m, (*call).adrift)
+}
+
+func (c *call) adrift() (hits []*recall.Hit, err error) {
+	for _, s := range c.stores {
+		more, err := c.adriftIn(s)
+		if err != nil {
+			return nil, err
 		}
-		return hits, nil
-	})
+		hits = append(hits, more...)
+	}
+	return hits, nil
 }
 
 func (c *call) adriftIn(s *replica.Store) (hits []*recall.Hit, err error) {

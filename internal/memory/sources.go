@@ -26,17 +26,6 @@ func (c *call) localPaths() map[string]string {
 	return c.local
 }
 
-// pathOf returns where a note's file is on this machine, or "" if it is someone else's or has none.
-func (c *call) pathOf(from record.Provenance) string {
-	switch {
-	case from.Local != "":
-		return c.localPaths()[from.Local]
-	case filepath.IsLocal(from.Path):
-		return filepath.Join(c.cfg.Project.Root, from.Path)
-	}
-	return ""
-}
-
 // name gives each source its Provenance, so that no path of this machine is committed.
 func (in *importer) name(sources []*source) error {
 	var inside []string
@@ -54,6 +43,10 @@ func (in *importer) name(sources []*source) error {
 	fresh := map[string]string{}
 	for _, src := range sources {
 		rel, isInside := in.cfg.Project.Rel(src.Path)
+		isPrivate := ignored[rel] || filepath.Base(rel) == "CLAUDE.local.md" || !isInside && src.Strays
+		if src.InFolder && isPrivate && in.scope == "" && src.to.store.InProject { // nobody has named it
+			src.to = in.private()
+		}
 		switch {
 		case src.Partial:
 			src.from = record.Provenance{Tool: src.Tool}
@@ -98,10 +91,10 @@ func (m *Memory) Outdated(ctx context.Context) ([]exchange.Found, error) {
 	return with(ctx, m, func(c *call) (all []exchange.Found, err error) {
 		rows, err := c.importedRows()
 		for _, row := range live(rows) {
-			if !row.IsAsImported() || c.sourceChange(&row.Record) == "" {
+			if !row.IsAsImported() || c.checker.SourceChange(&row.Record) == "" {
 				continue
 			}
-			found := exchange.Found{Path: c.pathOf(row.From())}
+			found := exchange.Found{Path: c.checker.PathOf(row.From())}
 			if (target{row.store, row.Project}).isGlobal() {
 				found.Scope = "global"
 			} else if !row.store.InProject {
@@ -137,7 +130,7 @@ func (c *call) loadedBy(p Prompt) func(*recall.Hit) bool {
 				}
 			}
 		}
-		if _, isLoaded := paths[c.pathOf(h.From())]; isLoaded && h.IsAsImported() && c.sourceChange(&h.Record) != "" {
+		if _, isLoaded := paths[c.checker.PathOf(h.From())]; isLoaded && h.IsAsImported() && c.checker.SourceChange(&h.Record) != "" {
 			return true // the agent has a newer text
 		}
 		return hasAll(lines, h)

@@ -3,131 +3,65 @@ package memory
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"memorize/internal/cite"
-	"memorize/internal/files"
-	"memorize/internal/markdown"
 	"memorize/internal/recall"
 	"memorize/internal/record"
+	"memorize/store"
 )
 
-// markStale judges only this project's records: no other's files are at hand.
-func (c *call) markStale(hits ...*recall.Hit) {
+// Stale is a record whose files have changed, with what they say now.
+type Stale struct {
+	*recall.Hit
+	Code []cite.Code
+}
+
+// Stale lists this project's, the newest first.
+func (m *Memory) Stale(ctx context.Context) ([]Stale, error) { return with(ctx, m, (*call).stale) }
+
+func (c *call) stale() (all []Stale, err error) {
+	hits, _, err := c.page(Listing{Cites: true, Turns: true, Limit: everything}, store.Position{})
 	for _, h := range hits {
-		if h.Foreign != "" || c.asker().Remote {
-			continue
-		}
-		h.Stale = nil
-		if what := c.sourceChange(&h.Record); what != "" {
-			h.Stale = append(h.Stale, what)
-		}
-		for _, cited := range h.Files[:min(len(h.Files), maxFiles)] {
-			if what := cite.Check(c.cfg.Project, cited); what != "" {
-				h.Stale = append(h.Stale, what)
-			}
+		if len(h.Stale) > 0 {
+			all = append(all, Stale{h, c.checker.Changed(&h.Record)})
 		}
 	}
-}
-
-// A document is a Markdown file's notes as an import would make them now.
-type document struct {
-	gone   bool
-	hashes map[string]bool
-	parts  map[string]record.Record
-}
-
-// document reads each file once in a call.
-func (c *call) document(from record.Provenance) document {
-	path := c.pathOf(from)
-	if d, isRead := c.documents[path]; isRead {
-		return d
-	}
-	content, err := c.read(from)
-	d := document{gone: err != nil, hashes: map[string]bool{}, parts: map[string]record.Record{}}
-	notes, _ := markdown.Notes(path, files.Unix(content)) // one that is past a limit has changed
-	for _, n := range notes {
-		d.hashes[n.TextHash()] = true
-		d.parts[n.Part] = n.Record
-	}
-	c.documents[path] = d
-	return d
-}
-
-func (c *call) read(from record.Provenance) (string, error) {
-	if from.Local == "" {
-		return cite.Read(c.cfg.Project, from.Path)
-	}
-	return files.ReadText(c.pathOf(from), markdown.MaxBytes)
-}
-
-// sourceChange says what has happened to the section that a note was imported from, or "".
-func (c *call) sourceChange(r *record.Record) string {
-	from := r.From()
-	if !from.IsDocument() || c.pathOf(from) == "" {
-		return ""
-	}
-	switch d := c.document(from); {
-	case d.gone:
-		return from.Path + " is gone"
-	case d.hashes[from.Hash] || cleanHash(d.parts[from.Part]) == from.Hash:
-		return ""
-	}
-	return from.Path + " has changed since it was imported"
+	return all, err
 }
 
 // Confirm says that a stale record is still true. It pins the cited lines as
 // they are now, and drops the citations of what is gone.
 func (m *Memory) Confirm(ctx context.Context, id string) (Saved, error) {
+	return m.Update(ctx, id, Edit{Confirm: true})
+}
+
+// confirm returns a notice of what r now cites.
+func (c *call) confirm(r *record.Record) (string, error) {
+	switch {
+	case c.asker().Remote:
+		return "", errors.New("confirm: a shared server cannot see your files")
+	case len(r.Files) == 0 && !r.From().IsDocument():
+		return "", fmt.Errorf("%s cites no files, so it cannot be stale", r.ID)
+	case r.Project != "" && !slices.Contains(c.asker().Projects, r.Project):
+		return "", fmt.Errorf("%s belongs to %s; confirm it there", r.ID, r.Project)
+	}
+	isLost := slices.ContainsFunc(c.checker.Changed(r), func(code cite.Code) bool { return code.Now == "" })
+	hadFiles := len(r.Files) > 0
+	c.checker.Confirm(r)
 	var cites []string
-	saved, err := m.revise(ctx, id, "confirm", func(c *call, r *record.Record) error {
-		if len(r.Files) == 0 && !r.From().IsDocument() {
-			return fmt.Errorf("%s cites no files, so it cannot be stale", r.ID)
-		}
-		if r.Project != "" && !slices.Contains(m.asker().Projects, r.Project) {
-			return fmt.Errorf("%s belongs to %s; confirm it there", r.ID, r.Project)
-		}
-		c.confirmSource(r)
-		stale := r.Files
-		r.Files = nil
-		cites = nil
-		for _, c := range stale {
-			if c, ok := m.repin(c); ok {
-				r.Files = append(r.Files, c)
-				cites = append(cites, c.String())
-			}
-		}
-		return nil
-	})
-	saved.Notice = fmt.Sprintf(
-		"it now cites %s; if the code has moved, `memorize edit %s --file PATH:LINES` cites it anew",
-		cmp.Or(strings.Join(cites, ", "), "nothing"), saved.ID)
-	return saved, err
-}
-
-// confirmSource makes a note the user's own version of its section as that is now, or of none if that has gone.
-func (c *call) confirmSource(r *record.Record) {
-	if c.sourceChange(r) == "" {
-		return
+	for _, cited := range r.Files {
+		cites = append(cites, cited.String())
 	}
-	from := r.From()
-	now, isThere := c.document(from).parts[from.Part]
-	from.Hash = cleanHash(now)
-	if !isThere {
-		from = record.Provenance{Hash: r.TextHash()}
+	notice := "it now cites " + cmp.Or(strings.Join(cites, ", "), "nothing")
+	switch {
+	case isLost:
+		return notice + ", since its lines were not found again; `memorize edit ID --file PATH:LINES` cites others", nil
+	case !hadFiles:
+		return "", nil
 	}
-	r.SetFrom(from)
-}
-
-func (m *Memory) repin(c record.Citation) (record.Citation, bool) {
-	if cite.Check(m.cfg.Project, c) == "" {
-		return c, true
-	}
-	pinned, err := cite.Pin(m.cfg.Project, c)
-	if err != nil {
-		pinned, err = cite.Pin(m.cfg.Project, record.Citation{Path: c.Path}) // the file may only be shorter
-	}
-	return pinned, err == nil
+	return notice, nil
 }

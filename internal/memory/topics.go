@@ -1,6 +1,8 @@
 package memory
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,6 +10,7 @@ import (
 	"memorize/internal/recall"
 	"memorize/internal/record"
 	"memorize/internal/replica"
+	"memorize/internal/text"
 	"memorize/store"
 )
 
@@ -67,4 +70,41 @@ func closestTopic(topics []store.Topic, model *embed.Model, name string) (string
 		}
 	}
 	return closest, learned, nil
+}
+
+// keepTopics gives the other stores the vectors of their own topics. It only saves time, so it ignores a failure.
+func (c *call) keepTopics(except *replica.Store, model *embed.Model, learned map[string]record.Vector) {
+	for _, s := range c.stores {
+		if s == except || len(learned) < 2 { // one is the new topic's
+			continue
+		}
+		_ = s.DB.WriteContext(c.ctx, func(tx *store.Tx) error {
+			tx.SetTopicVectors(model.ID, learned)
+			return nil
+		})
+	}
+}
+
+// RenameTopic gives all records of a topic another, new or not, as one change. It returns their new ids.
+func (m *Memory) RenameTopic(ctx context.Context, from, to string) ([]string, error) {
+	from, to = text.OneLine(from), text.OneLine(to)
+	if err := Required("the old topic", from, "the new topic", to); err != nil {
+		return nil, err
+	}
+	return with(ctx, m, func(c *call) ([]string, error) {
+		rows, err := c.rowsOf(func(db *store.Store) ([]*store.Row, error) {
+			return db.List(store.Filter{Topic: from}, store.Position{}, -1)
+		})
+		if err != nil {
+			return nil, err
+		}
+		rows = slices.DeleteFunc(rows, func(h held) bool { return h.Kind == record.Session })
+		if len(rows) == 0 {
+			return nil, fmt.Errorf("no answer or note has the topic %.80q; `memorize topics` lists them", from)
+		}
+		return c.move("rename", rows, func(row held, r *record.Record) *replica.Store {
+			r.Retopic(to)
+			return row.store
+		})
+	})
 }

@@ -69,6 +69,7 @@ const (
 	ForeignFloor = 0.60 // the same for another project's answer
 	Evidence     = 0.55 // below which the words that a conversation shares with a prompt may be chance
 	Similar      = 0.75 // from which a record may repeat or contradict another
+	SameSubject  = 0.55 // from which one that tells of a change may be about another
 	AskedAgain   = 0.85 // from which two questions are one, and worth merging
 	SameTopic    = 0.88
 )

@@ -36,48 +36,70 @@ type Injection struct {
 	IDs   []string `json:"ids"`
 	// Quoted names the parts of turns that it has. Both lists count as shown for later prompts.
 	Quoted []string `json:"quoted,omitempty"`
+	// Entries say why each of the IDs is there, and what it takes.
+	Entries []Entry `json:"-"`
+}
+
+// Entry is one record of a block.
+type Entry struct {
+	ID    string
+	Why   string
+	Bytes int
 }
 
 // Block words what a hook injects. With a briefing it has the first prompt's budget.
 func Block(matches []*Hit, briefing *Briefing) Injection {
 	b := block{room: laterBudget - len(header) - len(closing)}
 	if briefing == nil {
-		b.addAll(matches, b.room)
+		b.addAll(matches, b.room, matched)
 	} else {
 		b.room += firstBudget - laterBudget
 		b.addLatest(briefing.Latest, matches)
 		// Pinned records may take what the matches do not need.
-		b.addAll(briefing.Pinned, b.room-min(len(matches), 5)*minEntry)
-		b.addAll(matches, min(b.room, laterBudget))
+		b.addAll(briefing.Pinned, b.room-min(len(matches), 5)*minEntry, func(*Hit) string { return "is pinned" })
+		b.addAll(matches, min(b.room, laterBudget), matched)
 		b.room = min(b.room, notesBudget)
 		for _, h := range briefing.Notes {
 			if len(entry(10, h, subject(h), "", h.Text)) <= b.room {
-				b.add(h, b.room)
+				b.add(h, subject(h), "is a note of the project, for the first prompt", b.room)
 			}
 		}
 	}
 	if len(b.entries) == 0 {
 		return Injection{}
 	}
-	return Injection{header + strings.Join(b.entries, "") + closing, b.ids, b.quoted}
+	return Injection{header + strings.Join(b.entries, "") + closing, b.ids, b.quoted, b.given}
 }
 
 // Transcript words turns whole, as a block that a capture will leave out.
 func Transcript(turns []*Hit) string {
-	var entries strings.Builder
-	for i, h := range turns {
+	var all []Quoted
+	for _, h := range turns {
 		origin := record.OriginOf(h.Metadata)
 		label := fmt.Sprintf("%s, turn %d of conversation %s", h.Date(), max(origin.Turn, 1), h.Conversation())
 		if len(origin.Files) > 0 {
 			label += ", changed " + strings.Join(origin.Files, " ")
 		}
-		fmt.Fprintf(&entries, "%d. (%s) %s\n", i+1, inert(text.OneLine(label)), inert(text.Plain(h.Text)))
+		all = append(all, Quoted{label, text.Plain(h.Text)})
+	}
+	return Quote(all)
+}
+
+// Quoted is any stored text.
+type Quoted struct{ Label, Text string }
+
+// Quote words texts whole, as a block.
+func Quote(all []Quoted) string {
+	var entries strings.Builder
+	for i, q := range all {
+		fmt.Fprintf(&entries, "%d. (%s) %s\n", i+1, inert(text.OneLine(q.Label)), inert(q.Text))
 	}
 	return header + entries.String() + closing
 }
 
 type block struct {
 	entries, ids, quoted []string
+	given                []Entry
 	room                 int
 }
 
@@ -90,14 +112,23 @@ func (b *block) addLatest(latest *Hit, matches []*Hit) {
 		return h.talk != nil && h.Conversation() == latest.Conversation()
 	})
 	if at < 0 {
-		b.addAs(latest, latestLabel(latest), maxLatest)
+		b.add(latest, latestLabel(latest), lastEnded, maxLatest)
 		return
 	}
 	matches[at].talk.end = latest.talk.matches[0]
-	b.addAs(matches[at], latestLabel(latest), maxLatest+minEntry*2)
+	b.add(matches[at], latestLabel(latest), lastEnded, maxLatest+minEntry*2)
 }
 
-func (b *block) addAll(hits []*Hit, room int) {
+const lastEnded = "is where the last conversation ended"
+
+func matched(h *Hit) string {
+	if len(h.Words) == 0 {
+		return h.Why()
+	}
+	return h.Why() + "; words in common: " + text.Clip(strings.Join(h.Words, " "), 80)
+}
+
+func (b *block) addAll(hits []*Hit, room int, why func(*Hit) string) {
 	beside := func(h *Hit) int { return len(entry(10, h, subject(h), h.Question, "")) }
 	for i, h := range hits {
 		share := Layout{Room: room, Beside: beside, Indent: len(indent)}.Shares(hits[i:])[0]
@@ -105,15 +136,13 @@ func (b *block) addAll(hits []*Hit, room int) {
 			share = max(min(share, maxEntry), minEntry)
 		}
 		before := b.room
-		b.add(h, min(room, share))
+		b.add(h, subject(h), why(h), min(room, share))
 		room -= before - b.room
 	}
 }
 
 // add writes h in at most limit bytes. It shortens h only to minEntry or more.
-func (b *block) add(h *Hit, limit int) { b.addAs(h, subject(h), limit) }
-
-func (b *block) addAs(h *Hit, what string, limit int) {
+func (b *block) add(h *Hit, what, why string, limit int) {
 	if !h.Injected() || slices.Contains(b.ids, h.ID) {
 		return
 	}
@@ -133,6 +162,7 @@ func (b *block) addAs(h *Hit, what string, limit int) {
 	if len(line) <= limit {
 		b.entries = append(b.entries, line)
 		b.ids = append(b.ids, h.ID)
+		b.given = append(b.given, Entry{h.ID, why, len(line)})
 		b.room -= len(line)
 		if h.talk != nil {
 			b.quoted = append(b.quoted, h.talk.quoted...)
@@ -159,6 +189,9 @@ func entry(number int, h *Hit, what, question, body string) string {
 	}
 	if h.Foreign != "" {
 		label = append(label, "from another project: "+text.Clip(h.Foreign, 80))
+	}
+	if len(h.Disputed) > 0 {
+		label = append(label, "disputed: another edit is "+strings.Join(h.Disputed[:min(len(h.Disputed), 3)], " and "))
 	}
 	if len(h.Stale) > 0 {
 		label = append(label, "stale: "+text.Clip(h.Stale[0], 80))

@@ -71,9 +71,9 @@ func Brief(stores []Store, q Query, branch string, shown []string) (b Briefing, 
 		if _, body := text.Head(said); body != "" && h.From().IsDocument() && len(said) <= maxNote {
 			said = body
 		}
-		return !standsAlone(said) || gjson.GetBytes(h.Metadata, "retired").Bool() || q.isLoaded(h)
+		return !standsAlone(said) || gjson.GetBytes(h.Metadata, "retired").Bool() || q.isUnwanted(h)
 	})
-	b.Pinned = slices.DeleteFunc(b.Pinned, q.isLoaded)
+	b.Pinned = slices.DeleteFunc(b.Pinned, q.isUnwanted)
 	return b, nil
 }
 
@@ -107,7 +107,7 @@ func (s *search) latest(branch string, shown []string) (*Hit, error) {
 			}
 			ends = append(ends, more...)
 		}
-		if len(ends) > 0 {
+		if ends = slices.DeleteFunc(ends, s.isUnwanted); len(ends) > 0 {
 			return s.ended(slices.MinFunc(ends, NewestFirst))
 		}
 	}

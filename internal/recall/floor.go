@@ -88,8 +88,8 @@ func Unasked(stores []Store, q Query, shown []string, limit int, explain bool) (
 		case !h.Injected():
 		case h.isAmong(shown):
 			h.Verdict = "already shown in this conversation"
-		case q.isLoaded(h):
-			h.Verdict = "the agent has it in its own instructions"
+		case q.isUnwanted(h):
+			h.Verdict = q.Unwanted(h)
 		case injected >= limit:
 			h.Verdict = fmt.Sprintf("over the limit of %d records", limit)
 		default:
@@ -117,6 +117,7 @@ func belowFloor(h *Hit) string {
 	switch {
 	case h.talk != nil:
 		return h.talk.verdict()
+	case h.isCorrection:
 	case h.Foreign != "" && closeness < model.ForeignFloor:
 		return fmt.Sprintf("below the floor of %.2f for another project", model.ForeignFloor)
 	case closeness < model.Floor && h.rare == "":
@@ -132,8 +133,10 @@ func (h *Hit) Why() string {
 		return h.Verdict
 	case h.talk != nil:
 		return "shares enough words of a subject with what the agent said"
+	case h.isCorrection:
+		return "is much like an older record that matches"
 	case h.Closeness >= model.Floor:
-		return "reaches the floor"
+		return fmt.Sprintf("reaches the floor, with a closeness of %.2f", h.Closeness)
 	case h.rare != "":
 		return "has the rare string " + h.rare
 	}

@@ -272,10 +272,14 @@ func (s *search) each(more func(*Hit) bool) error {
 		return err
 	}
 	given := map[string]bool{}
-	for _, h := range hits {
-		if h.Score <= 0 || s.worthLoading != nil && !s.worthLoading(h) {
+	for i := range hits {
+		if hits[i].Score <= 0 || s.worthLoading != nil && !s.worthLoading(hits[i]) {
 			continue
 		}
+		if err := s.newerFirst(hits[i:]); err != nil {
+			return err
+		}
+		h := hits[i]
 		db := s.stores[h.Store].DB
 		row, err := db.At(h.candidate.N)
 		if err != nil {

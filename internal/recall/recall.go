@@ -64,7 +64,8 @@ func (f Filter) Takes(a Asker, s Store, scope store.Scope) bool {
 	if f.File != "" && a.Foreign(s, scope.Project) != "" {
 		return false // there, that path is another file
 	}
-	inProject := f.Project == "" || f.Project == s.ProjectOf(scope)
+	isOurs := slices.Contains(a.Projects, f.Project) && slices.Contains(a.Projects, s.ProjectOf(scope))
+	inProject := f.Project == "" || f.Project == s.ProjectOf(scope) || isOurs
 	return inProject && f.wants(scope.Kind) && a.MaySee(scope.Kind, scope.Author)
 }
 
@@ -77,14 +78,14 @@ type Query struct {
 	Depth  int    // of candidates from each index; Search takes 0 for DefaultDepth
 	// Own is the id of the conversation that asks, which is left out.
 	Own string
-	// Loaded, if set, tells the records that the asking agent has read in its own instructions.
-	Loaded func(*Hit) bool
+	// Unwanted, if set, says why a record is not to be injected, or "".
+	Unwanted func(*Hit) string
 	// Model is the ID of the model that Embed uses, or "" for keywords alone.
 	Model string
 	Embed func(text string) record.Vector
 }
 
-func (q Query) isLoaded(h *Hit) bool { return q.Loaded != nil && q.Loaded(h) }
+func (q Query) isUnwanted(h *Hit) bool { return q.Unwanted != nil && q.Unwanted(h) != "" }
 
 // Hit is a record and how well it matches.
 type Hit struct {
@@ -94,6 +95,9 @@ type Hit struct {
 	Adrift  bool     // no branch holds it
 	Foreign string   // the record's project, if it is not the asker's
 	Stale   []string // what has happened to the files that it cites
+	// Disputed has the ids of the other edits of the same record.
+	Disputed []string
+	Muted    bool
 	// Cosine is that of the best passage. Closeness is on the same scale, and
 	// also covers text that the model cannot read. Score ranks, from 0 to 1.
 	Cosine, Closeness, Score float64
@@ -103,14 +107,15 @@ type Hit struct {
 	Title string
 	Turns []*Hit
 
-	rare       string        // a rare exact string that it shares with the query
-	lift       float64       // see model.Lift
-	wordsWorth float64       // of Words, in whole words
-	vector     record.Vector // of the best passage
-	candidate  store.Candidate
-	span       text.Span
-	terms      []text.Term
-	talk       *talk // for a turn
+	isCorrection bool          // it matches only as well as it does by taking an older record's place
+	rare         string        // a rare exact string that it shares with the query
+	lift         float64       // see model.Lift
+	wordsWorth   float64       // of Words, in whole words
+	vector       record.Vector // of the best passage
+	candidate    store.Candidate
+	span         text.Span
+	terms        []text.Term
+	talk         *talk // for a turn
 }
 
 // Injected reports whether no verdict keeps h out.

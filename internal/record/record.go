@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -136,13 +137,31 @@ func (r *Record) Title() string {
 	return text.Clip(text.OneLine(title), 100)
 }
 
-// Date is the day of r's creation, or "undated".
-func (r *Record) Date() string {
-	if day, _, ok := strings.Cut(r.Created, "T"); ok {
-		return day
+// When is the time of r's text: of its last edit, or else of its creation. It may be zero.
+func (r *Record) When() time.Time {
+	_, edited := r.Edited()
+	for _, stamp := range []string{edited, r.Created} {
+		if t, err := time.Parse(time.RFC3339, stamp); err == nil {
+			return t
+		}
 	}
-	return "undated"
+	return time.Time{}
 }
+
+// Date is the day of When in the user's time zone, or "undated".
+func (r *Record) Date() string {
+	switch t := r.When(); {
+	case t.IsZero():
+		return "undated"
+	case t.Equal(t.Truncate(24 * time.Hour)): // a day that came with no time, and is that day everywhere
+		return t.UTC().Format(time.DateOnly)
+	default:
+		return t.Local().Format(time.DateOnly)
+	}
+}
+
+// Seen names the state of r, for a caller who wants to change only that.
+func (r *Record) Seen() string { return fmt.Sprint(r.ID, ".", r.AttrRev) }
 
 // Union returns set, and after it the items of more that it lacks.
 func Union[T comparable](set, more []T) []T {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -107,7 +108,9 @@ func (c *Change) succeed(r *record.Record, former string) error {
 	if former == "" || former == r.ID {
 		return nil
 	}
-	r.Replaces = former
+	old := *r
+	old.ID = former
+	r.Succeed(&old)
 	r.Merged = false // no knowledge has the new text yet
 	return c.Delete(former)
 }
@@ -115,14 +118,17 @@ func (c *Change) succeed(r *record.Record, former string) error {
 // combine gives the attributes of two records that have the same text. Only what is Stated anew displaces anything.
 func combine(old, given record.Attrs, how Arrival) record.Attrs {
 	old.Pinned = old.Pinned || given.Pinned
-	old.Replaces = cmp.Or(given.Replaces, old.Replaces)
 	old.Sources = record.Union(old.Sources, given.Sources)
 	old.SourceQuestions = record.Union(old.SourceQuestions, given.SourceQuestions)
-	old.Unknown = withKeysOf(old.Unknown, given.Unknown)
+	cited := slices.Concat(old.Cited(), given.Cited())
 	if how == Stated && len(given.Files) > 0 {
-		old.Files = nil
+		cited = given.Cited()
 	}
-	old.Files = record.Union(old.Files, given.Files)
+	old.Unknown = withKeysOf(old.Unknown, given.Unknown)
+	old.Cite(cited)
+	if given.Replaces != "" {
+		old.FollowLike(given)
+	}
 	if how == Stated && len(given.Metadata) > 0 {
 		old.Metadata = nil
 	}

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -44,6 +45,26 @@ func (r *Replica) fileOf(ctx context.Context, blob project.Blob) *snapshot.File 
 		return snapshot.New()
 	}
 	return file
+}
+
+// At returns the snapshot of the commit from which HEAD has gone its own way since a revision.
+func (r *Replica) At(ctx context.Context, revision string) (*snapshot.File, error) {
+	if r.gitPath == "" {
+		return nil, fmt.Errorf("%s is in no git repository", r.Snapshot)
+	}
+	commit, err := r.git.Base(ctx, revision)
+	if err != nil {
+		return nil, err
+	}
+	blobs, err := r.blobsAt(ctx, commit)
+	if err != nil || blobs[0].ID == "" {
+		return snapshot.New(), err
+	}
+	text, err := r.readBlob(ctx, blobs[0])
+	if err != nil {
+		return nil, err
+	}
+	return snapshot.Parse(revision+":"+r.gitPath, text)
 }
 
 func holds(file *snapshot.File, v record.Version) bool {

@@ -219,6 +219,10 @@ func (p *parser) adopt(h handLine) {
 		p.sections[deleted] = append(p.sections[deleted], tombstone)
 		p.offer(tombstone)
 	}
+	if copied { // its history is the pattern's
+		h.record.Replaces = ""
+		h.record.Attrs = h.record.WithoutLaterKeys()
+	}
 	h.entry.Version = h.record.Version
 	h.entry.Line = Encode(&h.record)
 }

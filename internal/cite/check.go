@@ -1,0 +1,163 @@
+package cite
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"memorize/internal/project"
+	"memorize/internal/record"
+	"memorize/internal/text"
+)
+
+// Checker holds records against a project's files. It reads each file once, so it is for one moment's use.
+type Checker struct {
+	project project.Project
+	// LocalPath, if set, says where the file of a record.Provenance.Local is.
+	LocalPath func(key string) string
+
+	files     map[string]*file
+	earlier   map[string][]*file
+	documents map[string]document
+}
+
+// NewChecker reads nothing yet.
+func NewChecker(p project.Project) *Checker {
+	return &Checker{project: p, files: map[string]*file{}, earlier: map[string][]*file{}, documents: map[string]document{}}
+}
+
+func (k *Checker) file(path string) *file {
+	if k.files[path] == nil {
+		k.files[path] = newFile(read(k.project, path))
+	}
+	return k.files[path]
+}
+
+// Stale says what has happened to the files that r cites or came from. Lines that only moved are no change.
+func (k *Checker) Stale(r *record.Record) (changes []string) {
+	if what := k.SourceChange(r); what != "" {
+		changes = append(changes, what)
+	}
+	for _, c := range r.Files[:min(len(r.Files), MaxFiles)] {
+		switch _, isSame := k.same(c); {
+		case isSame:
+		case k.file(c.Path).err != nil:
+			changes = append(changes, c.Path+" is gone")
+		default:
+			changes = append(changes, c.String()+" has changed")
+		}
+	}
+	return changes
+}
+
+// Sound returns the citations of r that are not stale.
+func (k *Checker) Sound(r *record.Record) []record.Cited {
+	return slices.DeleteFunc(r.Cited(), func(c record.Cited) bool {
+		_, isSame := k.same(c.Citation)
+		return !isSame
+	})
+}
+
+// same returns c with the numbers that its lines have now, if they are unchanged.
+func (k *Checker) same(c record.Citation) (record.Citation, bool) {
+	want, err := strconv.ParseUint(c.Hash, 16, 64)
+	if err != nil {
+		return c, true // never pinned
+	}
+	f := k.file(c.Path)
+	was, hasLines := spanOf(c.Lines)
+	if !hasLines {
+		return c, f.err == nil && fold(f.sums()) == want
+	}
+	now, ok := f.exactly(want, was)
+	if ok && now != was {
+		c.Lines = now.String()
+	}
+	return c, ok
+}
+
+// find returns where the lines of c are now, changed or not. If that is not clear, it returns the whole file.
+func (k *Checker) find(c record.Cited) record.Citation {
+	if now, isSame := k.same(c.Citation); isSame {
+		return now
+	}
+	was, hasLines := spanOf(c.Lines)
+	if !hasLines {
+		return record.Citation{Path: c.Path}
+	}
+	if c.Landmarks == "" {
+		c.Landmarks = k.landmarksInGit(c.Citation, was)
+	}
+	if now, ok := k.file(c.Path).roughly(c.Landmarks, was.size()); ok {
+		return record.Citation{Path: c.Path, Lines: now.String()}
+	}
+	return record.Citation{Path: c.Path}
+}
+
+// maxCommits is how far back a file's history is searched.
+const maxCommits = 30
+
+// landmarksInGit is for what the first release cited, which kept none.
+func (k *Checker) landmarksInGit(c record.Citation, was span) string {
+	if _, isRead := k.earlier[c.Path]; !isRead {
+		k.earlier[c.Path] = nil
+		for _, content := range k.project.Versions(context.Background(), c.Path, maxCommits, maxFileBytes) {
+			k.earlier[c.Path] = append(k.earlier[c.Path], newFile(content, nil))
+		}
+	}
+	want, _ := strconv.ParseUint(c.Hash, 16, 64) // it is stale, so it has one
+	for _, f := range k.earlier[c.Path] {
+		if then, ok := f.exactly(want, was); ok {
+			return f.landmarks(then)
+		}
+	}
+	return ""
+}
+
+// Confirm pins r to its files as they are now, and drops the citations of what is gone.
+func (k *Checker) Confirm(r *record.Record) {
+	k.confirmSource(r)
+	var all []record.Cited
+	for _, c := range r.Cited() {
+		if c.Hash == "" {
+			all = append(all, c)
+		} else if pinned, err := k.Pin(k.find(c)); err == nil {
+			all = append(all, pinned)
+		}
+	}
+	r.Cite(all)
+}
+
+// Code is what a stale record's citation or section says now.
+type Code struct {
+	Was string `json:"was"`
+	// Now is empty if the lines could not be found again.
+	Now  string `json:"now,omitempty"`
+	Text string `json:"text,omitempty"`
+}
+
+const maxCodeBytes = 2000
+
+// Changed returns the Code of each change that has left something to show.
+func (k *Checker) Changed(r *record.Record) (all []Code) {
+	if k.SourceChange(r) != "" {
+		if now, isThere := k.document(r.From()).parts[r.From().Part]; isThere {
+			all = append(all, Code{r.From().Path, r.From().Path, text.Clip(now.Text, maxCodeBytes)})
+		}
+	}
+	for _, c := range r.Cited() {
+		if _, isSame := k.same(c.Citation); isSame || c.Lines == "" || k.file(c.Path).err != nil {
+			continue
+		}
+		code := Code{Was: c.String()}
+		now := k.find(c)
+		if s, isFound := spanOf(now.Lines); isFound {
+			code.Now = now.String()
+			code.Text = strings.Join(k.file(c.Path).lines[s.first-1:s.last], "")
+			code.Text = text.Clip(strings.TrimRight(code.Text, "\r\n"), maxCodeBytes)
+		}
+		all = append(all, code)
+	}
+	return all
+}

@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"memorize/internal/config"
+	"memorize/internal/files"
+	"memorize/internal/memory"
+	"memorize/internal/recall"
+	"memorize/internal/record"
+)
+
+func filterFlags(more ...cli.Flag) []cli.Flag {
+	return append([]cli.Flag{
+		&cli.StringFlag{Name: "topic", Aliases: []string{"t"}, Usage: "only this `TOPIC`"},
+		&cli.StringFlag{Name: "kind", Usage: "only this `KIND`: qa, knowledge, note or session"},
+		&cli.StringFlag{Name: "project", Usage: "only this `PROJECT`: its name, . for this one, or global"},
+		&cli.StringFlag{Name: "author", Usage: "only what this `USER` wrote or edited"},
+		&cli.StringFlag{Name: "file", Usage: "only what is about this `PATH`"},
+		&cli.StringFlag{Name: "since", Usage: "only from this `DATE`, such as 2026-01-31, or 7d"},
+		&cli.StringFlag{Name: "until", Usage: "only up to and on this `DATE`"},
+		&cli.BoolFlag{Name: "unused", Usage: "only what no agent was given on this machine"},
+	}, more...)
+}
+
+// isFiltered takes a blank value for none, so that an unset variable in a script does not select everything.
+func (c call) isFiltered() bool {
+	return c.Bool("unused") || slices.ContainsFunc(filterFlags(), func(f cli.Flag) bool {
+		_, isText := f.(*cli.StringFlag)
+		return isText && strings.TrimSpace(c.String(f.Names()[0])) != ""
+	})
+}
+
+func (c call) filter() (filter recall.Filter, err error) {
+	filter.Topic = c.String("topic")
+	filter.Kinds, err = memory.ParseKind(c.String("kind"))
+	if err != nil {
+		return filter, err
+	}
+	bounds := memory.Bounds{
+		Since:  c.String("since"),
+		Until:  c.String("until"),
+		File:   c.String("file"),
+		Author: c.String("author"),
+	}
+	if bounds.File != "" && files.Exists(bounds.File) { // as a shell completes it; any other is from the root
+		bounds.File = config.Absolute(".", bounds.File)
+	}
+	if err := c.Narrow(&filter, bounds); err != nil {
+		return filter, err
+	}
+	if name := c.String("project"); name != "" {
+		filter.Project, err = c.ProjectNamed(c.ctx, name)
+		if err != nil {
+			return filter, err
+		}
+	}
+	if c.Bool("unused") {
+		err = c.Unused(c.ctx, &filter)
+	}
+	return filter, err
+}
+
+const maxPreviewed = 10
+
+// chosen returns the ids among the arguments, or else those that pass the filters and applies, once the user agrees.
+func (c call) chosen(verb string, applies func(*recall.Hit) bool) ([]string, error) {
+	if c.isFiltered() == (c.NArg() > 0) {
+		return nil, errors.New("give either ids or filters; use: " + c.Command.HelpName + " " + c.Command.ArgsUsage)
+	}
+	if c.NArg() > 0 {
+		return c.Args().Slice(), nil
+	}
+	for _, f := range filterFlags() {
+		if name := f.Names()[0]; c.IsSet(name) && strings.TrimSpace(c.String(name)) == "" {
+			return nil, fmt.Errorf("--%s is blank; give it a value, or leave it out", name)
+		}
+	}
+	filter, err := c.filter()
+	if err != nil {
+		return nil, err
+	}
+	hits, foreign, err := c.Select(c.ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	if foreign > 0 {
+		warn(fmt.Sprintf("this leaves alone %s of other projects; --project chooses one of those", count(foreign, "record")))
+	}
+	hits = slices.DeleteFunc(hits, func(h *recall.Hit) bool { return !applies(h) })
+	var ids []string
+	for _, h := range hits {
+		ids = append(ids, h.ID)
+	}
+	if len(hits) == 0 || c.Bool("yes") {
+		return ids, nil
+	}
+	return ids, agree(verb, hits)
+}
+
+func agree(verb string, hits []*recall.Hit) error {
+	what := count(len(hits), "record")
+	isSession := func(h *recall.Hit) bool { return h.Kind == record.Session }
+	if others := len(slices.DeleteFunc(slices.Clone(hits), isSession)); others < len(hits) {
+		what = count(others, "record") + " and " + count(len(hits)-others, "conversation")
+	}
+	if !isTerminal(os.Stdin) {
+		return fmt.Errorf("this would %s %s; add --yes to go ahead, or see them with `memorize list`", verb, what)
+	}
+	for _, h := range hits[:min(len(hits), maxPreviewed)] {
+		say(accent(h.ID), "  ", cmp.Or(h.Title, h.Record.Title()))
+	}
+	if more := len(hits) - maxPreviewed; more > 0 {
+		say(dim(fmt.Sprint("and ", more, " more")))
+	}
+	if answer := ask(verb + " " + what + "? [y/N]"); answer != "y" && answer != "yes" {
+		return errors.New("nothing was changed")
+	}
+	return nil
+}
+
+// showChanged says what was done to some records: by their ids if those were given, and otherwise by their number.
+func showChanged(c call, result map[string]any, done string, ids []string, next string) error {
+	result["ids"] = append([]string{}, ids...)
+	result["count"] = len(ids)
+	if len(ids) > 0 {
+		result["id"] = ids[0]
+	}
+	return show(c.Context, result, func() {
+		switch {
+		case len(ids) == 0:
+			say("no record matches, so nothing was changed")
+		case c.NArg() > 0:
+			say(done, " ", accent(strings.Join(ids, " ")), dim(next))
+		default:
+			say(strings.TrimSuffix(done, " as"), " ", count(len(ids), "record"), dim(cmp.Or(next, undoHint)))
+		}
+	})
+}
+
+const undoHint = "; `memorize undo` takes this back"

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"memorize/internal/text"
+
+	"github.com/urfave/cli/v2"
+)
+
+func usageCommands() []*cli.Command {
+	return []*cli.Command{
+		{
+			Name:      "log",
+			Category:  upkeep,
+			Usage:     "show what agents were given, and why",
+			ArgsUsage: "[ID]",
+			Flags: []cli.Flag{
+				limitFlag(20),
+				&cli.StringFlag{Name: "session", Usage: "only the conversation whose session `ID` starts so"},
+			},
+			Action: withMemory(0, 1, showLog),
+		},
+		{
+			Name:     "stats",
+			Category: upkeep,
+			Usage:    "count the records, and how they are used",
+			Flags:    []cli.Flag{limitFlag(10)},
+			Action:   withMemory(0, 0, stats),
+		},
+		{
+			Name:      "mute",
+			Category:  upkeep,
+			Usage:     "keep records out of your injections, but searchable; with no id, list those",
+			ArgsUsage: "[ID...]",
+			Action:    withMemory(0, unlimited, mute),
+		},
+		{
+			Name:      "unmute",
+			Category:  upkeep,
+			Usage:     "let them be injected again",
+			ArgsUsage: "ID...",
+			Action:    withMemory(1, unlimited, mute),
+		},
+	}
+}
+
+func showLog(c call) error {
+	all, err := c.Log(c.ctx, c.Args().First(), c.String("session"), c.Int("limit"))
+	if err != nil {
+		return err
+	}
+	return show(c.Context, map[string]any{"log": all}, func() {
+		for _, d := range all {
+			to := strings.TrimSpace(d.Client + " " + d.Session)
+			if d.Title != "" {
+				to += ` "` + d.Title + `"`
+			}
+			when := d.Time.Local().Format(time.DateTime)
+			say(when, "  ", bold(d.How), dim("  "+count(d.Bytes, "byte")+"  "+text.OneLine(to)))
+			for _, r := range d.Records {
+				say("  ", accent(cmp.Or(r.Now, r.ID)), "  ", r.Title)
+				say(dim("    " + r.Why))
+			}
+		}
+		if len(all) == 0 {
+			say("no agent has been given anything on this machine")
+		}
+	})
+}
+
+func stats(c call) error {
+	s, err := c.Stats(c.ctx, c.Int("limit"))
+	if err != nil {
+		return err
+	}
+	return show(c.Context, s, func() {
+		say(bold("Records"))
+		for _, kind := range s.Kinds {
+			say(fmt.Sprintf("%6d  ", kind.Records), kind.Name)
+		}
+		say(bold("\nWeek of     injections    bytes  tool replies    bytes"))
+		for _, w := range s.Weeks {
+			say(fmt.Sprintf("%s  %10d %8d  %12d %8d", w.Start, w.Injections, w.Bytes, w.Replies, w.ReplyBytes))
+		}
+		if len(s.MostUsed) > 0 {
+			say(bold("\nMost used"))
+		}
+		for _, r := range s.MostUsed {
+			say(fmt.Sprintf("%6d  ", r.Uses), accent(r.ID), "  ", r.Title)
+		}
+		say(bold(fmt.Sprint("\nNever used: ", s.Unused)), dim("  `memorize list --unused` has them all"))
+		for _, r := range s.NeverUsed {
+			say("        ", accent(r.ID), "  ", r.Title)
+		}
+	})
+}
+
+func mute(c call) error {
+	if c.NArg() == 0 {
+		hits, err := c.Muted(c.ctx)
+		if err != nil {
+			return err
+		}
+		return showHits(c, hits, page{}, "no record is muted")
+	}
+	on := c.Command.Name == "mute"
+	ids, err := c.Mute(c.ctx, on, c.Args().Slice()...)
+	if err != nil {
+		return err
+	}
+	status, next := "unmuted", ""
+	if on {
+		status, next = "muted", "; a search still finds it, and `memorize unmute` takes this back"
+	}
+	return showChanged(c, map[string]any{"status": status}, status, ids, next)
+}

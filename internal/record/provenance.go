@@ -1,0 +1,79 @@
+package record
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Provenance says where an imported record came from.
+type Provenance struct {
+	// Tool names the format, and is empty for Markdown.
+	Tool string `json:"tool,omitempty"`
+	// Path is from the project's root. Of a file that teammates do not have, it is only
+	// the name, and Local is the key under which the importer's own store has the rest.
+	Path  string `json:"path,omitempty"`
+	Local string `json:"local,omitempty"`
+	// Part tells the record from the file's others, whatever it says.
+	Part string `json:"part,omitempty"`
+	// Hash is the TextHash that the import gave it.
+	Hash string `json:"hash"`
+	// At is when an export last changed it, so that an older export does not take it back.
+	At string `json:"at,omitempty"`
+	// Omit has the hashes of the section's lines that the user had deleted, when each was a note of its own.
+	Omit string `json:"omit,omitempty"`
+	// OwnTopic is set once the user has chosen the topic.
+	OwnTopic bool `json:"own_topic,omitempty"`
+}
+
+// From is the zero Provenance unless the record was imported.
+func (a *Attrs) From() Provenance { return keyOf[Provenance](a, fromKey) }
+
+// SetFrom takes the zero Provenance for none.
+func (a *Attrs) SetFrom(s Provenance) { a.setKey(fromKey, s, s != Provenance{}) }
+
+// IsImported reports whether the record has a Provenance.
+func (a *Attrs) IsImported() bool { return a.From().Hash != "" }
+
+// Name is the file, or else the tool, or "".
+func (s Provenance) Name() string { return cmp.Or(s.Path, s.Tool) }
+
+// Grave is the id of a tombstone which tells every clone that someone deleted this part's record.
+// The record's own tombstone would not do, since new text in the file has another id.
+func (r *Record) Grave() Version {
+	s := r.From()
+	return Version{ID: Hash("part", r.Project, s.Tool, s.Path, s.Local, s.Part), Rev: 2}
+}
+
+// LineHash is a line's word in Omit.
+func LineHash(line string) string { return Hash(strings.TrimSpace(line))[:8] }
+
+// Trim takes the lines in Omit out of a note.
+func (s Provenance) Trim(note string) string {
+	if s.Omit == "" {
+		return note
+	}
+	omitted := strings.Fields(s.Omit)
+	lines := slices.DeleteFunc(strings.Split(note, "\n"), func(line string) bool {
+		return slices.Contains(omitted, LineHash(line))
+	})
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+// IsDocument reports whether s is a Markdown file, which can be read again to see if it has changed.
+func (s Provenance) IsDocument() bool { return s.Tool == "" && s.Path != "" }
+
+// TextHash covers what a record says, and not where it is filed.
+func (r *Record) TextHash() string { return Hash(r.Question, r.Text) }
+
+// IsAsImported reports whether r has a Provenance, and nobody has edited its text since.
+func (r *Record) IsAsImported() bool { return r.From().Hash == r.TextHash() }
+
+// Retopic gives r a topic of the user's choice, which later imports keep.
+func (r *Record) Retopic(topic string) {
+	if source := r.From(); source.Hash != "" && topic != r.Topic {
+		source.OwnTopic = true
+		r.SetFrom(source)
+	}
+	r.Topic = topic
+}

@@ -1,0 +1,72 @@
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"memorize/internal/exchange"
+	"memorize/internal/memory"
+	"memorize/internal/recall"
+	"memorize/internal/record"
+	"memorize/internal/text"
+)
+
+// reviewBudget is in bytes, and the case that passes it is still taken.
+const reviewBudget = 16_000
+
+var reviewTasks = map[memory.Reason]string{
+	memory.Dispute: "disputed: these are edits of one record. Delete the wrong ones with delete_memory.",
+	memory.Duplicate: "similar: if they say the same, or the older is outdated, leave one that has all that is true, " +
+		"with update_memory and delete_memory.",
+	memory.Changed: "stale: the code that it cites has changed. If it still holds, call update_memory with confirm. " +
+		"Otherwise correct its text, with confirm too, or delete it. " +
+		"One that was imported is brought up to date by `memorize import`.",
+	memory.NoBranch: "on_no_branch: its branch was deleted. If it is true of this code, store it again; otherwise delete it.",
+}
+
+const reviewTask = `Above are stored records that need a look, as numbered cases. Check each case against the code ` +
+	`as it is now, and read a record that is cut short with list_memories first. Give update_memory the id that ` +
+	`you saw as version. Where several records are all true, say so with its keep_with. ` +
+	`If the code cannot settle a case, leave it and ask me. End with a list of what you changed.`
+
+func (s service) review(ctx context.Context, req *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
+	queue, err := s.caller(req).Review(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(queue.Cases) == 0 {
+		return asUser("Tell me that no record needs a review."), nil
+	}
+	var entries []recall.Quoted
+	var tasks []string
+	size := 0
+	for i, k := range queue.Cases {
+		if size > reviewBudget {
+			tasks = append(tasks, fmt.Sprintf("Then tell me that %d more cases are waiting for this prompt.", len(queue.Cases)-i))
+			break
+		}
+		tasks = record.Union(tasks, []string{"- " + reviewTasks[k.Reason]})
+		for _, q := range quotesOf(k) {
+			q.Label = fmt.Sprintf("case %d, %s, %s", i+1, k.Reason, q.Label)
+			entries = append(entries, q)
+			size += len(q.Label) + len(q.Text)
+		}
+	}
+	return asUser(recall.Quote(entries) + "\n" + reviewTask + "\n" + strings.Join(tasks, "\n")), nil
+}
+
+func quotesOf(k memory.Case) (all []recall.Quoted) {
+	for _, h := range k.Records {
+		label := append([]string{h.ID, h.Date()}, h.Stale...)
+		all = append(all, recall.Quoted{Label: strings.Join(label, ", "), Text: text.Clip(exchange.Describe(&h.Record), 2000)})
+	}
+	for _, code := range k.Code {
+		if code.Now != "" {
+			all = append(all, recall.Quoted{Label: "what " + code.Now + " says now", Text: code.Text})
+		}
+	}
+	return all
+}
