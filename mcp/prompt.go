@@ -58,7 +58,7 @@ func recalled(ctx context.Context, m *memory.Memory, to memory.Recipient, query 
 		return "", nil
 	}
 	for i := range given.Entries {
-		given.Entries[i].Why = "you asked for it"
+		given.Entries[i].Why = "You asked for it."
 	}
 	m.Gave(to, "recall", given.Entries)
 	return given.Block + "\nSay what these notes tell about: " + query, nil

@@ -26,7 +26,7 @@ func (r results) given() (entries []recall.Entry) {
 
 func (r reading) given() []recall.Entry {
 	whole := r.Results[0]
-	return []recall.Entry{{ID: whole.ID, Why: "was asked for by its id", Bytes: len(whole.Body())}}
+	return []recall.Entry{{ID: whole.ID, Why: "It was asked for by its id.", Bytes: len(whole.Body())}}
 }
 
 func (all answerList) given() (entries []recall.Entry) {
@@ -37,9 +37,9 @@ func (all answerList) given() (entries []recall.Entry) {
 }
 
 func entryOf(id string, index int, relevance float64, shown string) recall.Entry {
-	why := "was listed"
+	why := "It was listed."
 	if relevance > 0 {
-		why = fmt.Sprintf("was result %d of a search, with a relevance of %.2f", index+1, relevance)
+		why = fmt.Sprintf("It was result %d of a search, with a relevance of %.2f.", index+1, relevance)
 	}
 	return recall.Entry{ID: id, Why: why, Bytes: len(shown)}
 }

@@ -19,3 +19,6 @@ CREATE TABLE use_counts (id TEXT PRIMARY KEY, count INTEGER NOT NULL, last INTEG
 
 -- The records that a user keeps out of injections.
 CREATE TABLE muted (user TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (user, id)) WITHOUT ROWID;
+
+-- For counting by kind, project and topic at once.
+CREATE INDEX records_tally ON records (scope, topic) WHERE live;

@@ -60,6 +60,18 @@ func (r Reader) Events(change int64) ([]Event, error) {
 	return r.events("change = ? ORDER BY n", change)
 }
 
+// EventsOf is Events for some records only.
+func (r Reader) EventsOf(change int64, ids []string) ([]Event, error) {
+	return r.events("+change = ? AND id IN (SELECT value FROM json_each(?)) ORDER BY n", change, asJSON(ids))
+}
+
+// ChangedAfter reports whether a later change to a record stands. An undo or a redo is none.
+func (r Reader) ChangedAfter(change int64, id string) (is bool, err error) {
+	const later = "SELECT 1 FROM history WHERE id = ? AND +change > ? AND NOT undone AND action NOT IN ('undo', 'redo')"
+	err = r.one(later, []any{id, change}, &is)
+	return is, err
+}
+
 // Actions returns what was done to a record on this machine, the latest first.
 func (r Reader) Actions(id string) ([]string, error) {
 	return column[string](r, "SELECT action FROM history WHERE id = ? ORDER BY n DESC", id)

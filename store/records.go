@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"slices"
@@ -98,6 +99,11 @@ func (r Reader) Covering(pair *Row) (*Row, error) {
 type Position struct {
 	Created int64
 	ID      string
+}
+
+// Follows reports whether List has p after other.
+func (p Position) Follows(other Position) bool {
+	return cmp.Or(cmp.Compare(p.Created, other.Created), cmp.Compare(p.ID, other.ID)) < 0
 }
 
 // PositionOf returns where List has r.
@@ -241,6 +247,21 @@ func (r Reader) Scopes() (scopes []Scope, err error) {
 	err = r.each("SELECT n, kind, project, author, live FROM scopes WHERE live > 0", nil,
 		func() { scopes = append(scopes, s) }, &s.N, (*string)(&s.Kind), &s.Project, &s.Author, &s.Live)
 	return scopes, err
+}
+
+// CountTopics counts the live records by scope and topic.
+func (r Reader) CountTopics() (map[int64]map[string]int, error) {
+	counts := map[int64]map[string]int{}
+	var scope int64
+	var topic string
+	var n int
+	err := r.each("SELECT scope, topic, count(*) FROM records INDEXED BY records_tally WHERE live GROUP BY 1, 2", nil, func() {
+		if counts[scope] == nil {
+			counts[scope] = map[string]int{}
+		}
+		counts[scope][topic] = n
+	}, &scope, &topic, &n)
+	return counts, err
 }
 
 // Projects returns every project that a record here has ever named.

@@ -51,6 +51,35 @@ func TestTwoEditsAreDisputedUntilSomeoneDecides(t *testing.T) {
 	mate.Run("check", "--strict")
 }
 
+func TestOppositeSettlementsLoseNothing(t *testing.T) {
+	u, mate, ours, theirs := withDispute(t)
+	u.Run("forget", theirs)
+	u.Commit()
+	mate.Run("forget", ours)
+	mate.Commit()
+	pull(u, mate)
+	holds(t, u, "30 minutes", "45 minutes")
+	equal(t, reasons(u), []string{"disputed"})
+}
+
+func TestAnUndoBesideATeammatesEditIsDisputed(t *testing.T) {
+	u, _, _, _ := withDispute(t)
+	u.Run("undo")
+	holds(t, u, "15 minutes", "45 minutes")
+	equal(t, reasons(u), []string{"disputed"})
+}
+
+func TestRedoBringsNothingPurgedBack(t *testing.T) {
+	u, _ := newTeam(t)
+	id := add(u, "--global", "my laptop")
+	u.Run("move", id, "--to", "project")
+	u.Run("undo")
+	u.Run("forget", "--purge", id)
+	u.Try("redo")
+	holds(t, u)
+	lacks(t, everyFile(u, ".memorize")+everyFile(u, ".git/memorize"), "my laptop")
+}
+
 func TestEditsOfTheReleaseAreDisputedToo(t *testing.T) {
 	u, ids := newTeam(t, "15 minutes")
 	old := onRelease(t, clone(t, u))
@@ -109,6 +138,8 @@ func TestReplacesCorrectsInOneChange(t *testing.T) {
 	u.Run("add", "--replaces", old, "--topic", "deploy", "Thursdays")
 	holds(t, u, "Thursdays")
 	fails(t, u.Try("add", "--replaces", "ffff", "x"), "replaces: no record")
+	fails(t, u.In("../elsewhere").Try("add", "--replaces", add(u.In("../third"), "foreign"), "x"), "correct it there")
+	u.Run("undo")
 
 	u.Run("undo")
 	u.Run("edit", old, "Fridays")
@@ -192,7 +223,7 @@ func TestUseIsNotedAndFollowsARecord(t *testing.T) {
 	log := u.JSON("log").Get("log")
 	equal(t, stringsAt(log, "#.how"), []string{"search_memories", "injected"})
 	equal(t, log.Get("1.[client,session_id,records.0.now]").Value(), []any{"claude", "first", id})
-	has(t, log.Get("1.records.0.why").Str, "words in common", "invoices")
+	has(t, log.Get("1.records.0.why").Str, "close enough", "Words in common", "invoices")
 	stats := u.JSON("stats")
 	equal(t, stats.Get("[most_used.0.id,most_used.0.uses,unused,never_used.0.id]").Value(), []any{id, 2.0, 1.0, ids[1]})
 	equal(t, stats.Get("weeks|@reverse|0.[injections,tool_replies]").Value(), []any{1.0, 1.0})

@@ -39,7 +39,7 @@ func (k *Checker) Stale(r *record.Record) (changes []string) {
 	if what := k.SourceChange(r); what != "" {
 		changes = append(changes, what)
 	}
-	for _, c := range r.Files[:min(len(r.Files), MaxFiles)] {
+	for _, c := range r.Cited()[:min(len(r.Files), MaxFiles)] {
 		switch _, isSame := k.same(c); {
 		case isSame:
 		case k.file(c.Path).err != nil:
@@ -54,32 +54,43 @@ func (k *Checker) Stale(r *record.Record) (changes []string) {
 // Sound returns the citations of r that are not stale.
 func (k *Checker) Sound(r *record.Record) []record.Cited {
 	return slices.DeleteFunc(r.Cited(), func(c record.Cited) bool {
-		_, isSame := k.same(c.Citation)
+		_, isSame := k.same(c)
 		return !isSame
 	})
 }
 
 // same returns c with the numbers that its lines have now, if they are unchanged.
-func (k *Checker) same(c record.Citation) (record.Citation, bool) {
+func (k *Checker) same(c record.Cited) (record.Citation, bool) {
 	want, err := strconv.ParseUint(c.Hash, 16, 64)
 	if err != nil {
-		return c, true // never pinned
+		return c.Citation, true // never pinned
 	}
 	f := k.file(c.Path)
 	was, hasLines := spanOf(c.Lines)
 	if !hasLines {
-		return c, f.err == nil && fold(f.sums()) == want
+		return c.Citation, f.err == nil && fold(f.sums()) == want
 	}
-	now, ok := f.exactly(want, was)
+	// The file may have the same lines in another place too, and then their neighbours tell which are meant.
+	b := f.bearing(c.Landmarks, was.size())
+	place, isPlaced := b.between()
+	isPlaced = isPlaced && b.marked == 0
+	near := was
+	if isPlaced {
+		near = span{place.first, place.first + was.size() - 1}
+	}
+	now, ok := f.exactly(want, near)
+	if isPlaced && (now.first < place.first || now.last > place.last) {
+		return c.Citation, false
+	}
 	if ok && now != was {
 		c.Lines = now.String()
 	}
-	return c, ok
+	return c.Citation, ok
 }
 
 // find returns where the lines of c are now, changed or not. If that is not clear, it returns the whole file.
 func (k *Checker) find(c record.Cited) record.Citation {
-	if now, isSame := k.same(c.Citation); isSame {
+	if now, isSame := k.same(c); isSame {
 		return now
 	}
 	was, hasLines := spanOf(c.Lines)
@@ -147,7 +158,7 @@ func (k *Checker) Changed(r *record.Record) (all []Code) {
 		}
 	}
 	for _, c := range r.Cited() {
-		if _, isSame := k.same(c.Citation); isSame || c.Lines == "" || k.file(c.Path).err != nil {
+		if _, isSame := k.same(c); isSame || c.Lines == "" || k.file(c.Path).err != nil {
 			continue
 		}
 		code := Code{Was: c.String()}

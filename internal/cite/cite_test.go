@@ -31,6 +31,9 @@ func TestConfirmFollowsTheLinesOrCitesTheFile(t *testing.T) {
 		{"deleted", top + retry + end + filler, "5-9", top + end + filler, ""},
 		{"deleted beside its twin", top + retry + twin + end, "5-9", top + twin + end, ""},
 		{"copied and changed twice", top + retry, "6-8", filler + changed + changed, ""},
+		{"a line with a twin", "api:\n  wait: 30\nworker:\n  wait: 30\n", "2", "api:\n  wait: 60\nworker:\n  wait: 30\n", "2"},
+		{"one of its lines elsewhere", top + retry + end, "5-8", top + "a\nb\nc\nd\n}\n" + end + "func x() {\n\twait := 1\n}\n", ""},
+		{"other code in its place", top + retry + end, "5-9", top + "func purge() {\n\ta()\n\tb()\n\tc()\n}\n" + end, ""},
 		{"rewritten", top + retry + end, "5-9", filler + filler, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -77,7 +77,7 @@ func (f *file) exactly(want uint64, was span) (found span, ok bool) {
 	if size > len(sums) {
 		return found, false
 	}
-	if was.last <= len(sums) && fold(sums[was.first-1:was.last]) == want {
+	if was.first >= 1 && was.last <= len(sums) && fold(sums[was.first-1:was.last]) == want {
 		return was, true
 	}
 	// The hash is a polynomial, so that it can roll over every window of that size.

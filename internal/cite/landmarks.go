@@ -99,31 +99,65 @@ func (f *file) anchors(landmarks string, size int) (found []anchor, marked int) 
 	return found, marked
 }
 
-// roughly finds a span by a third of its own lines, or else between the lines that were on both its sides.
-func (f *file) roughly(landmarks string, size int) (span, bool) {
+// A bearing is the anchors of a span. Those outside it have the nearest first.
+type bearing struct {
+	before, own, after []anchor
+	marked             int // of its own lines, found or not
+	size               int
+}
+
+func (f *file) bearing(landmarks string, size int) bearing {
 	all, marked := f.anchors(landmarks, size)
-	before := slices.DeleteFunc(slices.Clone(all), func(a anchor) bool { return a.offset >= 0 })
-	after := slices.DeleteFunc(slices.Clone(all), func(a anchor) bool { return a.offset < size })
-	own := all[len(before) : len(all)-len(after)]
-	slices.Reverse(before) // the nearest first
-	var s span
-	switch {
-	case len(own) > 0 && len(own)*3 >= marked:
-		first, last := own[0], own[len(own)-1]
-		s = span{first.start(), last.start() + size - 1}
-		// Lines that were cut from its ends must not be made up for by its neighbours.
-		if len(before) > 0 && before[0].start() <= first.number {
-			s.first = max(s.first, before[0].start())
+	b := bearing{marked: marked, size: size}
+	for _, a := range all {
+		switch {
+		case a.offset < 0:
+			b.before = slices.Insert(b.before, 0, a)
+		case a.offset < size:
+			b.own = append(b.own, a)
+		default:
+			b.after = append(b.after, a)
 		}
-		if len(after) > 0 && after[0].start()+size > last.number {
-			s.last = min(s.last, after[0].start()+size-1)
-		}
-	case len(own) == 0 && len(before) > 0 && len(after) > 0:
-		s = span{before[0].start(), after[0].start() + size - 1}
-	default:
+	}
+	return b
+}
+
+func (b bearing) fits(s span) bool { return s.size() > 0 && s.size() <= 2*b.size+outside }
+
+// between is what now lies between the span's neighbours.
+func (b bearing) between() (s span, ok bool) {
+	if len(b.before) == 0 || len(b.after) == 0 {
 		return s, false
 	}
-	s = span{max(s.first, 1), min(s.last, len(f.lines))}
-	inOrder := slices.IsSortedFunc(own, func(a, b anchor) int { return a.number - b.number })
-	return s, inOrder && s.size() > 0 && s.size() <= 2*size+outside
+	s = span{b.before[0].start(), b.after[0].start() + b.size - 1} // both lie within the file
+	return s, b.fits(s)
+}
+
+// isKnown asks for half of the span's own lines. A third will do if there are two, or its neighbours are around it.
+func (b bearing) isKnown() bool {
+	if len(b.own) == 0 || !slices.IsSortedFunc(b.own, func(x, y anchor) int { return x.number - y.number }) {
+		return false
+	}
+	around, ok := b.between()
+	isInPlace := ok && around.first <= b.own[0].number && b.own[0].number <= around.last
+	return isInPlace || len(b.own)*2 >= b.marked || len(b.own) > 1 && len(b.own)*3 >= b.marked
+}
+
+// roughly finds lines that have changed. Its neighbours alone tell only of a line or two: more may be other code.
+func (f *file) roughly(landmarks string, size int) (span, bool) {
+	b := f.bearing(landmarks, size)
+	if !b.isKnown() {
+		s, ok := b.between()
+		return s, ok && (size <= 2 || b.marked == 0 && size == s.size())
+	}
+	first, last := b.own[0], b.own[len(b.own)-1]
+	s := span{max(first.start(), 1), min(last.start()+size-1, len(f.lines))}
+	// Lines that were cut from its ends must not be made up for by its neighbours.
+	if len(b.before) > 0 && b.before[0].start() <= first.number {
+		s.first = max(s.first, b.before[0].start())
+	}
+	if len(b.after) > 0 && b.after[0].start()+size > last.number {
+		s.last = min(s.last, b.after[0].start()+size-1)
+	}
+	return s, b.fits(s)
 }

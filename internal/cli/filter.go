@@ -96,8 +96,15 @@ func (c call) chosen(verb string, applies func(*recall.Hit) bool) ([]string, err
 	}
 	hits = slices.DeleteFunc(hits, func(h *recall.Hit) bool { return !applies(h) })
 	var ids []string
+	global := 0
 	for _, h := range hits {
 		ids = append(ids, h.ID)
+		if !h.Shared && h.Project == "" {
+			global++
+		}
+	}
+	if global > 0 && filter.Project == "" {
+		warn(fmt.Sprintf("this includes %s for all your projects; `--project .` leaves those out", count(global, "global record")))
 	}
 	if len(hits) == 0 || c.Bool("yes") {
 		return ids, nil

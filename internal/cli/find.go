@@ -69,7 +69,7 @@ func findCommands() []*cli.Command {
 			Category: category,
 			Usage:    "browse and edit in a local web page",
 			Flags: []cli.Flag{
-				&cli.IntFlag{Name: "port", Usage: "listen on `PORT`", DefaultText: "any free one"},
+				&cli.IntFlag{Name: "port", Usage: "listen on `PORT`", DefaultText: "the last one, or any that is free"},
 				&cli.BoolFlag{Name: "no-open", Usage: "only print the address"},
 			},
 			Action: serveUI,

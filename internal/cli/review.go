@@ -148,11 +148,21 @@ func sayCase(k memory.Case, index, total int) {
 	say(bold(fmt.Sprintf("%d of %d: %s", index+1, total, reasons[k.Reason].title)))
 	for i, h := range k.Records {
 		if len(k.Records) > 1 {
-			fmt.Printf("[%d] ", i+1)
+			say(fmt.Sprintf("[%d] ", i+1), dim(whose(h)))
 		}
 		sayHit(h, 2000)
 	}
 	sayCode(k.Code)
+}
+
+func whose(h *recall.Hit) string {
+	switch {
+	case h.Shared:
+		return "the team's"
+	case h.Project == "":
+		return "personal, for all your projects"
+	}
+	return "personal"
 }
 
 func walk(c call, cases []memory.Case) error {

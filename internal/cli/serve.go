@@ -12,13 +12,17 @@ import (
 	"os/signal"
 	"runtime"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"memorize/internal/api"
+	"memorize/internal/config"
+	"memorize/internal/files"
 	"memorize/internal/memory"
+	"memorize/internal/record"
 	"memorize/internal/remote"
 	"memorize/internal/ui"
 	"memorize/mcp"
@@ -126,13 +130,34 @@ func serveUI(c *cli.Context) error {
 	m := memory.Open(cfg, memory.Server, progress)
 	defer closeMemory(m)
 	handler, path := ui.Handler(m)
-	return listen(ctx, "127.0.0.1", c.Int("port"), handler, func(address string) {
-		say(address + path)
-		warn("the page works until Ctrl-C")
-		if !c.Bool("no-open") {
-			go openBrowser(address + path)
-		}
-	})
+	listener, err := listenAsBefore(cfg, c.Int("port"))
+	if err != nil {
+		return fmt.Errorf("%w; choose another port", err)
+	}
+	address := "http://" + listener.Addr().String() + path
+	say(address)
+	warn("the page works until Ctrl-C")
+	if !c.Bool("no-open") {
+		go openBrowser(address)
+	}
+	return api.Serve(ctx, listener, handler)
+}
+
+// listenAsBefore prefers the project's last port, at which its open tabs and bookmarks still are.
+func listenAsBefore(cfg *config.Config, port int) (net.Listener, error) {
+	const host = "127.0.0.1:"
+	if port != 0 {
+		return net.Listen("tcp", host+strconv.Itoa(port))
+	}
+	path := config.StateDir("ports/" + record.Hash(cfg.Project.Root, cfg.DBPath))
+	saved, _ := os.ReadFile(path) // without one, any will do
+	port, _ = strconv.Atoi(string(saved))
+	listener, err := net.Listen("tcp", host+strconv.Itoa(port))
+	if err != nil {
+		return net.Listen("tcp", host+"0")
+	}
+	_ = files.Replace(path, 0o600, strings.NewReader(strings.TrimPrefix(listener.Addr().String(), host)))
+	return listener, nil
 }
 
 func openBrowser(url string) {

@@ -27,6 +27,7 @@ const maxSimilar = 3
 type Draft struct {
 	Question, Text, Topic string
 	Scope                 string // "project", which is the default, or "global"
+	Private               bool   `json:"-"` // it is this project's, but stays out of its store
 	Pinned                bool
 	Metadata              json.RawMessage
 	Files                 []string
@@ -88,6 +89,10 @@ func (m *Memory) Add(ctx context.Context, d Draft) (Saved, error) {
 			return Saved{}, err
 		}
 		r.Project = project
+		if d.Private && s.InProject {
+			s = c.personal()
+			r.Project = c.privateProject()
+		}
 		if d.Replaces != "" {
 			return c.correct(s, r, d)
 		}

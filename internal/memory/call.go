@@ -108,7 +108,11 @@ func repair(ctx context.Context, replicas []*replica.Replica, cause error) (rebu
 
 // event starts a change. Its parts in two stores share it, so that one undo reverses both.
 func (c *call) event(action string) store.Event {
-	return store.Event{Change: time.Now().UnixNano(), Action: action, Author: c.asker().User}
+	event := store.Event{Change: time.Now().UnixNano(), Action: action, Author: c.asker().User}
+	if c.noted != nil {
+		*c.noted = event.Change
+	}
+	return event
 }
 
 // write commits a change. The snapshot and the vectors follow when the call ends.

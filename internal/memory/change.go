@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,9 @@ type Edit struct {
 	Pinned   *bool    `json:"pinned,omitempty"`
 	Files    []string `json:"files,omitempty"`
 	Confirm  bool     `json:"confirm,omitempty" jsonschema:"It is stale, but still true of the code"`
+	// AsNote takes the question away. KeepCited leaves those of Files as they are that the record cites already.
+	AsNote    bool `json:"-"`
+	KeepCited bool `json:"-"`
 	// Version, if set, is the record.Record.Seen or the id that the caller saw.
 	Version string `json:"version,omitempty" jsonschema:"The id or version that you saw; refuses if it has changed since"`
 }
@@ -30,7 +34,9 @@ type Edit struct {
 // IsEmpty reports whether e changes nothing.
 func (e Edit) IsEmpty() bool { return !e.rewrites() && e.Pinned == nil && e.Files == nil && !e.Confirm }
 
-func (e Edit) rewrites() bool { return e.Text != nil || e.Question != nil || e.Topic != nil }
+func (e Edit) rewrites() bool {
+	return e.Text != nil || e.Question != nil || e.Topic != nil || e.AsNote
+}
 
 // MovedOn refuses a change to a record that is no longer as its caller saw it.
 type MovedOn struct{ Now *record.Record }
@@ -81,16 +87,25 @@ func (c *call) apply(e Edit, r *record.Record) (string, error) {
 		r.Pinned = *e.Pinned
 	}
 	if e.Files != nil {
-		cited, err := c.citations(e.Files)
-		if err != nil {
+		if err := c.recite(e, r); err != nil {
 			return "", err
 		}
-		r.Cite(cited)
 	}
 	if e.Confirm {
 		return c.confirm(r)
 	}
 	return "", nil
+}
+
+func (c *call) recite(e Edit, r *record.Record) error {
+	isGone := func(old record.Cited) bool { return !e.KeepCited || !slices.Contains(e.Files, old.String()) }
+	kept := slices.DeleteFunc(r.Cited(), isGone)
+	isKept := func(spec string) bool {
+		return slices.ContainsFunc(kept, func(old record.Cited) bool { return old.String() == spec })
+	}
+	cited, err := c.citations(slices.DeleteFunc(slices.Clone(e.Files), isKept))
+	r.Cite(append(kept, cited...))
+	return err
 }
 
 func (c *call) rewrite(e Edit, r *record.Record) error {
@@ -110,6 +125,11 @@ func (c *call) rewrite(e Edit, r *record.Record) error {
 		r.Kind = record.QA
 		r.Question = text.Tidy(*e.Question)
 		given = append(given, "question", r.Question)
+	}
+	if e.AsNote && r.Kind == record.QA {
+		r.Kind = record.Note
+		r.Question = ""
+		given = append(given, "text", r.Text)
 	}
 	if e.Topic != nil {
 		r.Retopic(text.OneLine(*e.Topic)) // as typed, so that a wrong guess can be corrected
@@ -163,7 +183,23 @@ func (m *Memory) Delete(ctx context.Context, ids ...string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		return namesOf(rows), c.writeEach(c.event("delete"), rows, remove)
+		return namesOf(rows), c.delete(rows)
+	})
+}
+
+// delete settles a dispute for the edits that it leaves. They outlast a teammate who settles it the other way.
+func (c *call) delete(rows []held) error {
+	return c.writeEach(c.event("delete"), rows, func(change *replica.Change, row held) error {
+		if err := remove(change, row); err != nil || row.Replaces == "" {
+			return err
+		}
+		edits, err := change.Edits(row.Family())
+		for _, edit := range edits {
+			if row.Disputes(&edit.Record) {
+				change.Restate(edit)
+			}
+		}
+		return err
 	})
 }
 

@@ -20,7 +20,10 @@ func (c *call) correct(s *replica.Store, r record.Record, d Draft) (Saved, error
 	if old.Kind == record.Session {
 		return Saved{}, errors.New("replaces: a conversation cannot be replaced; store the correction by itself")
 	}
-	if d.Scope == "" && c.isOurs(old) {
+	if !c.isOurs(old) {
+		return Saved{}, fmt.Errorf("replaces: %s belongs to %s; correct it there, or store this by itself", old.ID, old.Project)
+	}
+	if d.Scope == "" {
 		s = old.store
 		r.Project = old.Project
 	}
@@ -30,7 +33,7 @@ func (c *call) correct(s *replica.Store, r record.Record, d Draft) (Saved, error
 		r.Sources = old.Sources
 		r.Question = ""
 	}
-	if d.Files == nil && c.isOurs(old) {
+	if d.Files == nil {
 		r.Cite(c.checker.Sound(&old.Record))
 	}
 	if strings.TrimSpace(d.Topic) == "" {

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"slices"
 
 	"memorize/internal/recall"
 	"memorize/internal/text"
@@ -24,6 +25,7 @@ type Candidate struct {
 	Closeness float64  `json:"closeness"`
 	Words     []string `json:"words"`
 	Why       string   `json:"why"`
+	Reason    string   `json:"reason"` // the same in a plain sentence
 }
 
 // Explain runs Recall as a hook would, on a conversation's first prompt or on a later one.
@@ -49,16 +51,31 @@ func (m *Memory) Explain(ctx context.Context, typed string, first bool) (Explain
 	out.Block = found.Block
 	out.IDs = append(out.IDs, found.IDs...)
 	out.Notice = found.Notice
+	for _, e := range found.Entries {
+		k := candidateOf(e.Hit)
+		if e.IsBriefing() {
+			k.Why = "is part of the briefing"
+			k.Reason = e.Why
+		}
+		out.Candidates = append(out.Candidates, k)
+	}
 	for _, h := range found.Hits {
-		out.Candidates = append(out.Candidates, Candidate{
-			ID:        h.ID,
-			Title:     text.Clip(h.Record.Title(), 80),
-			In:        h.Injected(),
-			Cosine:    recall.Round(h.Cosine),
-			Closeness: recall.Round(h.Closeness),
-			Words:     append([]string{}, h.Words...),
-			Why:       h.Why(),
-		})
+		if !slices.Contains(found.IDs, h.ID) {
+			out.Candidates = append(out.Candidates, candidateOf(h))
+		}
 	}
 	return out, nil
+}
+
+func candidateOf(h *recall.Hit) Candidate {
+	return Candidate{
+		ID:        h.ID,
+		Title:     text.Clip(h.Record.Title(), 80),
+		In:        h.Injected(),
+		Cosine:    recall.Round(h.Cosine),
+		Closeness: recall.Round(h.Closeness),
+		Words:     append([]string{}, h.Words...),
+		Why:       h.Why(),
+		Reason:    h.Reason(),
+	}
 }

@@ -49,7 +49,7 @@ func (m *Memory) query(ctx context.Context, fn func(*call, recall.Query) ([]*rec
 		if err != nil {
 			return found, err
 		}
-		q := recall.Query{Asker: c.asker()}
+		q := recall.Query{Asker: c.asker(), Apart: c.apart}
 		if model != nil {
 			q.Model = model.ID
 			known := map[string]record.Vector{} // one call may search twice

@@ -17,6 +17,8 @@ import (
 // everything is a Limit that no store reaches.
 const everything = 1 << 30
 
+const maxThrough = 2000
+
 // Listing is a page of records, newest first.
 type Listing struct {
 	recall.Filter
@@ -25,6 +27,8 @@ type Listing struct {
 	Turns  bool // each by itself, and not a conversation once
 	Limit  int
 	Cursor string
+	// Through, if set, is a cursor that the page reaches, even past its Limit.
+	Through string
 }
 
 // List returns a page, and the cursor of the next if there is one.
@@ -49,11 +53,20 @@ func (c *call) page(l Listing, after store.Position) (hits []*recall.Hit, next s
 		hits = append(hits, more...)
 	}
 	slices.SortStableFunc(hits, recall.NewestFirst)
-	hits = slices.CompactFunc(hits, func(a, b *recall.Hit) bool { return a.ID == b.ID })
+	if l.Through != "" {
+		through, _ := parseCursor(l.Through) // a wrong one reaches no further
+		isPast := func(h *recall.Hit) bool { return store.PositionOf(&h.Record).Follows(through) }
+		reached := len(slices.DeleteFunc(slices.Clone(hits), isPast))
+		l.Limit = max(l.Limit, min(reached, maxThrough))
+	}
+	hits = slices.CompactFunc(hits, func(a, b *recall.Hit) bool {
+		return a.ID == b.ID && (!c.apart || a.Shared == b.Shared)
+	})
 	if len(hits) > l.Limit {
-		hits = hits[:l.Limit]
-		last := store.PositionOf(&hits[l.Limit-1].Record)
-		next = fmt.Sprint(last.Created, ".", last.ID)
+		last := hits[l.Limit-1]
+		next = CursorOf(last)
+		// A cursor cannot tell two copies apart, so they stay on one page.
+		hits = slices.DeleteFunc(hits, func(h *recall.Hit) bool { return recall.NewestFirst(h, last) > 0 })
 	}
 	for i, h := range hits {
 		if h.Kind != record.Session || l.Turns {
@@ -64,6 +77,12 @@ func (c *call) page(l Listing, after store.Position) (hits []*recall.Hit, next s
 		}
 	}
 	return hits, next, c.mark(hits...)
+}
+
+// CursorOf is the place after a hit.
+func CursorOf(h *recall.Hit) string {
+	position := store.PositionOf(&h.Record)
+	return fmt.Sprint(position.Created, ".", position.ID)
 }
 
 func parseCursor(cursor string) (store.Position, error) {
@@ -93,6 +112,9 @@ func (c *call) list(s *replica.Store, l Listing, after store.Position) (hits []*
 	}
 	if filter.Scopes == nil {
 		return nil, nil
+	}
+	if l.Through != "" {
+		l.Limit = maxThrough
 	}
 	rows, err := s.DB.List(filter, after, l.Limit+1)
 	if err != nil {
@@ -169,11 +191,12 @@ type Count struct {
 	Records int    `json:"records"`
 }
 
-// Overview counts the live records in three ways, each with the most first.
+// Overview counts the live records in four ways, each with the most first.
 type Overview struct {
 	Topics   []Count `json:"topics"`
 	Kinds    []Count `json:"kinds"`
 	Projects []Count `json:"projects"`
+	Stores   []Count `json:"stores"`
 }
 
 // Overview covers all stores.
@@ -182,35 +205,23 @@ func (m *Memory) Overview(ctx context.Context) (Overview, error) {
 }
 
 func (c *call) overview() (Overview, error) {
+	cells, err := c.tally()
+	return OverviewOf(cells), err
+}
+
+// OverviewOf adds cells up.
+func OverviewOf(cells []Cell) Overview {
 	topics := map[string]int{}
 	kinds := map[string]int{}
 	projects := map[string]int{}
-	for _, s := range c.views() {
-		scopes, err := s.DB.Scopes()
-		if err != nil {
-			return Overview{}, err
-		}
-		conversations, err := s.DB.CountConversations()
-		if err != nil {
-			return Overview{}, err
-		}
-		for _, scope := range scopes {
-			if scope.Kind == record.Session { // a conversation counts once
-				topics[record.SessionTopic] -= scope.Live - conversations[scope.N]
-				scope.Live = conversations[scope.N]
-			}
-			kinds[string(scope.Kind)] += scope.Live
-			projects[s.ProjectOf(scope)] += scope.Live
-		}
-		named, err := s.DB.Topics("")
-		if err != nil {
-			return Overview{}, err
-		}
-		for _, t := range named {
-			topics[t.Name] += t.Live
-		}
+	stores := map[string]int{}
+	for _, cell := range cells {
+		topics[cell.Topic] += cell.Records
+		kinds[string(cell.Kind)] += cell.Records
+		projects[cell.Project] += cell.Records
+		stores[string(cell.Sharing)] += cell.Records
 	}
-	return Overview{counts(whateverCase(topics)), counts(kinds), counts(projects)}, nil
+	return Overview{counts(whateverCase(topics)), counts(kinds), counts(projects), counts(stores)}
 }
 
 // whateverCase adds up the names that differ only in case, under the commonest.

@@ -94,6 +94,10 @@ func (c *call) named(prefix string) ([]held, error) {
 		}
 		rows = append(rows, others...)
 	}
+	isOthers := func(h held) bool { return !c.from.Takes(c.view(h.store)) }
+	if own := slices.DeleteFunc(slices.Clone(rows), isOthers); len(own) > 0 {
+		rows = own
+	}
 	if len(live(rows)) > 0 {
 		rows = live(rows)
 	}

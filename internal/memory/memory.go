@@ -49,6 +49,9 @@ type Memory struct {
 	*engine
 	asker      func() recall.Asker
 	rehearsing bool
+	apart      bool
+	from       recall.Sharing
+	noted      *int64
 }
 
 type engine struct {

@@ -28,6 +28,10 @@ func (m *Memory) Purge(ctx context.Context, ids ...string) ([]string, error) {
 			}
 			return stays
 		})
+		rows, err = c.withDeletedCopies(rows)
+		if err != nil {
+			return nil, err
+		}
 		earlier, err := c.deletedTurns(named)
 		if err != nil {
 			return nil, err
@@ -37,6 +41,18 @@ func (m *Memory) Purge(ctx context.Context, ids ...string) ([]string, error) {
 		}
 		return namesOf(named), nil
 	})
+}
+
+// withDeletedCopies adds what another store still has under the same ids, as after a move that was undone.
+func (c *call) withDeletedCopies(rows []held) ([]held, error) {
+	for _, row := range rows {
+		copies, err := c.rowsOf(func(db *store.Store) ([]*store.Row, error) { return db.WithPrefix(row.ID) })
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, slices.DeleteFunc(copies, func(h held) bool { return h.Live || h.store == row.store })...)
+	}
+	return rows, nil
 }
 
 // deletedTurns returns what else may have the text of the named turns: the summary

@@ -179,7 +179,7 @@ func (c *call) several(ids []string) ([]held, error) {
 	return rows, nil
 }
 
-// Combine makes one record of several, which has the text and all their pins and citations.
+// Combine makes one record of several, which has the text, and the pins and citations of those in its store.
 // It is the last one that is shared, if any is, so that the team loses nothing.
 func (m *Memory) Combine(ctx context.Context, ids []string, text string) (Saved, error) {
 	return with(ctx, m, func(c *call) (saved Saved, err error) {
@@ -196,8 +196,10 @@ func (m *Memory) Combine(ctx context.Context, ids []string, text string) (Saved,
 		event := c.event("merge")
 		saved, err = c.revise(event, []held{stays}, func(r *record.Record) (string, error) {
 			for _, row := range rows {
-				r.Pinned = r.Pinned || row.Pinned
-				r.Cite(slices.Concat(r.Cited(), row.Cited()))
+				if row.store == stays.store { // a private record's are not for the team
+					r.Pinned = r.Pinned || row.Pinned
+					r.Cite(slices.Concat(r.Cited(), row.Cited()))
+				}
 			}
 			return c.apply(Edit{Text: &text}, r)
 		})

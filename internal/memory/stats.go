@@ -53,12 +53,23 @@ func (m *Memory) Stats(ctx context.Context, limit int) (Stats, error) {
 			return out, err
 		}
 		out = Stats{Kinds: overview.Kinds, Weeks: byWeek(uses, time.Now()), MostUsed: []Used{}, NeverUsed: []Used{}}
+		for len(out.Weeks) > 0 && out.Weeks[0] == (Week{Start: out.Weeks[0].Start}) {
+			out.Weeks = out.Weeks[1:]
+		}
 		for _, kind := range out.Kinds {
 			if kind.Name != string(record.Session) {
 				out.Unused += kind.Records
 			}
 		}
 		return out, c.rankByUse(&out, limit)
+	})
+}
+
+// Weeks is that part of Stats.
+func (m *Memory) Weeks(ctx context.Context) ([]Week, error) {
+	return with(ctx, m, func(c *call) ([]Week, error) {
+		uses, err := c.uses()
+		return byWeek(uses, time.Now()), err
 	})
 }
 
@@ -92,17 +103,15 @@ func (c *call) rankByUse(out *Stats, limit int) error {
 	return err
 }
 
-// byWeek has every week from the first use on, up to statsWeeks of them. uses has the latest first.
+// byWeek has the last statsWeeks. uses has the latest first.
 func byWeek(uses []store.Use, now time.Time) []Week {
 	monday := func(t time.Time) string { return t.AddDate(0, 0, -(int(t.Weekday())+6)%7).Format(time.DateOnly) }
 	weeks := []Week{}
 	at := map[string]int{}
-	for back := statsWeeks - 1; back >= 0 && len(uses) > 0; back-- {
+	for back := statsWeeks - 1; back >= 0; back-- {
 		start := monday(now.AddDate(0, 0, -7*back))
-		if start >= monday(time.UnixMicro(uses[len(uses)-1].At).In(now.Location())) {
-			at[start] = len(weeks)
-			weeks = append(weeks, Week{Start: start})
-		}
+		at[start] = len(weeks)
+		weeks = append(weeks, Week{Start: start})
 	}
 	for i, u := range uses {
 		n, isShown := at[monday(time.UnixMicro(u.At).In(now.Location()))]

@@ -102,6 +102,9 @@ func (m *Memory) RenameTopic(ctx context.Context, from, to string) ([]string, er
 		if len(rows) == 0 {
 			return nil, fmt.Errorf("no answer or note has the topic %.80q; `memorize topics` lists them", from)
 		}
+		if foreign := len(slices.DeleteFunc(slices.Clone(rows), c.isOurs)); foreign > 0 {
+			c.tell(fmt.Sprintf("%d of these are your own records of other projects", foreign))
+		}
 		return c.move("rename", rows, func(row held, r *record.Record) *replica.Store {
 			r.Retopic(to)
 			return row.store

@@ -65,6 +65,7 @@ var Multilingual = Encoder{
 
 // These are values of Closeness.
 const (
+	Related      = 0.40 // below which a record that shares no word with a query is set apart
 	Floor        = 0.50 // from which a hook injects an answer or a note
 	ForeignFloor = 0.60 // the same for another project's answer
 	Evidence     = 0.55 // below which the words that a conversation shares with a prompt may be chance

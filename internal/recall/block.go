@@ -43,6 +43,7 @@ type Injection struct {
 // Entry is one record of a block.
 type Entry struct {
 	ID    string
+	Hit   *Hit // only in a block
 	Why   string
 	Bytes int
 }
@@ -56,12 +57,12 @@ func Block(matches []*Hit, briefing *Briefing) Injection {
 		b.room += firstBudget - laterBudget
 		b.addLatest(briefing.Latest, matches)
 		// Pinned records may take what the matches do not need.
-		b.addAll(briefing.Pinned, b.room-min(len(matches), 5)*minEntry, func(*Hit) string { return "is pinned" })
+		b.addAll(briefing.Pinned, b.room-min(len(matches), 5)*minEntry, func(*Hit) string { return isPinned })
 		b.addAll(matches, min(b.room, laterBudget), matched)
 		b.room = min(b.room, notesBudget)
 		for _, h := range briefing.Notes {
 			if len(entry(10, h, subject(h), "", h.Text)) <= b.room {
-				b.add(h, subject(h), "is a note of the project, for the first prompt", b.room)
+				b.add(h, subject(h), isNote, b.room)
 			}
 		}
 	}
@@ -119,13 +120,21 @@ func (b *block) addLatest(latest *Hit, matches []*Hit) {
 	b.add(matches[at], latestLabel(latest), lastEnded, maxLatest+minEntry*2)
 }
 
-const lastEnded = "is where the last conversation ended"
+// Why a record is in a briefing.
+const (
+	lastEnded = "A first prompt is told where the last conversation ended."
+	isPinned  = "A first prompt gets what is pinned."
+	isNote    = "A first prompt gets the project's short notes, whatever it says."
+)
+
+// IsBriefing reports whether e is there whatever the prompt says.
+func (e Entry) IsBriefing() bool { return e.Why == lastEnded || e.Why == isPinned || e.Why == isNote }
 
 func matched(h *Hit) string {
 	if len(h.Words) == 0 {
-		return h.Why()
+		return h.Reason()
 	}
-	return h.Why() + "; words in common: " + text.Clip(strings.Join(h.Words, " "), 80)
+	return h.Reason() + " Words in common: " + text.Clip(strings.Join(h.Words, " "), 80)
 }
 
 func (b *block) addAll(hits []*Hit, room int, why func(*Hit) string) {
@@ -162,7 +171,7 @@ func (b *block) add(h *Hit, what, why string, limit int) {
 	if len(line) <= limit {
 		b.entries = append(b.entries, line)
 		b.ids = append(b.ids, h.ID)
-		b.given = append(b.given, Entry{h.ID, why, len(line)})
+		b.given = append(b.given, Entry{h.ID, h, why, len(line)})
 		b.room -= len(line)
 		if h.talk != nil {
 			b.quoted = append(b.quoted, h.talk.quoted...)

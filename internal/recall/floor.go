@@ -2,6 +2,7 @@ package recall
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -136,9 +137,35 @@ func (h *Hit) Why() string {
 	case h.isCorrection:
 		return "is much like an older record that matches"
 	case h.Closeness >= model.Floor:
-		return fmt.Sprintf("reaches the floor, with a closeness of %.2f", h.Closeness)
+		return "reaches the floor"
 	case h.rare != "":
 		return "has the rare string " + h.rare
 	}
 	return "reaches the floor with the words that it shares"
+}
+
+// Reason is Why in a plain sentence, with the figure that decided.
+func (h *Hit) Reason() string {
+	need := model.Floor
+	from := ""
+	if h.Foreign != "" {
+		need = model.ForeignFloor
+		from = " from another project"
+	}
+	closeness := math.Floor(h.Closeness*(1+h.lift)*100) / 100 // rounding up would show a miss as enough
+	switch {
+	case h.talk != nil && h.Injected():
+		return "The prompt shares enough telling words with what the agent said in this conversation."
+	case h.talk != nil && h.Verdict == h.talk.verdict() && h.talk.evidence < 1:
+		return "The prompt shares too few telling words with what agents said in earlier conversations."
+	case !h.Injected() && (h.talk != nil || belowFloor(h) == ""):
+		return "It matches, but is left out: " + h.Verdict + "."
+	case !h.Injected():
+		return fmt.Sprintf("It is not close enough to the prompt: %.2f, where a record%s needs %.2f.", closeness, from, need)
+	case h.isCorrection:
+		return "It is a newer record that is much like one that matches, and may correct that."
+	case closeness < need && h.rare != "":
+		return "It has the rare name " + h.rare + " from the prompt, which is enough by itself."
+	}
+	return fmt.Sprintf("It is close enough to the prompt: %.2f, where a record%s needs %.2f.", closeness, from, need)
 }

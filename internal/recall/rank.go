@@ -298,7 +298,11 @@ func (s *search) each(more func(*Hit) bool) error {
 				h.span = text.Span{}
 			}
 		}
-		if given[row.ID] {
+		name := row.ID
+		if s.Apart {
+			name += string(s.stores[h.Store].Sharing())
+		}
+		if given[name] {
 			continue
 		}
 		if h.talk != nil {
@@ -306,7 +310,7 @@ func (s *search) each(more func(*Hit) bool) error {
 				return err
 			}
 		}
-		given[row.ID] = true
+		given[name] = true
 		h.Record = row.Record
 		h.Shared = s.stores[h.Store].Owner != ""
 		h.Score = min(h.Score, 1)

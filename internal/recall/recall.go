@@ -22,6 +22,26 @@ type Store struct {
 	Personal bool
 }
 
+// Sharing tells a store that the team has through git from the user's own. "" is either.
+type Sharing string
+
+// The two kinds of store.
+const (
+	Team     Sharing = "team"
+	Personal Sharing = "personal"
+)
+
+// Sharing is that of s.
+func (s Store) Sharing() Sharing {
+	if s.Owner != "" {
+		return Team
+	}
+	return Personal
+}
+
+// Takes reports whether s is such a store.
+func (kind Sharing) Takes(s Store) bool { return kind == "" || kind == s.Sharing() }
+
 // NoProject stands for the records that belong to every project.
 const NoProject = "(global)"
 
@@ -54,6 +74,7 @@ type Filter struct {
 	Kinds   []record.Kind
 	Project string // or NoProject
 	Topic   string
+	Sharing Sharing
 	store.Narrowing
 }
 
@@ -66,7 +87,7 @@ func (f Filter) Takes(a Asker, s Store, scope store.Scope) bool {
 	}
 	isOurs := slices.Contains(a.Projects, f.Project) && slices.Contains(a.Projects, s.ProjectOf(scope))
 	inProject := f.Project == "" || f.Project == s.ProjectOf(scope) || isOurs
-	return inProject && f.wants(scope.Kind) && a.MaySee(scope.Kind, scope.Author)
+	return inProject && f.Sharing.Takes(s) && f.wants(scope.Kind) && a.MaySee(scope.Kind, scope.Author)
 }
 
 // Query is a search. Only Text is required.
@@ -78,6 +99,8 @@ type Query struct {
 	Depth  int    // of candidates from each index; Search takes 0 for DefaultDepth
 	// Own is the id of the conversation that asks, which is left out.
 	Own string
+	// Apart gives a text that is both shared and personal as two hits.
+	Apart bool
 	// Unwanted, if set, says why a record is not to be injected, or "".
 	Unwanted func(*Hit) string
 	// Model is the ID of the model that Embed uses, or "" for keywords alone.
@@ -141,6 +164,14 @@ func (h *Hit) Excerpt(limit int) string {
 // Resembles reports whether h may repeat or contradict the text that was searched for, which has this vector.
 func (h *Hit) Resembles(query record.Vector) bool {
 	return h.Closeness >= model.Similar && model.MayRepeat(query, h.vector, h.wordsWorth)
+}
+
+// IsWeak reports whether h is only the best of what does not match.
+func (h *Hit) IsWeak() bool {
+	if len(h.Words) > 0 {
+		return h.Score < model.Likely && len(h.Words) < len(h.terms)
+	}
+	return h.Closeness < model.Related
 }
 
 // Beats reports whether h is a likely match, and a better one than the first of others.

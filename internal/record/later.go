@@ -71,7 +71,7 @@ func (a *Attrs) FollowLike(other Attrs) {
 
 // Disputes reports whether r and other, both live, are two edits of one record.
 func (r *Record) Disputes(other *Record) bool {
-	areEdits := r.Replaces != "" && other.Replaces != "" && r.Replaces != other.ID && other.Replaces != r.ID
+	areEdits := r.Replaces != "" && other.Replaces != ""
 	return areEdits && r.Family() == other.Family() && r.Body() != other.Body() && !r.IsKeptWith(other)
 }
 

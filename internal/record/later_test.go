@@ -17,8 +17,8 @@ func TestDisputes(t *testing.T) {
 	if !ours.Disputes(theirs) || !theirs.Disputes(ours) || len(InDispute([]*Record{ours, first, theirs})[0]) != 2 {
 		t.Error("two edits are not in dispute")
 	}
-	if first.Disputes(theirs) || theirs.Disputes(edit(theirs, "50")) {
-		t.Error("a record disputes its own successor")
+	if first.Disputes(theirs) {
+		t.Error("a text that was stored again disputes its earlier edit")
 	}
 	ours.KeepWith(theirs)
 	if theirs.Disputes(ours) {

@@ -226,6 +226,16 @@ func (c *Change) Delete(id string) error {
 	return nil
 }
 
+// Restate raises a live record's rev above any deletion of it that another branch has made. There is nothing to undo.
+func (c *Change) Restate(row *store.Row) {
+	action := c.event.Action
+	defer func() { c.event.Action = action }()
+	c.event.Action = ""
+	r := row.Record
+	r.Version = record.Version{ID: r.ID, Rev: record.NextRev(row.SeenRev, false)}
+	c.write(&r, row)
+}
+
 // Discard leaves a tombstone for a session record, but no text to restore and nothing to undo.
 func (c *Change) Discard(row *store.Row) {
 	blank := row.Record

@@ -1,29 +1,24 @@
-// Package ui serves the page of `memorize ui`.
+// Package ui serves the page of `memorize ui`. Its routes are for that page alone.
 package ui
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"embed"
+	"encoding/json"
 	"io/fs"
 	"net/http"
-	"strings"
 
 	"memorize/internal/api"
 	"memorize/internal/memory"
 	"memorize/internal/recall"
-	"memorize/internal/text"
 )
 
 //go:embed page
 var page embed.FS
 
-const (
-	pageSize = 50
-	policy   = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-)
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 // Handler returns the path to open too. That carries a token, without which
 // neither another page nor another user of this machine can reach the records.
@@ -41,107 +36,79 @@ func Handler(m *memory.Memory) (handler http.Handler, path string) {
 	return api.Guard("", withPolicy), "/#" + token
 }
 
+// A request has what any route may need.
 type request struct {
-	ID, Query, Topic, Kind, Project, Cursor string
-	First                                   bool
-	Draft                                   memory.Draft
-	Edit                                    memory.Edit
+	ID    string
+	In    recall.Sharing // the store that ID is of
+	IDs   []string
+	Query string
+
+	Topic, Kind, Project string
+	Store                recall.Sharing // to filter by, or to move to
+	Cursor, Through      string
+	Limit                int
+
+	First, On bool
+	Draft     memory.Draft
+	Edit      memory.Edit
+	Change    int64 `json:",string"`
+	Key       string
+	Unsaved   json.RawMessage
 }
+
+type route func(context.Context, *memory.Memory, request) (any, error)
 
 func routes(m *memory.Memory) http.Handler {
 	mux := http.NewServeMux()
-	for name, fn := range map[string]func(context.Context, request) (any, error){
-		"overview": func(ctx context.Context, _ request) (any, error) { return m.Overview(ctx) },
-		"list":     func(ctx context.Context, r request) (any, error) { return list(ctx, m, r) },
-		"get":      func(ctx context.Context, r request) (any, error) { return get(ctx, m, r.ID) },
-		"explain":  func(ctx context.Context, r request) (any, error) { return m.Explain(ctx, r.Query, r.First) },
-		"add":      func(ctx context.Context, r request) (any, error) { return m.Add(ctx, r.Draft) },
-		"update":   func(ctx context.Context, r request) (any, error) { return m.Update(ctx, r.ID, r.Edit) },
-		"confirm":  func(ctx context.Context, r request) (any, error) { return m.Confirm(ctx, r.ID) },
-		"delete":   func(ctx context.Context, r request) (any, error) { return m.Delete(ctx, r.ID) },
-		"undo":     func(ctx context.Context, r request) (any, error) { return m.Undo(ctx, r.ID) },
+	for name, fn := range map[string]route{
+		"setting":  setting,
+		"overview": overview,
+		"list":     list,
+		"get":      get,
+		"explain":  explain,
+		"review":   review,
+		"activity": activity,
+		"latest":   latest,
+		"drafts":   drafts,
+		"draft":    keepDraft,
+		"mute":     mute,
+		"add":      changing(add),
+		"update":   changing(update),
+		"confirm":  changing(confirm),
+		"delete":   changing(remove),
+		"restore":  changing(restore),
+		"move":     changing(move),
+		"keep":     changing(keep),
+		"combine":  changing(combine),
+		"undo":     changing(undo),
 	} {
 		mux.Handle("/api/"+name, api.Post(func(req *http.Request, r request) (any, error) {
-			return fn(req.Context(), r)
+			return fn(req.Context(), m.Apart(r.In), r)
 		}))
 	}
 	return mux
 }
 
-type row struct {
-	ID      string `json:"id"`
-	Kind    string `json:"kind"`
-	Topic   string `json:"topic"`
-	Date    string `json:"date"`
-	Title   string `json:"title"`
-	Excerpt string `json:"excerpt"`
-	memory.Marks
+func setting(ctx context.Context, m *memory.Memory, _ request) (any, error) { return m.Setting(ctx) }
+
+func overview(ctx context.Context, m *memory.Memory, _ request) (any, error) { return m.Overview(ctx) }
+
+func explain(ctx context.Context, m *memory.Memory, r request) (any, error) {
+	return m.Explain(ctx, r.Query, r.First)
 }
 
-var unmarked = strings.NewReplacer("`", "", "**", "")
-
-func rowOf(h *recall.Hit) row {
-	return row{
-		ID:      h.ID,
-		Kind:    string(h.Kind),
-		Topic:   h.Topic,
-		Date:    h.Date(),
-		Title:   text.Clip(text.OneLine(cmp.Or(h.Title, h.Question)), 200),
-		Excerpt: unmarked.Replace(text.OneLine(h.Excerpt(260))),
-		Marks:   memory.MarksOf(h),
-	}
+func mute(ctx context.Context, m *memory.Memory, r request) (any, error) {
+	return m.Mute(ctx, r.On, r.ID)
 }
 
-func list(ctx context.Context, m *memory.Memory, r request) (any, error) {
-	kinds, err := memory.ParseKind(r.Kind)
-	if err != nil {
-		return nil, err
-	}
-	filter := recall.Filter{Kinds: kinds, Project: r.Project}
-	filter.Topic = r.Topic
-	var found memory.Found
-	next := ""
-	if strings.TrimSpace(r.Query) == "" {
-		found.Hits, next, err = m.List(ctx, memory.Listing{Filter: filter, Limit: pageSize, Cursor: r.Cursor})
-	} else {
-		found, err = m.Search(ctx, memory.Search{Filter: filter, Text: r.Query, Limit: pageSize / 2})
-	}
-	if err != nil {
-		return nil, err
-	}
-	rows := []row{}
-	for _, h := range found.Hits {
-		rows = append(rows, rowOf(h))
-	}
-	return map[string]any{"rows": rows, "next": next, "notice": m.Notice(found.Notice)}, nil
-}
+const deliveries = 100
 
-func get(ctx context.Context, m *memory.Memory, id string) (any, error) {
-	h, err := m.Get(ctx, id)
+func activity(ctx context.Context, m *memory.Memory, r request) (any, error) {
+	limit := max(r.Limit, deliveries)
+	log, err := m.Log(ctx, "", "", limit+1)
 	if err != nil {
 		return nil, err
 	}
-	sources := []row{}
-	for _, id := range h.Sources {
-		source, err := m.Get(ctx, id)
-		if err != nil {
-			continue // it may have been deleted
-		}
-		sources = append(sources, rowOf(source))
-	}
-	where := cmp.Or(h.Project, "all projects")
-	if h.Shared {
-		where = "this project, shared through git"
-	}
-	history, err := m.History(ctx, h.ID, 20)
-	if err != nil {
-		return nil, err
-	}
-	return map[string]any{
-		"record":  memory.WholeOf(h),
-		"html":    render(memory.Transcript(h)),
-		"where":   where,
-		"sources": sources,
-		"history": history,
-	}, nil
+	weeks, err := m.Weeks(ctx)
+	return map[string]any{"log": log[:min(len(log), limit)], "more": len(log) > limit, "weeks": weeks}, err
 }

@@ -1,149 +1,138 @@
-// What the buttons and the keys do.
-import { $, afterTyping, call, el, field, latestOnly, tag, toast } from "./dom.js";
-import { refresh, select } from "./list.js";
-import { drawRecord, part } from "./record.js";
+// The whole page as a function of the state, and the keys.
+import * as act from "./actions.js";
+import { activity, trial } from "./activity.js";
+import { call } from "./api.js";
+import { focus, h, patch } from "./dom.js";
+import { isTyped, recoverDrafts } from "./drafts.js";
+import { editor } from "./editor.js";
+import { browser } from "./list.js";
+import { followAddress, go, load, watch } from "./load.js";
+import { button, link, opening } from "./parts.js";
+import { reader } from "./record.js";
+import { review } from "./review.js";
+import { state, update } from "./state.js";
 
-/** @typedef {import("./record.js").Stored} Stored */
-
-const fetchRecord = latestOnly("get");
-const fetchExplained = latestOnly("explain");
-/** @type {Stored | undefined} */
-let shown;
-/** @type {Stored | undefined} */
-let editing;
-
-/** @param {"blank" | "record" | "editor" | "trial"} name */
-function showPane(name) {
-  for (const id of ["blank", "record", "editor", "trial"]) $(id).hidden = id !== name;
-  document.body.classList.toggle("reading", name !== "blank");
-  $("pane").scrollTop = 0;
-  if (document.activeElement?.checkVisibility() === false) $("pane").focus();
-}
-
-/** @param {string} id */
-async function open(id) {
-  /** @type {import("./record.js").Detail} */
-  const detail = await fetchRecord({ id });
-  const record = shown = detail.record;
-  const focused = $("record").contains(document.activeElement) ? document.activeElement?.id : undefined;
-  $("record").replaceChildren(drawRecord(detail, {
-    edit: () => edit(record),
-    pin: () => save("update", { id: record.id, edit: { pinned: !record.pinned } }, record.pinned ? "Unpinned." : "Pinned."),
-    confirm: () => save("confirm", { id: record.id }, "Confirmed as still true."),
-    remove: () => remove(record.id),
-  }));
-  select(record.id);
-  showPane("record");
-  if (focused !== undefined) (document.getElementById(focused) ?? $("pane")).focus();
-}
-
-function close() {
-  showPane("blank");
-  /** @type {HTMLElement} */ ($("rows").querySelector("[aria-current=true]") ?? $("rows").querySelector("button") ?? $("search")).focus();
-  shown = undefined;
-  select("");
-}
-
-/** @param {string} route @param {object} request @param {string} done */
-async function save(route, request, done) {
-  /** @type {{id: string, duplicate?: boolean, redacted?: string[], notice?: string}} */
-  const saved = await call(route, request);
-  await Promise.all([refresh(), open(saved.id)]);
-  if (saved.duplicate) toast("That was stored already.");
-  else toast([done, saved.redacted && `Secrets were replaced: ${saved.redacted.join(", ")}.`, saved.notice && `(${saved.notice})`].filter(Boolean).join(" "), () => undo(saved.id));
-}
-
-/** @param {string} id */
-async function remove(id) {
-  await call("delete", { id });
-  await refresh();
-  close();
-  toast("Deleted.", () => undo(id));
-}
-
-async function undo(id = "") {
-  /** @type {{action: string, records: {effect: string, id: string}[]}} */
-  const change = await call("undo", { id });
-  await refresh();
-  const restored = change.records.find((r) => r.effect !== "added");
-  if (restored) await open(restored.id);
-  else close();
-  toast(`Undid the ${change.action}.`);
-}
-
-/** @param {Stored} [record] */
-function edit(record) {
-  editing = record;
-  $("editing").textContent = record ? "Edit the record" : "A new record";
-  field("question").value = record?.question ?? "";
-  field("text").value = record?.text ?? "";
-  field("topic").value = record?.topic ?? "";
-  field("pinned").checked = record?.pinned ?? false;
-  field("global").checked = false;
-  $("asks").hidden = record?.kind === "knowledge";
-  $("optional").hidden = record?.kind === "qa";
-  $("scope").hidden = record !== undefined;
-  showPane("editor");
-  $(record ? "text" : "question").focus();
-}
-
-$("editor").onsubmit = (event) => {
-  event.preventDefault();
-  const [question, text, topic] = ["question", "text", "topic"].map((id) => field(id).value);
-  const pinned = field("pinned").checked;
-  if (!editing) return save("add", { draft: { question, text, topic, pinned, scope: field("global").checked ? "global" : "project" } }, "Stored.");
-  // A one-line field drops a question's line breaks, so one that was not touched is not sent.
-  const untouched = question === (editing.question ?? "").replace(/[\r\n]/g, "");
-  return save("update", { id: editing.id, edit: { question: untouched ? undefined : question, text, topic, pinned } }, "Saved.");
+/** @type {Record<string, {title: string, draw: () => import("./dom.js").Child}>} */
+const tabs = {
+  "": { title: "Records", draw: () => (state.view.id === "" ? hint() : reader()) },
+  review: { title: "Review", draw: review },
+  activity: { title: "Activity", draw: activity },
+  try: { title: "Try a prompt", draw: trial },
 };
 
-async function explain() {
-  const query = field("prompt").value;
-  /** @type {{context: string, notice?: string, candidates?: {id: string, title: string, injected: boolean, cosine: number, words: string[], why: string}[]}} */
-  const { context, notice, candidates = [] } = await fetchExplained({ query, first: field("first").checked });
-  const rows = candidates.map((c) => el("li", {}, el("button", { className: "row", value: c.id }, el("span", {}, c.title),
-    el("span", { className: "meta" }, c.injected ? tag("In", "on") : tag("Out"),
-      el("span", {}, `${c.why} · cosine ${c.cosine.toFixed(2)} · words: ${c.words.join(" ") || "none"}`)))));
-  $("explained").replaceChildren(el("div", {},
-    notice && el("div", { className: "warning" }, notice),
-    (query !== "" || context !== "") && part("Injected", el("div", {}, el("pre", {}, context || "Nothing. The agent sees only the prompt."))),
-    part("Why", el("ul", {}, ...rows))));
+function draw() {
+  const wasFocused = document.activeElement;
+  patch(document.body, [header(), notices(), main(), message()]);
+  // A control that has gone or is hidden leaves the keyboard where the work goes on.
+  const now = document.activeElement;
+  if (wasFocused !== document.body && (now === document.body || !now?.checkVisibility({ visibilityProperty: true }))) {
+    focus(isReading() ? "#pane" : "#rows [tabindex='0']");
+  }
 }
 
-const leave = () => (shown && $("record").hidden ? open(shown.id) : close());
+const isReading = () => state.view.tab !== "" || state.view.id !== "" || state.view.edit in state.drafts;
 
-$("new").onclick = () => edit();
-$("undo").onclick = () => undo();
-$("cancel").onclick = leave;
-$("back").onclick = close;
-$("try").onclick = () => {
-  showPane("trial");
-  $("prompt").focus();
-};
-$("prompt").oninput = $("first").onchange = afterTyping(explain);
+function header() {
+  return h("header", {},
+    h("h1", {}, h("img", { src: "icon.svg", alt: "" }), h("span", {}, "memorize")),
+    h("nav", { "aria-label": "Views" }, Object.entries(tabs).map(([tab, { title }]) => link(
+      { tab, edit: "" }, { id: tab || "records", "aria-current": tab === state.view.tab ? "page" : "false" }, title))),
+    h("div", { className: "actions" },
+      button("Undo…", act.offerLatest, { id: "undo" }),
+      button("New", () => go({ edit: "new" }), { id: "new", className: "primary", "aria-keyshortcuts": "n" })));
+}
 
-addEventListener("click", ({ target }) => {
-  const row = target instanceof Element && target.closest("button.row");
-  if (row instanceof HTMLButtonElement) void open(row.value);
-});
+function notices() {
+  const waiting = Object.values(state.drafts).filter((draft) => draft.name !== state.view.edit && isTyped(draft));
+  return h("aside", { id: "notice", "aria-label": "Notices", "aria-live": "polite" },
+    state.offline && h("p", { key: "offline" }, state.offline),
+    waiting.map(({ name, fields }) => h("p", { key: name }, "Not saved yet: ",
+      link({ edit: name }, { className: "draft" }, `“${(fields.question || fields.text || "a draft").slice(0, 60)}”`))));
+}
 
-addEventListener("keydown", (event) => {
+function main() {
+  const { tab, id, edit } = state.view;
+  const draft = state.drafts[edit];
+  const isList = !Object.hasOwn(tabs, tab) || tab === "";
+  // Its key is new for each thing that it shows, which so begins at the top.
+  const key = [tab, draft?.name, isList && id && state.detail.key].join();
+  return h("main", { key: "main", "aria-busy": String(state.busy), className: `${isList ? "split" : ""} ${isReading() ? "reading" : ""}` },
+    isList && browser(),
+    h("section", { id: "pane", key, className: "scroller", tabIndex: isReading() ? 0 : -1, "aria-label": "Details" },
+      isList && link(draft ? { edit: "" } : { id: "", in: "" }, { id: "back" }, draft && id ? "← The record" : "← All records"),
+      draft ? editor(draft) : tabs[isList ? "" : tab].draw()));
+}
+
+function hint() {
+  const key = (/** @type {string} */ name) => h("kbd", {}, name);
+  return h("p", { className: "empty" }, "Pick a record to read it.", h("br", {}),
+    key("↑"), " ", key("↓"), " move, ", key("/"), " searches, ", key("n"), " adds.");
+}
+
+// It stays until the next one, so that nobody misses it.
+function message() {
+  const { text, similar = [], offer } = state.message ?? {};
+  return h("footer", { id: "toast", hidden: !text },
+    h("div", { role: "status" }, text, similar.map((other) => h("div", { key: other.id }, "Similar, and still stored: ",
+      link(opening(other.id), {}, (other.question ?? other.text).slice(0, 80))))),
+    offer && button(offer.label, act.acceptOffer, { id: "offer" }),
+    button("×", () => update({ message: undefined }), { id: "dismiss", "aria-label": "Dismiss" }));
+}
+
+/** @param {HTMLElement} at @param {1 | -1} by */
+function moveInList(at, by) {
+  const stops = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("#search, #browse .row, #more, #weak summary")]);
+  const visible = stops.filter((stop) => stop.checkVisibility());
+  visible[Math.max(visible.indexOf(at), 0) + by]?.focus();
+}
+
+function leave() {
+  const { tab, edit } = state.view;
+  if (edit !== "") return go({ edit: "" });
+  focus("#rows [aria-current=true]");
+  return go(tab === "" ? { id: "", in: "" } : { tab: "" });
+}
+
+function toSearch() {
+  void go(state.view.tab === "" && document.getElementById("search")?.checkVisibility({ visibilityProperty: true }) ? {} : opening(""));
+  focus("#search");
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
   const at = /** @type {HTMLElement} */ (event.target);
-  const rows = [...$("rows").querySelectorAll("button")];
-  const place = rows.indexOf(/** @type {HTMLButtonElement} */ (at));
-  const typing = at.matches("input, textarea");
+  const isTyping = at.matches("input, textarea, select");
+  const isInList = at.matches("#search, #browse .scroller *") || at === document.body && !isReading();
   if (event.isComposing || event.altKey) return;
   if (event.ctrlKey || event.metaKey) {
     if (event.key === "Enter") at.closest("form")?.requestSubmit();
     return;
   }
-  if (event.key === "ArrowDown" && (place >= 0 || at === $("search") || at === document.body)) (rows[place + 1] ?? $("more")).focus();
-  else if (event.key === "ArrowUp" && place >= 0) (rows[place - 1] ?? $("search")).focus();
-  else if (event.key === "Escape" && at !== $("search")) void leave();
-  else if (event.key === "/" && !typing) $("search").focus();
-  else if (event.key === "n" && !typing && $("editor").hidden) edit();
+  if (event.key === "ArrowDown" && isInList) moveInList(at, 1);
+  else if (event.key === "ArrowUp" && isInList) moveInList(at, -1);
+  else if (event.key === "Escape" && at.id !== "search") void leave();
+  else if (event.key === "/" && !isTyping) toSearch();
+  else if (event.key === "n" && !isTyping && state.view.edit === "") void go({ edit: "new" });
   else return;
   event.preventDefault();
-});
+}
 
-await refresh();
+// The second click of a double click would press whatever the first one has put in that place.
+/** @param {MouseEvent} event */
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !(event.target instanceof Element) || !event.target.closest("button, a")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+addEventListener("statechange", draw);
+addEventListener("popstate", followAddress);
+addEventListener("keydown", onKey);
+addEventListener("click", ignoreSecondClick, { capture: true });
+addEventListener("focus", () => load(true)); // a cited file may have been edited meanwhile
+addEventListener("unhandledrejection", (event) => act.complain(event.reason));
+
+state.setting = await call("setting").catch(() => undefined); // watch says why
+await recoverDrafts();
+await followAddress();
+void watch();

@@ -1,73 +1,89 @@
-// What every part of the page needs: elements, the server, and messages.
+// Describing elements, and making the document match. Nodes that stay keep their focus, selection and scrolling.
 
-/** @param {string} id */
-export const $ = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-
-/** @param {string} id */
-export const field = (id) => /** @type {HTMLInputElement} */ ($(id));
+/**
+ * A prop with a dash is an attribute, `key` names an element among its siblings, and `shown` is called once it is there.
+ * @typedef {{tag: string, props: Record<string, any>, children: (Sketch | string)[]}} Sketch
+ * @typedef {Sketch | string | false | undefined | Child[]} Child
+ */
 
 /**
  * Strings become text nodes, so stored text is never read as HTML.
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
- * @param {...(Node | string | false | undefined)} children
+ * @param {string} tag
+ * @param {Record<string, any>} props
+ * @param {...Child} children
+ * @returns {Sketch}
  */
-export function el(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children.filter((child) => child !== false && child !== undefined));
+export function h(tag, props, ...children) {
+  return { tag, props, children: flatten(children) };
+}
+
+/** @param {Child[]} children @returns {(Sketch | string)[]} */
+function flatten(children) {
+  return children.flatMap((child) => (Array.isArray(child) ? flatten(child) : child || []));
+}
+
+/** @type {WeakMap<Node, Sketch>} */
+const drawn = new WeakMap();
+
+/** @param {Sketch | string | undefined} sketch */
+function nameOf(sketch) {
+  if (typeof sketch !== "object") return "text";
+  return [sketch.tag, sketch.props.key ?? sketch.props.id ?? sketch.props.className].join(" ");
+}
+
+/** @param {Element} root @param {Child[]} children */
+export function patch(root, children) {
+  /** @type {(() => void)[]} */
+  const afterwards = [];
+  patchChildren(root, flatten(children), afterwards);
+  for (const call of afterwards) call();
+}
+
+/** @param {Element} parent @param {(Sketch | string)[]} sketches @param {(() => void)[]} afterwards */
+function patchChildren(parent, sketches, afterwards) {
+  const spare = Map.groupBy([...parent.childNodes], (node) => nameOf(drawn.get(node)));
+  const nodes = sketches.map((sketch) => patchNode(spare.get(nameOf(sketch))?.shift(), sketch, afterwards));
+  for (const node of [...spare.values()].flat()) node.remove();
+  let next = parent.firstChild;
+  for (const node of nodes) {
+    if (node === next) next = node.nextSibling;
+    else parent.insertBefore(node, next);
+  }
+}
+
+/** @param {Node | undefined} old @param {Sketch | string} sketch @param {(() => void)[]} afterwards */
+function patchNode(old, sketch, afterwards) {
+  if (typeof sketch === "string") {
+    const node = old ?? document.createTextNode(sketch);
+    if (node.nodeValue !== sketch) node.nodeValue = sketch;
+    return node;
+  }
+  const node = /** @type {HTMLElement} */ (old ?? document.createElement(sketch.tag));
+  const before = drawn.get(node);
+  if (before === sketch) return node;
+  patchChildren(node, sketch.children, afterwards); // first, since a select's value needs its options
+  for (const name of Object.keys({ ...before?.props, ...sketch.props })) {
+    const isChoice = name === "value" && node instanceof HTMLSelectElement; // its options may have changed under it
+    if (isChoice || before?.props[name] !== sketch.props[name]) setProp(node, name, sketch.props[name]);
+  }
+  if (!old && sketch.props.shown) afterwards.push(() => sketch.props.shown(node));
+  drawn.set(node, sketch);
   return node;
 }
 
-/** @param {string} text @param {string} [style] */
-export const tag = (text, style = "") => el("span", { className: `tag ${style}` }, text);
-
-// The token leaves the address bar, and survives a reload.
-const token = location.hash.slice(1) || sessionStorage.getItem("token") || "";
-sessionStorage.setItem("token", token);
-history.replaceState(null, "", "/");
-addEventListener("hashchange", () => location.reload());
-
-/** @param {string} route @param {object} request @returns {Promise<any>} */
-export async function call(route, request = {}) {
-  const response = await fetch(`/api/${route}`, { method: "POST", headers: { Authorization: `Bearer ${token}` }, body: JSON.stringify(request) })
-    .catch(() => { throw new Error("The page has lost its server. Run `memorize ui` again."); });
-  if (response.status === 401) throw new Error("Open the whole address that `memorize ui` printed.");
-  const reply = await response.json();
-  if (!response.ok) throw new Error(reply.error);
-  return reply;
+/** @param {HTMLElement} node @param {string} name @param {any} value */
+function setProp(node, name, value) {
+  if (name === "key" || name === "shown") return;
+  // Setting what was just typed would move the caret.
+  if (name === "value" && node === document.activeElement && Reflect.get(node, name) === value) return;
+  if (name === "height") node.style.height = value;
+  else if (!name.includes("-") && name !== "list") Reflect.set(node, name, value ?? "");
+  else if (value === undefined) node.removeAttribute(name);
+  else node.setAttribute(name, value);
 }
 
-/**
- * Returns a call that never settles once a later one has begun, so that a slow reply cannot replace a newer one.
- * @param {string} route
- * @returns {(request: object) => Promise<any>}
- */
-export function latestOnly(route) {
-  let turn = 0;
-  return (request) => new Promise((resolve, reject) => {
-    const mine = ++turn;
-    call(route, request).then((reply) => mine === turn && resolve(reply), reject);
-  });
+/** @param {string} selector */
+export function focus(selector) {
+  const found = document.querySelector(selector);
+  if (found instanceof HTMLElement) found.focus({ preventScroll: true });
 }
-
-/** @param {() => unknown} fn */
-export function afterTyping(fn) {
-  let timer = 0;
-  return () => {
-    clearTimeout(timer);
-    timer = window.setTimeout(fn, 120);
-  };
-}
-
-let toastTimer = 0;
-
-/** @param {string} message @param {() => unknown} [undo] */
-export function toast(message, undo) {
-  $("toast").replaceChildren(message, undo ? el("button", { onclick: undo }, "Undo") : "");
-  $("toast").hidden = false;
-  clearTimeout(toastTimer);
-  toastTimer = window.setTimeout(() => { $("toast").hidden = true; }, 8000);
-}
-
-addEventListener("unhandledrejection", (event) => toast(event.reason.message));

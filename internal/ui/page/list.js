@@ -1,99 +1,91 @@
-// The filters and the list of records.
-import { $, afterTyping, call, el, field, latestOnly, tag } from "./dom.js";
+// The search box, the filters and the list of records.
+import { h } from "./dom.js";
+import { go, loadAfterTyping, setView, showMore } from "./load.js";
+import { button, count, failure, names, rowLink } from "./parts.js";
+import { isLoading, state } from "./state.js";
 
-/**
- * @typedef {{id: string, kind: string, topic: string, date: string, title: string, excerpt: string,
- *   pinned?: boolean, stale?: string[], from_project?: string}} Row
- * @typedef {{name: string, records: number}} Count
- */
+/** @import { List, Row } from "./types.js" */
 
-/** @type {Record<string, string>} */
-export const kindNames = { qa: "Answer", knowledge: "Knowledge", note: "Note", session: "Conversation" };
+const filters = /** @type {const} */ ({ kind: "All kinds", store: "All stores", project: "All projects", topic: "All topics" });
 
-const maxChoices = 100;
-const filter = { kind: "", project: "", topic: "" };
-const fetchRows = latestOnly("list");
-/** @type {{kinds: Count[], projects: Count[], topics: Count[]}} */
-let overview = { kinds: [], projects: [], topics: [] };
-let cursor = "";
-let selected = "";
-
-/** @param {Row} row */
-export function rowButton(row) {
-  const button = el("button", { className: "row", value: row.id },
-    row.title !== "" && el("strong", {}, row.title),
-    el("span", { className: "excerpt" }, row.excerpt),
-    el("span", { className: "meta" }, tag(kindNames[row.kind]), row.pinned && tag("Pinned", "on"), row.stale && tag("Stale", "stale"),
-      el("span", {}, [row.topic, row.date, row.from_project].filter(Boolean).join(" · "))));
-  return el("li", {}, button);
+/** @param {string} q */
+function search(q) {
+  const isNarrow = matchMedia("(width < 800px)").matches;
+  setView(isNarrow ? { q, id: "", in: "" } : { q }, state.view.q === "" || q === "" ? "push" : "replace");
+  loadAfterTyping();
 }
 
-/** @param {string} id */
-export function select(id) {
-  selected = id;
-  for (const button of $("rows").querySelectorAll("button")) button.ariaCurrent = String(button.value === id);
+export function browser() {
+  const { list, view } = state;
+  const isFiltered = [view.q, view.kind, view.store, view.project, view.topic].some(Boolean);
+  return h("section", { id: "browse", "aria-label": "Records" },
+    h("div", { className: "finder", role: "search" },
+      h("input", {
+        id: "search", type: "search", value: view.q, autocomplete: "off", placeholder: "Search by meaning, keyword or id",
+        "aria-label": "Search", "aria-keyshortcuts": "/",
+        oninput: (/** @type {{target: HTMLInputElement}} */ { target }) => search(target.value),
+      }),
+      h("div", { className: "filters" }, Object.keys(filters).map((name) => filter(/** @type {keyof typeof filters} */ (name)))),
+      h("div", { className: "total" },
+        h("span", { id: "total", role: "status" }, list.data && !isLoading(list) && total(list.data)),
+        isFiltered && button("Clear", () => go({ q: "", kind: "", store: "", project: "", topic: "" }), { id: "clear" }))),
+    // Its key is new for each search, which so begins at the top.
+    h("div", { className: "scroller", key: list.key, "aria-busy": String(isLoading(list)) },
+      list.error ? failure(list.error) : list.data && rows(list.data)));
 }
 
-async function loadRows(more = false) {
-  const query = field("search").value;
-  /** @type {{rows: Row[], next: string, notice: string}} */
-  const page = await fetchRows({ ...filter, query, cursor: more ? cursor : "" });
-  const rows = page.rows.map(rowButton);
-  if (more) {
-    $("rows").append(...rows);
-    rows[0]?.querySelector("button")?.focus();
-  } else {
-    $("rows").replaceChildren(...rows);
-    $("browse").scrollTop = 0;
-  }
-  cursor = page.next;
-  select(selected);
-  $("more").hidden = cursor === "";
-  $("none").hidden = $("rows").childElementCount > 0;
-  $("none").textContent = overview.kinds.length > 0 ? "Nothing matches." : "Nothing is stored yet. Add a record, or let your agent.";
-  $("notice").hidden = page.notice === "";
-  $("notice").textContent = page.notice;
+/** @param {keyof typeof filters} name */
+function filter(name) {
+  const chosen = state.view[name];
+  const counts = state.list.data?.counts[`${name}s`] ?? [];
+  /** @param {string} value */
+  const label = (value) => {
+    if (name === "project") return value.split(/[/\\]/).slice(-2).join("/");
+    return name === "topic" ? value : (names[value] ?? value);
+  };
+  const options = counts.map((c) => h("option", { key: c.name, value: c.name }, `${label(c.name)} (${c.records.toLocaleString()})`));
+  const isListed = chosen === "" || counts.some((c) => c.name === chosen);
+  return h("select", {
+    id: `${name}s`, value: chosen, className: chosen === "" ? "" : "on", "aria-label": `Filter by ${name}`,
+    onchange: (/** @type {{target: HTMLSelectElement}} */ { target }) => go({ [name]: target.value }),
+  }, h("option", { value: "" }, filters[name]), !isListed && h("option", { key: chosen, value: chosen }, label(chosen)), options);
 }
 
-/** @param {keyof typeof filter} key @param {Count[]} counts @param {(name: string) => string} label */
-function drawChoices(key, counts, label) {
-  const list = $(`${key}s`);
-  list.replaceChildren(...counts.slice(0, maxChoices).map(({ name, records }) => el("li", {}, el("button", {
-    title: name, value: name, ariaPressed: String(filter[key] === name),
-    onclick: () => {
-      filter[key] = filter[key] === name ? "" : name;
-      for (const button of list.querySelectorAll("button")) button.ariaPressed = String(button.value === filter[key]);
-      return loadRows();
-    },
-  }, el("span", {}, label(name)), el("small", {}, records.toLocaleString())))));
+/** @param {List} list */
+function total({ total, capped, rows }) {
+  const shown = rows.length < total ? `${rows.length.toLocaleString()} of ` : "";
+  if (capped) return `${shown}the best ${total} matches; there may be more`;
+  if (state.view.q.trim() === "") return shown + count(total, "record");
+  return `${shown}${total} ${total === 1 ? "match" : "matches"}`;
 }
 
-function drawTopics() {
-  const wanted = field("narrow").value.toLowerCase();
-  drawChoices("topic", overview.topics.filter((t) => t.name === filter.topic || t.name.toLowerCase().includes(wanted)), (name) => name);
+/** @param {List} list */
+function rows(list) {
+  const open = state.view.id !== "" ? state.detail.data : undefined;
+  /** @param {Row} row */
+  const isOpen = (row) => row.id === state.view.id && (row.in === state.view.in || state.view.in === "")
+    || row.id === open?.record.id && row.in === open.in && !isLoading(state.detail);
+  // The list is one stop for the Tab key, and the arrows move within it.
+  const stop = list.rows.find(isOpen) ?? list.rows.find((row) => row.id === state.detail.data?.record.id) ?? list.rows[0];
+  /** @param {Row} row */
+  const item = (row) => rowLink(row, { "aria-current": String(isOpen(row)), tabIndex: row === stop ? 0 : -1 });
+  return [
+    list.notice && h("p", { className: "warning" }, list.notice),
+    h("ul", { id: "rows" }, list.rows.map(item)),
+    list.rows.length === 0 && nothing(list),
+    (list.next !== "" || list.rows.length < list.total && state.view.q !== "") && button("Show more", showMore, { id: "more" }),
+    list.weak.length > 0 && h("details", { id: "weak" },
+      h("summary", {}, `${list.weak.length} weak ${list.weak.length === 1 ? "match" : "matches"}, probably not what you want`),
+      h("ul", {}, list.weak.map(item))),
+  ];
 }
 
-export async function refresh() {
-  overview = await call("overview");
-  for (const key of /** @type {const} */ (["kind", "project", "topic"])) {
-    if (!overview[`${key}s`].some((count) => count.name === filter[key])) filter[key] = ""; // its last record has gone
-  }
-  drawChoices("kind", overview.kinds, (name) => kindNames[name]);
-  drawChoices("project", overview.projects, (name) => name.split(/[/\\]/).slice(-2).join("/"));
-  drawTopics();
-  $("narrow").hidden = overview.topics.length <= 15;
-  $("known").replaceChildren(...overview.topics.slice(0, maxChoices).map((t) => el("option", { value: t.name })));
-  await loadRows();
+/** @param {List} list */
+function nothing(list) {
+  if (!list.empty) return h("p", { id: "none", className: "empty" }, "Nothing matches.");
+  return h("div", { id: "none", className: "empty" },
+    h("p", {}, "Nothing is stored yet."),
+    h("p", {}, h("code", {}, "memorize install"), " lets your agents remember and recall."),
+    h("p", {}, h("code", {}, "memorize import"), " takes in the rules and notes that you have."),
+    h("p", {}, "Or write one yourself, with New."));
 }
-
-$("search").oninput = afterTyping(() => {
-  document.body.classList.remove("reading");
-  return loadRows();
-});
-$("narrow").oninput = drawTopics;
-$("more").onclick = () => loadRows(true);
-
-const narrowScreen = matchMedia("(max-width: 900px)");
-const foldFilters = () => $("filters").toggleAttribute("open", !narrowScreen.matches);
-narrowScreen.onchange = foldFilters;
-foldFilters();

@@ -1,0 +1,211 @@
+// What the buttons do.
+import { call, messageOf } from "./api.js";
+import { fieldsWith, isTyped, keepDraft } from "./drafts.js";
+import { go, load, setView } from "./load.js";
+import { state, update } from "./state.js";
+
+/** @import { Change, Outcome, Shown, Store, Stored, Turn } from "./types.js" */
+/** @import { Draft, Fields } from "./drafts.js" */
+
+/** @param {string} text */
+const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
+
+/** @param {unknown} error */
+export const complain = (error) => update({ message: { text: sentence(messageOf(error)) } });
+
+/**
+ * Sends one change at a time. `then` may move the view, and returns what to say.
+ * @param {string} route @param {object} request @param {(outcome: Outcome) => string} then
+ */
+async function change(route, request, then) {
+  if (state.busy) return;
+  update({ busy: true });
+  try {
+    /** @type {Outcome} */
+    const outcome = await call(route, request);
+    const said = [
+      outcome.conflict && route !== "update" ? "That record has just been changed or deleted, so nothing was done." : then(outcome),
+      outcome.redacted ? `Secrets were replaced: ${outcome.redacted.join(", ")}.` : "",
+      outcome.notice ? sentence(outcome.notice) : "",
+    ];
+    const offer = outcome.change && { label: "Undo", change: outcome.change };
+    state.message = { text: said.join(" ").trim(), similar: outcome.similar, offer };
+    await load(true);
+  } catch (error) {
+    complain(error);
+  }
+  update({ busy: false });
+}
+
+/** @param {Shown} shown */
+const named = (shown) => ({ id: shown.record.id, in: shown.in });
+
+/** @param {Shown} shown */
+const isOpen = (shown) => state.view.tab === "" && state.view.id !== "" && state.detail.data?.record.id === shown.record.id;
+
+/** @param {Shown} shown @param {object} edit @param {string} done */
+function revise(shown, edit, done) {
+  return change("update", { ...named(shown), edit: { ...edit, version: shown.record.id } }, (outcome) => {
+    if (outcome.conflict) return "That record has just been changed or deleted, so nothing was done.";
+    return outcome.change ? done : "It was so already.";
+  });
+}
+
+/** @param {Shown} shown */
+export const pin = (shown) => revise(shown, { pinned: !shown.record.pinned }, shown.record.pinned ? "Unpinned." : "Pinned.");
+
+/** @param {Shown} shown @param {Stored} version */
+export function revert(shown, { question, text, topic, pinned = false }) {
+  const asks = shown.record.kind === "knowledge" ? undefined : (question ?? "");
+  return revise(shown, { question: asks, text, topic, pinned }, "Restored that version.");
+}
+
+/** @param {Shown} shown */
+export const confirm = (shown) => change("confirm", named(shown), () => "Confirmed as still true.");
+
+/** @param {Shown} shown */
+export function remove(shown) {
+  return change("delete", named(shown), () => {
+    if (isOpen(shown)) setView({ id: "", in: "" }, "replace");
+    return "Deleted.";
+  });
+}
+
+/** @param {Shown} shown */
+export const restore = (shown) => change("restore", { ids: [shown.record.id], in: shown.in }, () => "Restored.");
+
+/** @param {Shown} shown @param {Store} store */
+export function move(shown, store) {
+  return change("move", { ...named(shown), store }, ({ id }) => {
+    if (isOpen(shown)) setView({ id, in: store }, "replace");
+    return store === "team" ? `Shared: it is in ${state.setting?.snapshot} now.` : "Taken back: only you have it now.";
+  });
+}
+
+/** @param {Shown[]} all */
+const idsOf = (all) => all.map((shown) => shown.record.id);
+
+/** @param {Shown[]} all */
+export const keepAll = (all) => change("keep", { ids: idsOf(all) }, () => "Kept them as they are.");
+
+/** @param {Shown} kept @param {Shown[]} all */
+export function keepOnly(kept, all) {
+  const others = all.filter((shown) => shown !== kept);
+  return change("delete", { ids: idsOf(others), in: others[0].in }, () => "Kept that one, and deleted the rest.");
+}
+
+/** @param {string} id @param {boolean} on */
+export async function mute(id, on) {
+  await call("mute", { id, on });
+  state.message = { text: on ? "Muted: a search finds it, but it is not injected for you." : "It can be injected again." };
+  await load(true);
+}
+
+/** Reverses the change that the message names, and offers to take that back. */
+export async function acceptOffer() {
+  const offer = state.message?.offer;
+  if (!offer || state.busy) return;
+  const isRedo = offer.label === "Redo";
+  const { name } = offer.change;
+  await change("undo", { change: offer.change.id }, () => `${isRedo ? "Redid" : "Undid"} ${name}.`);
+  const next = state.message?.offer;
+  if (next) Object.assign(next, { label: isRedo ? "Undo" : "Redo", change: { ...next.change, name } });
+  update();
+}
+
+export async function offerLatest() {
+  /** @type {{change?: Change}} */
+  const { change } = await call("latest");
+  const text = change ? `The latest change on this machine is ${change.name}.` : "There is nothing to undo.";
+  update({ message: { text, offer: change && { label: "Undo", change } } });
+}
+
+/** @param {string} text */
+export async function copy(text) {
+  await navigator.clipboard.writeText(text);
+  update({ message: { text: "Copied." } });
+}
+
+/** Opens the editor, with what was typed earlier if there is any. @param {Draft} draft */
+export function edit(draft) {
+  if (!state.drafts[draft.name] || !isTyped(state.drafts[draft.name])) state.drafts[draft.name] = draft;
+  return go({ edit: draft.name });
+}
+
+/** @param {Turn} turn @param {boolean} asAnswer */
+export function keepTurn(turn, asAnswer) {
+  const request = turn.messages.find((message) => message.user)?.text.replace(/\s+/g, " ") ?? "";
+  const text = turn.messages.findLast((message) => !message.user)?.text ?? request;
+  const start = fieldsWith({ question: asAnswer ? request : "", text, place: "personal" }); // a conversation is private
+  return edit({ name: `${asAnswer ? "answer" : "note"}-${turn.id}`, start, fields: start });
+}
+
+/** @param {Shown[]} all */
+export function merge(all) {
+  const place = all.some((shown) => shown.in === "team") ? "team" : "personal";
+  const start = fieldsWith({ text: all.map((shown) => shown.record.text).join("\n\n"), place });
+  return edit({ name: idsOf(all).join("-"), merges: idsOf(all), start, fields: start });
+}
+
+/** @param {Draft} draft @param {Partial<Fields>} fields */
+export function type(draft, fields) {
+  draft.fields = { ...draft.fields, ...fields };
+  keepDraft(draft.name);
+  update();
+}
+
+/** @param {Draft} draft @param {Partial<import("./state.js").View>} next */
+function finish(draft, next) {
+  if (state.view.edit === draft.name) setView({ ...next, edit: "" }, "replace");
+  delete state.drafts[draft.name];
+  keepDraft(draft.name);
+}
+
+/** @param {Draft} draft */
+export function discard(draft) {
+  finish(draft, {});
+  return load();
+}
+
+/** @param {string} files */
+const linesOf = (files) => files.split("\n").map((line) => line.trim()).filter(Boolean);
+
+/** @param {Draft} draft @param {Outcome} outcome @param {string} done */
+function saved(draft, outcome, done) {
+  const store = draft.fields.place === "team" ? "team" : "personal";
+  finish(draft, state.view.tab === "" ? { id: outcome.id, in: store } : {});
+  const typed = draft.fields.topic.trim();
+  const topic = typed !== "" && typed !== outcome.topic ? ` Its topic is “${outcome.topic}”, not “${typed}”.` : "";
+  return (outcome.change ? done : "Nothing was changed.") + topic;
+}
+
+/** @param {Draft} draft */
+export function saveAsNew(draft) {
+  const { question, text, topic, pinned, files, place } = draft.fields;
+  const record = { question, text, topic, pinned, files: linesOf(files), scope: place === "global" ? "global" : "project" };
+  return change("add", { draft: record, store: place === "team" ? "team" : "personal" }, (outcome) => {
+    const done = place === "team" ? `Stored in ${state.setting?.snapshot}, for the team.` : "Stored, for you alone.";
+    return outcome.duplicate ? `That was stored already. ${saved(draft, outcome, "")}` : saved(draft, outcome, done);
+  });
+}
+
+/** Sends only the fields that were touched. @param {Draft} draft @param {string} [id] the version to save over */
+export function save(draft, id = draft.id) {
+  const { fields, start } = draft;
+  if (draft.merges) {
+    return change("combine", { ids: draft.merges, draft: { text: fields.text } }, (outcome) => saved(draft, outcome, "Merged."));
+  }
+  if (!id) return saveAsNew(draft);
+  if (!isTyped(draft) && !draft.confirms) {
+    state.message = { text: "Nothing was changed." };
+    return discard(draft);
+  }
+  const touched = Object.fromEntries(Object.entries(fields).filter(([name, value]) => value !== Reflect.get(start, name)));
+  const files = "files" in touched ? linesOf(fields.files) : undefined;
+  const edit = { ...touched, files, confirm: draft.confirms, version: id };
+  return change("update", { id, in: draft.in, edit }, (outcome) => {
+    if (!outcome.conflict) return saved(draft, outcome, "Saved.");
+    if (state.view.edit === draft.name) state.conflict = outcome.conflict;
+    return "Not saved, since the record has changed. Your text is kept.";
+  });
+}
