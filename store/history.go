@@ -77,6 +77,14 @@ func (r Reader) Actions(id string) ([]string, error) {
 	return column[string](r, "SELECT action FROM history WHERE id = ? ORDER BY n DESC", id)
 }
 
+// LastUndid reports whether the latest change to a record was an undo.
+//
+// Deprecated: use Actions. It stays because it was released.
+func (r Reader) LastUndid(id string) (undid bool, err error) {
+	actions, err := r.Actions(id)
+	return len(actions) > 0 && actions[0] == "undo", err
+}
+
 // LogNew adds the events of those changes that the history lacks.
 func (tx *Tx) LogNew(events []Event) error {
 	changes, err := column[int64](tx.Reader, "SELECT DISTINCT change FROM history ORDER BY change")

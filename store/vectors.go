@@ -206,10 +206,8 @@ func (r Reader) HasTopic(name string) (has bool, err error) {
 	return has, err
 }
 
-// SetTopicVectors stores the vectors of those names that are topics here.
-func (tx *Tx) SetTopicVectors(model string, vectors map[string]record.Vector) {
-	for name, v := range vectors {
-		tx.exec("UPDATE topics SET read = ?, vector = ? WHERE name = ? AND "+modelIs,
-			v.Read, packVector(v.Values), name, model)
-	}
+// SetTopicVector stores the vector of a name, if that is a topic here.
+func (tx *Tx) SetTopicVector(model, name string, v record.Vector) {
+	tx.exec("UPDATE topics SET read = ?, vector = ? WHERE name = ? AND "+modelIs,
+		v.Read, packVector(v.Values), name, model)
 }

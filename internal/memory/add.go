@@ -186,7 +186,7 @@ func (c *call) add(s *replica.Store, r record.Record, event store.Event, replace
 		saved.Duplicate = out.WasLive
 		if e.model != nil {
 			change.SetPassages(e.model.ID, &r, e.passages)
-			change.SetTopicVectors(e.model.ID, learned)
+			setTopicVectors(change.Tx, e.model, learned)
 		}
 		if len(replaced) > 0 {
 			return remove(change, replaced[0])

@@ -79,9 +79,15 @@ func (c *call) keepTopics(except *replica.Store, model *embed.Model, learned map
 			continue
 		}
 		_ = s.DB.WriteContext(c.ctx, func(tx *store.Tx) error {
-			tx.SetTopicVectors(model.ID, learned)
+			setTopicVectors(tx, model, learned)
 			return nil
 		})
+	}
+}
+
+func setTopicVectors(tx *store.Tx, model *embed.Model, vectors map[string]record.Vector) {
+	for name, v := range vectors {
+		tx.SetTopicVector(model.ID, name, v)
 	}
 }
 

@@ -26,6 +26,7 @@ var sections = []section{
 	{"languages", languages},
 	{"merges", merges},
 	{"speed", speed},
+	{"viewer", viewer},
 	{"bulk", bulk},
 	{"limits", limits},
 }
