@@ -30,6 +30,7 @@ var reviewTasks = map[memory.Reason]string{
 const reviewTask = `Above are stored records that need a look, as numbered cases. Check each case against the code ` +
 	`as it is now, and read a record that is cut short with list_memories first. Give update_memory the id that ` +
 	`you saw as version. Where several records are all true, say so with its keep_with. ` +
+	`Ask me before you put text of a personal record into one that is not. ` +
 	`If the code cannot settle a case, leave it and ask me. End with a list of what you changed.`
 
 func (s service) review(ctx context.Context, req *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
@@ -61,6 +62,9 @@ func (s service) review(ctx context.Context, req *sdk.GetPromptRequest) (*sdk.Ge
 func quotesOf(k memory.Case) (all []recall.Quoted) {
 	for _, h := range k.Records {
 		label := append([]string{h.ID, h.Date()}, h.Stale...)
+		if !h.Shared {
+			label = append(label, "personal")
+		}
 		all = append(all, recall.Quoted{Label: strings.Join(label, ", "), Text: text.Clip(exchange.Describe(&h.Record), 2000)})
 	}
 	for _, code := range k.Code {

@@ -204,6 +204,14 @@ func TestReviewAtATerminal(t *testing.T) {
 	has(t, out, "1 of 4: edited in two ways", "as in: f 2", "that was all")
 	holds(t, u, "30 minutes", "five tries", "The nightly backup job runs at four in the morning")
 	equal(t, reasons(u), []string{})
+
+	add(u, "The nightly backup job runs at two in the morning", "--global")
+	out = editing.Finish(editing.Program("script", "-qec", "memorize review", "/dev/null"), "m\nn\nq\n").Out
+	has(t, out, "give the merged text to the team?", "nothing was changed")
+	equal(t, reasons(u), []string{"similar"})
+	prompt, err = u.Serve().GetPrompt(t.Context(), &sdk.GetPromptParams{Name: "review"})
+	u.Check(err)
+	equal(t, strings.Count(prompt.Messages[0].Content.(*sdk.TextContent).Text, ", personal"), 1)
 }
 
 func TestUseIsNotedAndFollowsARecord(t *testing.T) {

@@ -127,7 +127,11 @@ func agree(verb string, hits []*recall.Hit) error {
 	if more := len(hits) - maxPreviewed; more > 0 {
 		say(dim(fmt.Sprint("and ", more, " more")))
 	}
-	if answer := ask(verb + " " + what + "? [y/N]"); answer != "y" && answer != "yes" {
+	return askFirst(verb + " " + what + "?")
+}
+
+func askFirst(question string) error {
+	if answer := ask(question + " [y/N]"); answer != "y" && answer != "yes" {
 		return errors.New("nothing was changed")
 	}
 	return nil

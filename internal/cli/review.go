@@ -249,6 +249,12 @@ func editCase(c call, k memory.Case, h *recall.Hit) error {
 }
 
 func mergeCase(c call, k memory.Case, ids []string) error {
+	isOfOtherStore := func(h *recall.Hit) bool { return h.Shared != k.Records[0].Shared }
+	if slices.ContainsFunc(k.Records, isOfOtherStore) {
+		if err := askFirst("one of these is personal; give the merged text to the team?"); err != nil {
+			return err
+		}
+	}
 	var texts []string
 	for _, h := range k.Records {
 		texts = append(texts, h.Text)

@@ -193,6 +193,29 @@ func (m *Memory) Get(ctx context.Context, id string) (*recall.Hit, error) {
 	return with(ctx, m, func(c *call) (*recall.Hit, error) { return c.get(id) })
 }
 
+// GetStanding is Get, but where an undo has removed a version it returns the one that came back.
+func (m *Memory) GetStanding(ctx context.Context, id string) (*recall.Hit, error) {
+	return with(ctx, m, func(c *call) (*recall.Hit, error) {
+		hit, failure := c.get(id)
+		if failure == nil {
+			return hit, nil
+		}
+		rows, err := c.named(id)
+		if err != nil {
+			return nil, err
+		}
+		rows, err = c.lineage(rows, true)
+		if err != nil {
+			return nil, err
+		}
+		if rows = live(rows); len(rows) != 1 {
+			return nil, failure
+		}
+		hit = c.hit(rows[0])
+		return hit, c.mark(hit)
+	})
+}
+
 func (c *call) get(id string) (*recall.Hit, error) {
 	rows, err := c.current(id)
 	if adrift, ok := errors.AsType[adriftError](err); ok {

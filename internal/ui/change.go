@@ -29,6 +29,7 @@ type change struct {
 
 // A conflict is a record that is no longer as the page showed it. Nothing was changed.
 type conflict struct {
+	Was   string          `json:"was"`
 	Now   *shown          `json:"now,omitempty"` // nil if it is gone
 	Lines []text.DiffLine `json:"lines,omitempty"`
 }
@@ -79,14 +80,17 @@ func changing(fn func(context.Context, *memory.Memory, request) (memory.Saved, e
 
 // conflictOf returns the failure itself, unless the request's record has been edited or deleted.
 func conflictOf(ctx context.Context, m *memory.Memory, r request, failure error) (any, error) {
+	if unseen, ok := errors.AsType[unseenError](failure); ok {
+		r.ID = unseen.id
+	}
 	if r.ID == "" || errors.As(failure, new(memory.Failure)) {
 		return nil, failure
 	}
-	h, err := m.Get(ctx, r.ID)
+	h, err := m.GetStanding(ctx, r.ID)
 	if err != nil || h.Adrift {
-		return outcome{Conflict: &conflict{}}, nil //nolint:nilerr // the record is gone
+		return outcome{Conflict: &conflict{Was: r.ID}}, nil //nolint:nilerr // the record is gone
 	}
-	if !errors.As(failure, new(memory.MovedOn)) {
+	if h.ID == r.ID && !errors.As(failure, new(memory.MovedOn)) {
 		return nil, failure
 	}
 	mine := h.Record
@@ -94,7 +98,7 @@ func conflictOf(ctx context.Context, m *memory.Memory, r request, failure error)
 	mine.Question = *cmp.Or(r.Edit.Question, &h.Question)
 	mine.Topic = *cmp.Or(r.Edit.Topic, &h.Topic)
 	lines := text.Diff(exchange.Describe(&h.Record), exchange.Describe(&mine))
-	return outcome{Conflict: &conflict{new(show(m, h)), lines}}, nil
+	return outcome{Conflict: &conflict{r.ID, new(show(m, h)), lines}}, nil
 }
 
 func add(ctx context.Context, m *memory.Memory, r request) (memory.Saved, error) {
@@ -153,18 +157,26 @@ func combine(ctx context.Context, m *memory.Memory, r request) (memory.Saved, er
 	if err := checkSeen(ctx, m, r.IDs...); err != nil {
 		return memory.Saved{}, err
 	}
-	return m.Combine(ctx, r.IDs, r.Draft.Text)
+	return m.Combine(ctx, r.IDs, *cmp.Or(r.Edit.Text, new("")))
 }
+
+// An unseenError says which of a request's records has been edited or deleted.
+type unseenError struct {
+	error
+	id string
+}
+
+func (e unseenError) Unwrap() error { return e.error }
 
 // checkSeen fails if an id leads to a text that the page has not shown.
 func checkSeen(ctx context.Context, m *memory.Memory, ids ...string) error {
 	for _, id := range ids {
 		h, err := m.Get(ctx, id)
 		if err != nil {
-			return err
+			return unseenError{err, id}
 		}
 		if h.ID != id {
-			return memory.MovedOn{Now: &h.Record}
+			return unseenError{memory.MovedOn{Now: &h.Record}, id}
 		}
 	}
 	return nil

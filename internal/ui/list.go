@@ -142,6 +142,9 @@ func search(ctx context.Context, m *memory.Memory, r request, filter recall.Filt
 	if hit := byID(ctx, m, r.Query); hit != nil {
 		out := counted([]memory.Cell{m.CellOf(hit)}, request{})
 		out.Rows = []row{rowOf(m, hit, nil)}
+		if !r.takes(m.CellOf(hit)) {
+			out.Notice = "This record has that id, though the filters would leave it out."
+		}
 		return out, nil
 	}
 	found, err := m.Search(ctx, memory.Search{Filter: filter, Text: r.Query, Limit: maxMatches})

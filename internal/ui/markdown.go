@@ -86,7 +86,23 @@ func block(n ast.Node, src []byte) []any {
 	case *ast.CodeBlock:
 		return []any{node{Tag: "pre", Children: []any{own}}}
 	}
-	return paragraph(strings.Split(own, "\n"))
+	return paragraph(indented(n.Lines(), src))
+}
+
+// indented gives each line back the blanks by which it stands to the right of the first.
+func indented(lines *source.Segments, src []byte) (all []string) {
+	before := func(i int) []byte {
+		start := lines.At(i).Start
+		return src[bytes.LastIndexByte(src[:start], '\n')+1 : start]
+	}
+	for i := range lines.Len() {
+		margin := before(i)
+		margin = margin[min(len(before(0)), len(margin)):]
+		blanks := margin[len(bytes.TrimRight(margin, " \t")):]
+		line := lines.At(i)
+		all = append(all, string(blanks)+strings.TrimRight(string(line.Value(src)), "\n"))
+	}
+	return all
 }
 
 // paragraph stands in for goldmark's tables, whose mere import adds 2 ms to the start of every hook.
@@ -115,7 +131,7 @@ func isDelimiterRow(line string) bool {
 	return strings.Contains(line, "|") && strings.Contains(line, "-") && strings.Trim(line, "|-: ") == ""
 }
 
-// tableRow does not cut at a bar that is escaped, or in code.
+// tableRow does not cut at a bar that is escaped, or in code. The backslash stays, since it may end a path.
 func tableRow(tag, line string) node {
 	line = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(line), "|"), "|") + " |"
 	row := node{Tag: "tr"}
@@ -127,7 +143,7 @@ func tableRow(tag, line string) node {
 		if inCode := strings.Count(line[start:i], "`")%2 == 1 && strings.Contains(line[i:], "`"); inCode {
 			continue
 		}
-		cell := strings.ReplaceAll(strings.TrimSpace(line[start:i]), `\|`, "|")
+		cell := strings.TrimSpace(line[start:i])
 		start = i + 1
 		if cell == "" {
 			row.Children = append(row.Children, node{Tag: "td"}) // an empty one heads nothing

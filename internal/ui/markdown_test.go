@@ -23,7 +23,7 @@ func TestNamesPathsAndNumbersLoseNothing(t *testing.T) {
 	for _, s := range []string{
 		`__init__.py`, `C:\Users\me\.ssh\_x`, `2**8 and 2**16`, `a*b*c, 2 * 3 * 4`, `[TODO]: fix`, `**/*.go and **/x/**`,
 		`f(*args, **kwargs)`, `rm *a*.txt`, `>= 5`, `&amp; &#65;`, `Vec<String>`, `a[i](x)`, `\\host\share \*`, `~~/x~~`,
-		"title\n===", `#123`, `_private_`,
+		"title\n===", `#123`, `_private_`, "server:\n  tls:\n\tport: 443",
 	} {
 		if got := spelt(render(s)); got != "<p>"+s+"</>" {
 			t.Errorf("%q shows as %q", s, got)
@@ -35,6 +35,8 @@ func TestMarkdown(t *testing.T) {
 	for s, want := range map[string]string{
 		"**Why:** it is *very* `a*b*`":      "<p><strong>Why:</> it is <em>very</> <code>a*b*</></>",
 		"Ports:\n| a | `b|c` |\n|-|-|\n|1|": "<p>Ports:</><table><tr><th>a</><th><code>b|c</></></><tr><td>1</></></>",
+		"|a|\n|-|\n|C:\\|5|":                `<table><tr><th>a</></><tr><td>C:\|5</></></>`,
+		"- a:\n    b":                       "<ul><li><span>-</><div><p>a:\n  b</></></></>",
 		"3. a\n7. b":                        "<ul><li><span>3.</><div><p>a</></></><li><span>7.</><div><p>b</></></></>",
 		"- a\n  + b":                        "<ul><li><span>-</><div><p>a</><ul><li><span>+</><div><p>b</></></></></></></>",
 		"[x](https://a.example/b).":         "<p><a>x<small> (https://a.example/b)</></>.</>",

@@ -76,7 +76,7 @@ type step struct {
 }
 
 func get(ctx context.Context, m *memory.Memory, r request) (any, error) {
-	h, err := m.Get(ctx, r.ID)
+	h, err := m.GetStanding(ctx, r.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package ui_test
 
 import (
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -173,4 +174,124 @@ func TestOneTextInTwoStoresIsTwoRecords(t *testing.T) {
 	b.until(`text("fieldset").includes("memorize_data.json") && ($("#personal").click(), true)`)
 	b.pressed("#save", "for you alone")
 	s.holds("team: twin", "personal: private twin", "personal: mine")
+}
+
+func TestPrivateTextIsNotSharedUnasked(t *testing.T) {
+	s := newSite(t)
+	id := s.add(memory.Draft{Text: "The backup runs at two every night", Private: true})
+	b := open(t, s.address)
+	b.press("#rows a")
+	b.pressed("#share", "Shared")
+	b.pressed("#offer", "Undid the move")
+	b.until(`text("#share") == "Share with the team" && !$("#record .warning")`)
+
+	b.press("#edit")
+	b.enter("#text", "The backup runs at four every night")
+	_, err := s.Move(t.Context(), true, id)
+	check(t, err)
+	b.pressed("#save", "Not saved")
+	b.until(`text("#conflict").includes("shares your text") && text("#mine").endsWith("for the team")`)
+	b.pressed("#both", "for you alone")
+	s.holds("team: The backup runs at two every night", "personal: The backup runs at four every night")
+
+	b.press("#review")
+	b.press(b.labelled("Merge"))
+	b.until(`text("#editor .warning").includes("only yours")`)
+	b.enter("#text", "It runs twice")
+	s.edit(id, "The backup runs at one")
+	b.pressed("#save", "Not saved")
+	b.until(`text("#conflict del").includes("at one")`)
+	b.pressed("#mine", "for the team")
+	s.holds("team: It runs twice")
+
+	b.press("#records")
+	b.until(`text("#total") == "1 record"`)
+	b.press("#rows a")
+	b.until(`text(".markdown") == "It runs twice" && !$("[inert]")`)
+	b.press("#edit")
+	b.enter("#text", "It runs thrice")
+	_, err = s.Move(t.Context(), false, id)
+	check(t, err)
+	b.pressed("#save", "Not saved")
+	b.pressed("#both", "for you alone")
+	s.holds("personal: It runs twice", "personal: It runs thrice")
+}
+
+func TestKeepBothStoresWhatTheConflictShowed(t *testing.T) {
+	s := newSite(t)
+	id := s.add(memory.Draft{Question: "How long?", Text: "outdated", Scope: "global"})
+	b := open(t, s.address)
+	b.press("#rows a")
+	b.press("#edit")
+	b.enter("#question", "How soon?")
+	b.keys(kb.Escape)
+	s.edit(id, "corrected")
+	b.until(`text(".markdown") == "corrected"`)
+	b.press("#edit")
+	b.until(`$("#question")?.value == "How soon?"`)
+	b.pressed("#save", "Not saved")
+	b.pressed("#both", "Stored")
+	s.holds("personal: How long?\ncorrected", "personal: How soon?\ncorrected")
+	b.until(`text("h2") == "How soon?" && text("dl").includes("for all your projects")`)
+}
+
+func TestADraftOutlivesAnotherTabAndAFailedRequest(t *testing.T) {
+	s := newSite(t)
+	s.fill(1)
+	b := open(t, s.address)
+	ctx, cancel := chromedp.NewContext(b.ctx)
+	defer cancel()
+	other := browser{t, ctx}
+	other.do(chromedp.Navigate(s.address))
+	other.until(`text("#rows")`)
+	const isSent = `!Object.keys(localStorage).some(key => key.startsWith("unsent"))`
+	for tab, typed := range map[browser]string{b: "Use ghp_" + strings.Repeat("a1B2c3", 6), other: "dropped"} {
+		tab.until(`$("#new")?.click(), $("#text")`)
+		tab.enter("#text", typed)
+	}
+	other.until(`$("#cancel")?.click(), !$("#editor") && ` + isSent)
+	cancel()
+
+	var asked atomic.Int32
+	s.before.Store(new(func(route string) bool { return route != "drafts" || asked.Add(1) > 1 }))
+	b.until(`window.old = true, location.reload(), true`)
+	b.until(`!window.old && $("#text")?.value == "Use [REDACTED]" && text("#editor .warning").includes("was replaced")`)
+}
+
+func TestTypingGoesOnWhileAnotherChangeIsSent(t *testing.T) {
+	s := newSite(t)
+	s.fill(1)
+	b := open(t, s.address)
+	release := make(chan bool)
+	defer close(release)
+	s.before.Store(new(func(route string) bool { return route != "update" || <-release }))
+	b.press("#rows a")
+	b.press("#pin")
+	b.press("#new")
+	b.keys("abc")
+	b.until(`$("#question").value == "abc" && $("main").ariaBusy == "true"`)
+}
+
+func TestThePlaceAndTheUndoAreKept(t *testing.T) {
+	s := newSite(t)
+	s.add(memory.Draft{Text: strings.Repeat("A long paragraph.\n\n", 200)})
+	s.fill(45)
+	b := open(t, strings.Replace(s.address, "#", "?edit=constructor#", 1))
+	b.press("#rows li:last-child a")
+	const settled = `requestAnimationFrame(() => requestAnimationFrame(() => { window.settled = true }))`
+	b.until(`$(".markdown") && ($("#pane").scrollTop = 900) && ` + settled)
+	b.until(`window.settled && ($("#edit").click(), true)`)
+	b.press("#cancel")
+	b.until(`$(".markdown") && $("#pane").scrollTop == 900`)
+	b.press("#review")
+	b.press("#records")
+	b.pressed("#delete", "Deleted")
+	b.keys(kb.ArrowDown)
+	b.until(`document.activeElement.matches(".row") && $("#browse .scroller").scrollTop > 1000`)
+
+	b.until(`window.real = fetch, window.fetch = () => Promise.reject()`)
+	b.pressed("#offer", "You can still undo the deletion")
+	b.until(`window.fetch = window.real`)
+	b.pressed("#offer", "Undid the deletion")
+	b.until(`text("#total") == "46 records" && !text("#notice")`)
 }

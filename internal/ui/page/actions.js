@@ -1,30 +1,36 @@
 // What the buttons do.
-import { call, messageOf } from "./api.js";
-import { fieldsWith, isTyped, keepDraft } from "./drafts.js";
+import { Unreachable, call, messageOf } from "./api.js";
+import { draftOf, fieldsWith, isTyped, keepDraft, touched } from "./drafts.js";
 import { go, load, setView } from "./load.js";
 import { state, update } from "./state.js";
 
-/** @import { Change, Outcome, Shown, Store, Stored, Turn } from "./types.js" */
+/** @import { Change, Conflict, Detail, Outcome, Shown, Store, Stored, Turn } from "./types.js" */
 /** @import { Draft, Fields } from "./drafts.js" */
 
 /** @param {string} text */
 const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
 
 /** @param {unknown} error */
-export const complain = (error) => update({ message: { text: sentence(messageOf(error)) } });
+export function complain(error) {
+  if (!(error instanceof Unreachable)) return update({ message: { text: sentence(messageOf(error)) } });
+  const offer = state.message?.offer;
+  const still = offer ? ` You can still ${offer.label.toLowerCase()} ${offer.change.name}.` : "";
+  return update({ offline: error.message, message: { text: `The server did not answer that.${still}`, offer } });
+}
 
 /**
  * Sends one change at a time. `then` may move the view, and returns what to say.
  * @param {string} route @param {object} request @param {(outcome: Outcome) => string} then
+ * @param {Draft} [draft] the one that it saves
  */
-async function change(route, request, then) {
+async function change(route, request, then, draft) {
   if (state.busy) return;
-  update({ busy: true });
+  update({ busy: true, saving: draft?.name ?? "" });
   try {
     /** @type {Outcome} */
     const outcome = await call(route, request);
     const said = [
-      outcome.conflict && route !== "update" ? "That record has just been changed or deleted, so nothing was done." : then(outcome),
+      outcome.conflict ? refused(outcome.conflict, draft) : then(outcome),
       outcome.redacted ? `Secrets were replaced: ${outcome.redacted.join(", ")}.` : "",
       outcome.notice ? sentence(outcome.notice) : "",
     ];
@@ -34,7 +40,14 @@ async function change(route, request, then) {
   } catch (error) {
     complain(error);
   }
-  update({ busy: false });
+  update({ busy: false, saving: "" });
+}
+
+/** @param {Conflict} conflict @param {Draft} [draft] */
+function refused(conflict, draft) {
+  if (!draft) return "That record has just been changed or deleted, so nothing was done.";
+  if (state.view.edit === draft.name) state.conflict = conflict;
+  return "Not saved, since the record has changed. Your text is kept.";
 }
 
 /** @param {Shown} shown */
@@ -45,10 +58,8 @@ const isOpen = (shown) => state.view.tab === "" && state.view.id !== "" && state
 
 /** @param {Shown} shown @param {object} edit @param {string} done */
 function revise(shown, edit, done) {
-  return change("update", { ...named(shown), edit: { ...edit, version: shown.record.id } }, (outcome) => {
-    if (outcome.conflict) return "That record has just been changed or deleted, so nothing was done.";
-    return outcome.change ? done : "It was so already.";
-  });
+  const request = { ...named(shown), edit: { ...edit, version: shown.record.id } };
+  return change("update", request, (outcome) => (outcome.change ? done : "It was so already."));
 }
 
 /** @param {Shown} shown */
@@ -109,7 +120,7 @@ export async function acceptOffer() {
   const { name } = offer.change;
   await change("undo", { change: offer.change.id }, () => `${isRedo ? "Redid" : "Undid"} ${name}.`);
   const next = state.message?.offer;
-  if (next) Object.assign(next, { label: isRedo ? "Undo" : "Redo", change: { ...next.change, name } });
+  if (next && next !== offer) Object.assign(next, { label: isRedo ? "Undo" : "Redo", change: { ...next.change, name } });
   update();
 }
 
@@ -132,6 +143,13 @@ export function edit(draft) {
   return go({ edit: draft.name });
 }
 
+/** A draft of an earlier version comes back too. @param {Detail} detail */
+export function editRecord(detail) {
+  const earlier = detail.history.map((step) => step.before?.id);
+  const waiting = Object.values(state.drafts).find((draft) => draft.id && earlier.includes(draft.id));
+  return edit(waiting ?? draftOf(detail));
+}
+
 /** @param {Turn} turn @param {boolean} asAnswer */
 export function keepTurn(turn, asAnswer) {
   const request = turn.messages.find((message) => message.user)?.text.replace(/\s+/g, " ") ?? "";
@@ -144,12 +162,14 @@ export function keepTurn(turn, asAnswer) {
 export function merge(all) {
   const place = all.some((shown) => shown.in === "team") ? "team" : "personal";
   const start = fieldsWith({ text: all.map((shown) => shown.record.text).join("\n\n"), place });
-  return edit({ name: idsOf(all).join("-"), merges: idsOf(all), start, fields: start });
+  const publishes = all.some((shown) => shown.in !== place);
+  return edit({ name: idsOf(all).join("-"), merges: idsOf(all), publishes, start, fields: start });
 }
 
 /** @param {Draft} draft @param {Partial<Fields>} fields */
 export function type(draft, fields) {
   draft.fields = { ...draft.fields, ...fields };
+  draft.wasKept = true;
   keepDraft(draft.name);
   update();
 }
@@ -158,7 +178,7 @@ export function type(draft, fields) {
 function finish(draft, next) {
   if (state.view.edit === draft.name) setView({ ...next, edit: "" }, "replace");
   delete state.drafts[draft.name];
-  keepDraft(draft.name);
+  if (draft.wasKept) keepDraft(draft.name); // otherwise what the server has is another tab's
 }
 
 /** @param {Draft} draft */
@@ -170,42 +190,55 @@ export function discard(draft) {
 /** @param {string} files */
 const linesOf = (files) => files.split("\n").map((line) => line.trim()).filter(Boolean);
 
-/** @param {Draft} draft @param {Outcome} outcome @param {string} done */
-function saved(draft, outcome, done) {
-  const store = draft.fields.place === "team" ? "team" : "personal";
-  finish(draft, state.view.tab === "" ? { id: outcome.id, in: store } : {});
+/** @param {Draft} draft @param {string} place @param {Outcome} outcome @param {string} done */
+function saved(draft, place, outcome, done) {
+  finish(draft, state.view.tab === "" ? { id: outcome.id, in: storeOf(place) } : {});
   const typed = draft.fields.topic.trim();
   const topic = typed !== "" && typed !== outcome.topic ? ` Its topic is “${outcome.topic}”, not “${typed}”.` : "";
   return (outcome.change ? done : "Nothing was changed.") + topic;
 }
 
+/** @param {string} place */
+const storeOf = (place) => (place === "team" ? "team" : "personal");
+
+/** @param {string} place */
+const whose = (place) => (place === "team" ? ` in ${state.setting?.snapshot}, for the team.` : ", for you alone.");
+
 /** @param {Draft} draft */
-export function saveAsNew(draft) {
-  const { question, text, topic, pinned, files, place } = draft.fields;
+export function saveAsNew(draft, { question, text, topic, pinned, files, place } = draft.fields) {
   const record = { question, text, topic, pinned, files: linesOf(files), scope: place === "global" ? "global" : "project" };
-  return change("add", { draft: record, store: place === "team" ? "team" : "personal" }, (outcome) => {
-    const done = place === "team" ? `Stored in ${state.setting?.snapshot}, for the team.` : "Stored, for you alone.";
-    return outcome.duplicate ? `That was stored already. ${saved(draft, outcome, "")}` : saved(draft, outcome, done);
-  });
+  return change("add", { draft: record, store: storeOf(place) }, (outcome) => {
+    if (outcome.duplicate) return `That was stored already. ${saved(draft, place, outcome, "")}`;
+    return saved(draft, place, outcome, `Stored${whose(place)}`);
+  }, draft);
 }
 
-/** Sends only the fields that were touched. @param {Draft} draft @param {string} [id] the version to save over */
-export function save(draft, id = draft.id) {
-  const { fields, start } = draft;
+/** Stores what the conflict showed as mine, privately if the record is or was so. @param {Draft} draft @param {Shown} now */
+export function keepBoth(draft, now) {
+  const theirs = draftOf(now).fields;
+  const place = draft.fields.place === "team" ? theirs.place : draft.fields.place;
+  return saveAsNew(draft, { ...theirs, ...touched(draft), place });
+}
+
+/** Sends only the fields that were touched. @param {Draft} draft @param {Conflict} [over] */
+export function save(draft, over) {
+  const now = over?.now;
   if (draft.merges) {
-    return change("combine", { ids: draft.merges, draft: { text: fields.text } }, (outcome) => saved(draft, outcome, "Merged."));
+    const ids = draft.merges.map((id) => (now && id === over.was ? now.record.id : id));
+    const place = now?.in === "team" ? "team" : draft.fields.place;
+    draft.merges = ids; // another of them may have changed too
+    const request = { ids, edit: { text: draft.fields.text } };
+    return change("combine", request, (outcome) => saved(draft, place, outcome, `Merged${whose(place)}`), draft);
   }
-  if (!id) return saveAsNew(draft);
+  if (!draft.id) return saveAsNew(draft);
   if (!isTyped(draft) && !draft.confirms) {
     state.message = { text: "Nothing was changed." };
     return discard(draft);
   }
-  const touched = Object.fromEntries(Object.entries(fields).filter(([name, value]) => value !== Reflect.get(start, name)));
-  const files = "files" in touched ? linesOf(fields.files) : undefined;
-  const edit = { ...touched, files, confirm: draft.confirms, version: id };
-  return change("update", { id, in: draft.in, edit }, (outcome) => {
-    if (!outcome.conflict) return saved(draft, outcome, "Saved.");
-    if (state.view.edit === draft.name) state.conflict = outcome.conflict;
-    return "Not saved, since the record has changed. Your text is kept.";
-  });
+  const id = now?.record.id ?? draft.id;
+  const place = now?.in ?? draft.fields.place;
+  const changes = touched(draft);
+  const files = changes.files === undefined ? undefined : linesOf(changes.files);
+  const request = { id, in: storeOf(place), edit: { ...changes, files, confirm: draft.confirms, version: id } };
+  return change("update", request, (outcome) => saved(draft, place, outcome, "Saved."), draft);
 }

@@ -1,9 +1,9 @@
 // The whole page as a function of the state, and the keys.
 import * as act from "./actions.js";
 import { activity, trial } from "./activity.js";
-import { call } from "./api.js";
-import { focus, h, patch } from "./dom.js";
-import { isTyped, recoverDrafts } from "./drafts.js";
+import { call, messageOf } from "./api.js";
+import { focus, h, keepingPlace, patch } from "./dom.js";
+import { isTyped, nameOfNew, recoverDrafts } from "./drafts.js";
 import { editor } from "./editor.js";
 import { browser } from "./list.js";
 import { followAddress, go, load, watch } from "./load.js";
@@ -26,8 +26,16 @@ function draw() {
   // A control that has gone or is hidden leaves the keyboard where the work goes on.
   const now = document.activeElement;
   if (wasFocused !== document.body && (now === document.body || !now?.checkVisibility({ visibilityProperty: true }))) {
-    focus(isReading() ? "#pane" : "#rows [tabindex='0']");
+    if (isReading()) focus("#pane");
+    else rowInSight()?.focus({ preventScroll: true });
   }
+}
+
+function rowInSight() {
+  const top = document.querySelector("#browse .scroller")?.getBoundingClientRect().top ?? 0;
+  const rows = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("#rows .row")]);
+  const notAbove = rows.filter((row) => row.getBoundingClientRect().bottom > top);
+  return notAbove.find((row) => row.tabIndex === 0) ?? notAbove[0];
 }
 
 const isReading = () => state.view.tab !== "" || state.view.id !== "" || state.view.edit in state.drafts;
@@ -39,7 +47,7 @@ function header() {
       { tab, edit: "" }, { id: tab || "records", "aria-current": tab === state.view.tab ? "page" : "false" }, title))),
     h("div", { className: "actions" },
       button("Undo…", act.offerLatest, { id: "undo" }),
-      button("New", () => go({ edit: "new" }), { id: "new", className: "primary", "aria-keyshortcuts": "n" })));
+      button("New", () => go({ edit: nameOfNew() }), { id: "new", className: "primary", "aria-keyshortcuts": "n" })));
 }
 
 function notices() {
@@ -56,9 +64,10 @@ function main() {
   const isList = !Object.hasOwn(tabs, tab) || tab === "";
   // Its key is new for each thing that it shows, which so begins at the top.
   const key = [tab, draft?.name, isList && id && state.detail.key].join();
+  const place = draft ? {} : keepingPlace("pane", key);
   return h("main", { key: "main", "aria-busy": String(state.busy), className: `${isList ? "split" : ""} ${isReading() ? "reading" : ""}` },
     isList && browser(),
-    h("section", { id: "pane", key, className: "scroller", tabIndex: isReading() ? 0 : -1, "aria-label": "Details" },
+    h("section", { id: "pane", key, className: "scroller", tabIndex: isReading() ? 0 : -1, "aria-label": "Details", ...place },
       isList && link(draft ? { edit: "" } : { id: "", in: "" }, { id: "back" }, draft && id ? "← The record" : "← All records"),
       draft ? editor(draft) : tabs[isList ? "" : tab].draw()));
 }
@@ -112,7 +121,7 @@ function onKey(event) {
   else if (event.key === "ArrowUp" && isInList) moveInList(at, -1);
   else if (event.key === "Escape" && at.id !== "search") void leave();
   else if (event.key === "/" && !isTyping) toSearch();
-  else if (event.key === "n" && !isTyping && state.view.edit === "") void go({ edit: "new" });
+  else if (event.key === "n" && !isTyping && !(state.view.edit in state.drafts)) void go({ edit: nameOfNew() });
   else return;
   event.preventDefault();
 }
@@ -133,6 +142,6 @@ addEventListener("focus", () => load(true)); // a cited file may have been edite
 addEventListener("unhandledrejection", (event) => act.complain(event.reason));
 
 state.setting = await call("setting").catch(() => undefined); // watch says why
-await recoverDrafts();
+await recoverDrafts().catch((error) => update({ offline: messageOf(error) })); // and tries again
 await followAddress();
 void watch();

@@ -6,7 +6,7 @@ import { state } from "./state.js";
 /**
  * @typedef {{question: string, text: string, topic: string, files: string, pinned: boolean, place: string}} Fields
  * @typedef {{name: string, fields: Fields, start: Fields, id?: string, in?: string, kind?: string,
- *   merges?: string[], confirms?: boolean}} Draft
+ *   merges?: string[], confirms?: boolean, publishes?: boolean, wasKept?: boolean}} Draft
  */
 
 const prefix = "unsent ";
@@ -21,12 +21,25 @@ export function fieldsWith(given) {
 export function draftOf({ record, in: store }) {
   const files = (record.files ?? []).map((f) => (f.lines ? `${f.path}:${f.lines}` : f.path)).join("\n");
   const { question = "", text, topic, pinned = false, id, kind } = record;
-  const start = { question, text, topic, files, pinned, place: store };
+  const place = store === "personal" && !record.project ? "global" : store;
+  const start = { question, text, topic, files, pinned, place };
   return { name: `${id}-${store}`, id, in: store, kind, start, fields: start };
 }
 
 /** @param {Draft} draft */
 export const isTyped = (draft) => JSON.stringify(draft.fields) !== JSON.stringify(draft.start);
+
+/** @param {Draft} draft @returns {Partial<Fields>} */
+export function touched({ fields, start }) {
+  return Object.fromEntries(Object.entries(fields).filter(([name, value]) => value !== Reflect.get(start, name)));
+}
+
+/** Each tab names its own, so that it cannot write over another's. */
+export function nameOfNew() {
+  return Object.keys(state.drafts).find((name) => name.startsWith("new")) ?? `new-${crypto.randomUUID().slice(0, 8)}`;
+}
+
+let isRecovered = false;
 
 /** Drops the drafts that nothing was typed into, and makes the one that the address names. */
 export function settleDraft() {
@@ -34,9 +47,9 @@ export function settleDraft() {
   for (const draft of Object.values(state.drafts)) {
     if (draft.name !== edit && !isTyped(draft)) delete state.drafts[draft.name];
   }
-  if (edit === "" || Object.hasOwn(state.drafts, edit)) return;
+  if (edit === "" || edit in state.drafts || !isRecovered) return;
   const start = fieldsWith({});
-  const draft = edit === "new" ? { name: edit, start, fields: start } : state.detail.data && draftOf(state.detail.data);
+  const draft = edit.startsWith("new") ? { name: edit, start, fields: start } : state.detail.data && draftOf(state.detail.data);
   if (draft?.name === edit) state.drafts[edit] = draft;
 }
 
@@ -58,8 +71,10 @@ async function send(name) {
 }
 
 export async function recoverDrafts() {
+  if (isRecovered) return;
   /** @type {Draft[]} */
-  const kept = await call("drafts").catch(() => []);
+  const kept = await call("drafts");
+  isRecovered = true;
   for (const draft of kept) state.drafts[draft.name] = draft;
   for (const key of Object.keys(localStorage).filter((key) => key.startsWith(prefix))) {
     const name = key.slice(prefix.length);

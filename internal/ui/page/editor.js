@@ -1,7 +1,7 @@
 // The form for a draft.
 import * as act from "./actions.js";
 import { h } from "./dom.js";
-import { isTyped } from "./drafts.js";
+import { isTyped, touched } from "./drafts.js";
 import { button, difference, warning, whereIs } from "./parts.js";
 import { state } from "./state.js";
 
@@ -17,21 +17,25 @@ export function titleOf(draft) {
 
 /** @param {Draft} draft */
 export function editor(draft) {
+  const isSaving = state.saving === draft.name;
   /** @param {string} tag @param {"question" | "text" | "topic" | "files"} id @param {string} label @param {string} hint @param {object} props */
   const field = (tag, id, label, hint, props) => h("label", { key: id }, `${label} `, h("small", {}, hint), h(tag, {
-    id, value: draft.fields[id], autocomplete: "off", readOnly: state.busy, ...props,
+    id, value: draft.fields[id], autocomplete: "off", readOnly: isSaving, ...props,
     oninput: (/** @type {Input} */ { target }) => act.type(draft, { [id]: target.value }),
   }));
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
     return act.save(draft);
   };
+  const place = state.conflict?.now?.in ?? draft.fields.place;
   const isWhole = !draft.merges;
   const isNew = isWhole && !draft.id;
   const shown = (/** @type {HTMLElement} */ form) => /** @type {HTMLElement} */ (form.querySelector(isNew ? "input" : "#text")).focus();
   return h("form", { id: "editor", key: draft.name, onsubmit, shown },
     h("h2", {}, titleOf(draft)),
     state.conflict && conflict(state.conflict, draft),
+    draft.publishes && warning("One of these records is only yours. All that you save here goes to the team."),
+    isRedacted(draft) && warning("A secret in this draft was replaced with [REDACTED], and would not be stored either."),
     isWhole && draft.kind !== "knowledge" && field("input", "question", "Question", "leave it empty for a note", {}),
     field("textarea", "text", "Text", "Markdown", { rows: 10, required: true }),
     isWhole && [
@@ -43,9 +47,9 @@ export function editor(draft) {
         onchange: (/** @type {Input} */ { target }) => act.type(draft, { pinned: target.checked }),
       }), "Pin it, so that every conversation starts with it"),
     ],
-    isNew ? places(draft) : h("p", { className: "meta" }, draft.fields.place === "team" ? whereIs("team") : "Only on this machine"),
+    isNew ? places(draft) : h("p", { className: "meta" }, place === "team" ? whereIs("team") : "Only on this machine"),
     h("div", { className: "actions" },
-      h("button", { id: "save", className: "primary" }, state.busy ? "Saving…" : "Save"),
+      h("button", { id: "save", className: "primary" }, isSaving ? "Saving…" : "Save"),
       button(isTyped(draft) ? "Discard the draft" : "Cancel", () => act.discard(draft), { id: "cancel" })));
 }
 
@@ -63,22 +67,34 @@ function places(draft) {
     }), label)));
 }
 
+/** @param {Draft} draft */
+function isRedacted({ fields, start }) {
+  const [now, before] = [fields, start].map((all) => JSON.stringify(all).split("[REDACTED]").length);
+  return now > before;
+}
+
 /** @param {Conflict} conflict @param {Draft} draft */
-function conflict({ now, lines = [] }, draft) {
+function conflict(conflict, draft) {
+  const { now, lines = [] } = conflict;
   const shown = (/** @type {HTMLElement} */ node) => node.focus();
   const props = { id: "conflict", role: "group", "aria-label": "A conflict", tabIndex: -1, shown };
   if (!now) {
     return h("div", props,
-      warning("This record was deleted while you were editing it."),
+      warning("This record was deleted while you were editing it, or is not on this git branch."),
       h("div", { className: "actions" },
         button("Save mine as a new record", () => act.saveAsNew(draft), { id: "both" }),
         button("Discard mine", () => act.discard(draft), { id: "theirs" })));
   }
+  const publishes = now.in === "team" && draft.fields.place !== "team";
+  const { text, question } = touched(draft);
+  const hasOwnText = !draft.merges && (text ?? question) !== undefined;
   return h("div", props,
     warning(`${now.record.edited_by ?? "Someone"} changed this record while you were editing it. Theirs is marked −, and yours +.`),
+    publishes && warning("It is shared with the team now. Saving over it shares your text too."),
+    now.in === "personal" && draft.in === "team" && warning("It has been taken back from the team."),
     difference(lines),
     h("div", { className: "actions" },
-      button("Save mine over theirs", () => act.save(draft, now.record.id), { id: "mine" }),
-      button("Keep both", () => act.saveAsNew(draft), { id: "both" }),
+      button(`Save mine over theirs${publishes ? ", for the team" : ""}`, () => act.save(draft, conflict), { id: "mine" }),
+      hasOwnText && button("Keep both", () => act.keepBoth(draft, now), { id: "both" }),
       button("Keep theirs", () => act.discard(draft), { id: "theirs" })));
 }

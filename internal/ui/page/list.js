@@ -1,5 +1,5 @@
 // The search box, the filters and the list of records.
-import { h } from "./dom.js";
+import { h, keepingPlace } from "./dom.js";
 import { go, loadAfterTyping, setView, showMore } from "./load.js";
 import { button, count, failure, names, rowLink } from "./parts.js";
 import { isLoading, state } from "./state.js";
@@ -30,7 +30,7 @@ export function browser() {
         h("span", { id: "total", role: "status" }, list.data && !isLoading(list) && total(list.data)),
         isFiltered && button("Clear", () => go({ q: "", kind: "", store: "", project: "", topic: "" }), { id: "clear" }))),
     // Its key is new for each search, which so begins at the top.
-    h("div", { className: "scroller", key: list.key, "aria-busy": String(isLoading(list)) },
+    h("div", { className: "scroller", key: list.key, "aria-busy": String(isLoading(list)), ...keepingPlace("list", list.key) },
       list.error ? failure(list.error) : list.data && rows(list.data)));
 }
 

@@ -1,6 +1,6 @@
 // Fetching what the view shows, and keeping it current.
 import { Unreachable, call, messageOf } from "./api.js";
-import { settleDraft } from "./drafts.js";
+import { recoverDrafts, settleDraft } from "./drafts.js";
 import { addressOf, isLoading, state, update, viewInAddress } from "./state.js";
 
 /** @import { View } from "./state.js" */
@@ -113,6 +113,7 @@ export async function watch() {
 async function poll() {
   try {
     const setting = await call("setting");
+    await recoverDrafts();
     if (setting.stamp === state.setting?.stamp && state.offline === "") return;
     update({ setting, offline: "" });
     await load(true);

@@ -1,7 +1,6 @@
 // One record or conversation, drawn whole.
 import * as act from "./actions.js";
 import { h } from "./dom.js";
-import { draftOf } from "./drafts.js";
 import {
   button, codeNow, count, difference, failure, highlight, link, markup, rowLink, section, tags, warning, when, whereIs,
 } from "./parts.js";
@@ -36,7 +35,8 @@ export function reader() {
 /** @param {Detail} detail @param {string} error */
 function gone(detail, error) {
   if (!error.includes("is deleted")) return failure(error);
-  return warning("This record has been deleted.", button("Restore", () => act.restore(detail)));
+  const label = detail.in === "team" ? "Restore for the team" : "Restore";
+  return warning("This record has been deleted.", button(label, () => act.restore(detail)));
 }
 
 /** @param {Detail} detail */
@@ -45,7 +45,7 @@ function toolbar(detail) {
   const isRecord = record.kind !== "session";
   const canMove = isRecord && Boolean(state.setting?.snapshot) && state.setting?.has_personal && !record.from_project;
   return h("div", { className: "actions toolbar" },
-    isRecord && button("Edit", () => act.edit(draftOf(detail)), { id: "edit" }),
+    isRecord && button("Edit", () => act.editRecord(detail), { id: "edit" }),
     button(record.pinned ? "Unpin" : "Pin", () => act.pin(detail), { id: "pin" }),
     canMove && (detail.in === "team"
       ? button("Take back", () => act.move(detail, "personal"), { id: "share" })

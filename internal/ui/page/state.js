@@ -32,7 +32,7 @@ export const state = {
   /** How many entries "Show more" has asked for. */
   limit: 0,
   /** @type {Record<string, Draft>} */
-  drafts: {},
+  drafts: Object.create(null),
   /** @type {Conflict | undefined} */
   conflict: undefined,
   /** The open record's text has changed under the reader. */
@@ -42,6 +42,8 @@ export const state = {
   first: false,
   /** A change is on its way to the server. */
   busy: false,
+  /** The draft that it saves. */
+  saving: "",
   /** @type {Message | undefined} */
   message: undefined,
   /** Why the server cannot be reached. */

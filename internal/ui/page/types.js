@@ -35,7 +35,7 @@
  *
  * @typedef {{project: string, snapshot: string, has_personal: boolean, stamp: string}} Setting
  * @typedef {{id: string, name: string}} Change
- * @typedef {{now?: Shown, lines?: Line[]}} Conflict
+ * @typedef {{was: string, now?: Shown, lines?: Line[]}} Conflict
  * @typedef {{id: string, question?: string, text: string}} Similar
  * @typedef {{id: string, topic: string, duplicate?: boolean, redacted?: string[], similar?: Similar[], notice?: string,
  *   change?: Change, conflict?: Conflict}} Outcome
