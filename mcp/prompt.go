@@ -46,7 +46,8 @@ func asUser(text string) *sdk.GetPromptResult {
 
 func recalled(ctx context.Context, m *memory.Memory, to memory.Recipient, query string) (string, error) {
 	if strings.TrimSpace(query) == "" {
-		briefing, err := m.Recall(ctx, memory.Prompt{Brief: true, Branch: m.Branch(), Client: to.Client, Conversation: to.Session})
+		briefing, err := m.Recall(ctx,
+			memory.Prompt{Brief: true, Branch: m.Branch(), Client: to.Client, Conversation: to.Session})
 		return briefing.Block, err
 	}
 	found, err := m.Search(ctx, memory.Search{Text: query, Limit: memory.DefaultLimit})

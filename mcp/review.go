@@ -46,7 +46,8 @@ func (s service) review(ctx context.Context, req *sdk.GetPromptRequest) (*sdk.Ge
 	size := 0
 	for i, k := range queue.Cases {
 		if size > reviewBudget {
-			tasks = append(tasks, fmt.Sprintf("Then tell me that %d more cases are waiting for this prompt.", len(queue.Cases)-i))
+			tasks = append(tasks, fmt.Sprintf("Then tell me that %d more cases are waiting for this prompt.",
+				len(queue.Cases)-i))
 			break
 		}
 		tasks = record.Union(tasks, []string{"- " + reviewTasks[k.Reason]})
@@ -65,7 +66,8 @@ func quotesOf(k memory.Case) (all []recall.Quoted) {
 		if !h.Shared {
 			label = append(label, "personal")
 		}
-		all = append(all, recall.Quoted{Label: strings.Join(label, ", "), Text: text.Clip(exchange.Describe(&h.Record), 2000)})
+		all = append(all, recall.Quoted{Label: strings.Join(label, ", "),
+			Text: text.Clip(exchange.Describe(&h.Record), 2000)})
 	}
 	for _, code := range k.Code {
 		if code.Now != "" {

@@ -51,7 +51,8 @@ func (r Reader) Changes(ids []string, undoable bool, limit int) ([]int64, error)
 
 // LastUndo returns the latest undo that has not been taken back, or 0.
 func (r Reader) LastUndo() (change int64, err error) {
-	err = r.one("SELECT change FROM history WHERE action = 'undo' AND NOT undone ORDER BY change DESC LIMIT 1", nil, &change)
+	const query = "SELECT change FROM history WHERE action = 'undo' AND NOT undone ORDER BY change DESC LIMIT 1"
+	err = r.one(query, nil, &change)
 	return change, err
 }
 

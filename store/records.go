@@ -255,7 +255,8 @@ func (r Reader) CountTopics() (map[int64]map[string]int, error) {
 	var scope int64
 	var topic string
 	var n int
-	err := r.each("SELECT scope, topic, count(*) FROM records INDEXED BY records_tally WHERE live GROUP BY 1, 2", nil, func() {
+	const query = "SELECT scope, topic, count(*) FROM records INDEXED BY records_tally WHERE live GROUP BY 1, 2"
+	err := r.each(query, nil, func() {
 		if counts[scope] == nil {
 			counts[scope] = map[string]int{}
 		}

@@ -48,7 +48,8 @@ type connector struct {
 
 func (c connector) Driver() driver.Driver {
 	return &sqlite3.SQLiteDriver{ConnectHook: func(conn *sqlite3.SQLiteConn) error {
-		return errors.Join(conn.RegisterFunc("covers", record.Covers, true), conn.RegisterFunc("fold", strings.ToLower, true))
+		return errors.Join(conn.RegisterFunc("covers", record.Covers, true),
+			conn.RegisterFunc("fold", strings.ToLower, true))
 	}}
 }
 

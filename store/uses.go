@@ -61,7 +61,8 @@ func (r Reader) Uses() (all []Use, err error) {
 // UseCounts returns one for each id that was ever given.
 func (r Reader) UseCounts() (all []UseCount, err error) {
 	var c UseCount
-	err = r.each("SELECT id, count, last FROM use_counts", nil, func() { all = append(all, c) }, &c.ID, &c.Count, &c.Last)
+	const query = "SELECT id, count, last FROM use_counts"
+	err = r.each(query, nil, func() { all = append(all, c) }, &c.ID, &c.Count, &c.Last)
 	return all, err
 }
 

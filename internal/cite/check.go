@@ -24,7 +24,12 @@ type Checker struct {
 
 // NewChecker reads nothing yet.
 func NewChecker(p project.Project) *Checker {
-	return &Checker{project: p, files: map[string]*file{}, earlier: map[string][]*file{}, documents: map[string]document{}}
+	return &Checker{
+		project:   p,
+		files:     map[string]*file{},
+		earlier:   map[string][]*file{},
+		documents: map[string]document{},
+	}
 }
 
 func (k *Checker) file(path string) *file {

@@ -52,7 +52,8 @@ func (s span) String() string {
 	return fmt.Sprint(s.first, "-", s.last)
 }
 
-// Pin gives c its hash and its landmarks, and its path as seen from the project's root, from where a relative path is read.
+// Pin gives c its hash and its landmarks, and its path as seen from the project's root,
+// from where a relative path is read.
 func (k *Checker) Pin(c record.Citation) (record.Cited, error) {
 	path := filepath.FromSlash(c.Path)
 	if !filepath.IsAbs(path) {

@@ -92,7 +92,8 @@ func (c call) chosen(verb string, applies func(*recall.Hit) bool) ([]string, err
 		return nil, err
 	}
 	if foreign > 0 {
-		warn(fmt.Sprintf("this leaves alone %s of other projects; --project chooses one of those", count(foreign, "record")))
+		warn(fmt.Sprintf("this leaves alone %s of other projects; --project chooses one of those",
+			count(foreign, "record")))
 	}
 	hits = slices.DeleteFunc(hits, func(h *recall.Hit) bool { return !applies(h) })
 	var ids []string
@@ -104,7 +105,8 @@ func (c call) chosen(verb string, applies func(*recall.Hit) bool) ([]string, err
 		}
 	}
 	if global > 0 && filter.Project == "" {
-		warn(fmt.Sprintf("this includes %s for all your projects; `--project .` leaves those out", count(global, "global record")))
+		warn(fmt.Sprintf("this includes %s for all your projects; `--project .` leaves those out",
+			count(global, "global record")))
 	}
 	if len(hits) == 0 || c.Bool("yes") {
 		return ids, nil

@@ -99,7 +99,8 @@ func importFound(c call) error {
 	}
 	all := exchange.Find(c.cfg.Project)
 	for _, old := range outdated {
-		if !files.Exists(old.Path) || !slices.ContainsFunc(all, func(f exchange.Found) bool { return f.Has(old.Path) }) {
+		if !files.Exists(old.Path) ||
+			!slices.ContainsFunc(all, func(f exchange.Found) bool { return f.Has(old.Path) }) {
 			all = append(all, old)
 		}
 	}

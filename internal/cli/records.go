@@ -75,8 +75,9 @@ func recordCommands() []*cli.Command {
 			Category:  category,
 			Usage:     "delete records",
 			ArgsUsage: "ID..., or filters",
-			Flags:     filterFlags(yesFlag(), &cli.BoolFlag{Name: "purge", Usage: "erase them and their history for good"}),
-			Action:    withMemory(0, unlimited, forget),
+			Flags: filterFlags(yesFlag(),
+				&cli.BoolFlag{Name: "purge", Usage: "erase them and their history for good"}),
+			Action: withMemory(0, unlimited, forget),
 		},
 	}
 }

@@ -58,7 +58,9 @@ func DiffMarkdown(all []Difference) string {
 	var doc strings.Builder
 	doc.WriteString("## Memory\n")
 	for _, title := range []string{"Added", "Changed", "Removed"} {
-		own := slices.DeleteFunc(slices.Clone(all), func(d Difference) bool { return d.Effect() != strings.ToLower(title) })
+		own := slices.DeleteFunc(slices.Clone(all), func(d Difference) bool {
+			return d.Effect() != strings.ToLower(title)
+		})
 		if len(own) > 0 {
 			fmt.Fprintf(&doc, "\n### %s (%d)\n", title, len(own))
 		}

@@ -24,7 +24,8 @@ type entity struct {
 func typeOf(line gjson.Result) string { return cmp.Or(line.Get("_type").Str, line.Get("type").Str) }
 
 func isGraphLine(line gjson.Result) bool {
-	return typeOf(line) == "entity" && line.Get("name").Exists() || typeOf(line) == "relation" && line.Get("to").Exists()
+	return typeOf(line) == "entity" && line.Get("name").Exists() ||
+		typeOf(line) == "relation" && line.Get("to").Exists()
 }
 
 func (f *File) readGraphLines(content string) error {

@@ -14,7 +14,8 @@ const retiredWords = `super[sc]eded|deprecated|rejected|obsolete|withdrawn|aband
 
 var (
 	// In a status, such a word counts where it begins a clause, and not where it describes something else.
-	retired = pattern(`(?i)(?:^\PL*|[,;:(→>]\s*|\b(?:is|was|been|now|then|later|partially|partly) )(?:` + retiredWords + `)`)
+	retired = pattern(`(?i)(?:^\PL*|[,;:(→>]\s*|\b(?:is|was|been|now|then|later|partially|partly) )(?:` +
+		retiredWords + `)`)
 	// A banner opens a text that no longer holds. "Deprecated: `getUser`" is about something else.
 	banner = pattern(`(?im)^\W*(?:(?:note|warning)\W+)?((?:this \w+ (?:\w+ )?(?:is|was|has been) (?:now )?)?(?:` +
 		retiredWords + `)\**(?:$|[.,!]|:\** *(?:$|[^ *\x60])| by | in favou?r | as of ).*)`)

@@ -278,6 +278,7 @@ func (r *restoration) tellOfStrangers() {
 	if slices.ContainsFunc(r.Entries, func(e exchange.Entry) bool {
 		return e.Store != exchange.Personal && e.Record != nil && !r.storeFor(e).InProject
 	}) {
-		r.tell("the store that " + r.Project[0] + " shared is not in this folder, so its records are in the personal one")
+		r.tell("the store that " + r.Project[0] +
+			" shared is not in this folder, so its records are in the personal one")
 	}
 }

@@ -157,7 +157,8 @@ func (c *call) revise(event store.Event, rows []held, edit func(*record.Record) 
 			r.Pinned = r.Pinned && row.Pinned // to pin a conversation is to pin where it ended
 		}
 		out, err := change.Put(r, replica.Revised)
-		saved = Saved{Status: "updated", ID: cmp.Or(row.under, r.ID), Topic: r.Topic, Redacted: out.Redacted, Notice: notice}
+		saved = Saved{Status: "updated", ID: cmp.Or(row.under, r.ID), Topic: r.Topic, Redacted: out.Redacted,
+			Notice: notice}
 		return err
 	})
 	return saved, err

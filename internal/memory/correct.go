@@ -10,7 +10,8 @@ import (
 	"memorize/internal/replica"
 )
 
-// correct stores r in place of another record, whose store, topic, pin and sound citations it has unless d gives its own.
+// correct stores r in place of another record, whose store, topic, pin and sound citations it has
+// unless d gives its own.
 func (c *call) correct(s *replica.Store, r record.Record, d Draft) (Saved, error) {
 	rows, err := c.current(d.Replaces)
 	if err != nil {
@@ -21,7 +22,8 @@ func (c *call) correct(s *replica.Store, r record.Record, d Draft) (Saved, error
 		return Saved{}, errors.New("replaces: a conversation cannot be replaced; store the correction by itself")
 	}
 	if !c.isOurs(old) {
-		return Saved{}, fmt.Errorf("replaces: %s belongs to %s; correct it there, or store this by itself", old.ID, old.Project)
+		return Saved{}, fmt.Errorf("replaces: %s belongs to %s; correct it there, or store this by itself",
+			old.ID, old.Project)
 	}
 	if d.Scope == "" {
 		s = old.store

@@ -57,12 +57,14 @@ func diff(ctx context.Context, s *replica.Store, revision string) (all []exchang
 	}
 	succeeded := map[*record.Record]bool{}
 	for _, row := range slices.Backward(rows) {
-		d := exchange.Difference{Before: cmp.Or(byName[row.Replaces], byName["family "+row.Family()]), After: &row.Record}
+		earlier := cmp.Or(byName[row.Replaces], byName["family "+row.Family()])
+		d := exchange.Difference{Before: earlier, After: &row.Record}
 		if e := then.Get(row.ID); e != nil && !e.Deleted() {
 			d.Before = e.Record()
 		}
 		succeeded[d.Before] = true
-		if row.Kind != record.Session && (d.Before == nil || exchange.Describe(d.Before) != exchange.Describe(d.After)) {
+		if row.Kind != record.Session &&
+			(d.Before == nil || exchange.Describe(d.Before) != exchange.Describe(d.After)) {
 			all = append(all, d)
 		}
 	}

@@ -195,7 +195,8 @@ func (in *importer) uneditedImports(to target, topic string, found []foundBullet
 	})
 	for _, row := range rows {
 		isFound := slices.ContainsFunc(found, func(f foundBullet) bool { return f.ID == row.ID })
-		if isFound || !isBullet(row.Row) || !in.isOurs(row) || (target{row.store, row.Project}).isGlobal() != to.isGlobal() {
+		if isFound || !isBullet(row.Row) || !in.isOurs(row) ||
+			(target{row.store, row.Project}).isGlobal() != to.isGlobal() {
 			continue
 		}
 		actions, err := row.store.DB.Actions(row.ID)

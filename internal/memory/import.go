@@ -160,7 +160,8 @@ func (in *importer) planPlain(f *exchange.File) error {
 		} else if !item.Placed || s.InProject { // no path is committed
 			item.Project = to.project
 		}
-		if in.asker().Foreign(in.view(s), item.Project) != "" && files.IsPath(item.Project) && !files.Exists(item.Project) {
+		if in.asker().Foreign(in.view(s), item.Project) != "" && files.IsPath(item.Project) &&
+			!files.Exists(item.Project) {
 			in.tellOfMissing(item.Project)
 		}
 		if item.Versioned {
@@ -318,6 +319,7 @@ func (in *importer) note(effect string, st step) {
 }
 
 func (in *importer) tellOfMissing(project string) {
-	in.tell("the folder of the project " + project + " is not here; where it is now, run `memorize move --from-project " +
+	in.tell("the folder of the project " + project +
+		" is not here; where it is now, run `memorize move --from-project " +
 		shell.Quote(project) + "`")
 }

@@ -182,7 +182,8 @@ func (m *Memory) ProjectNamed(ctx context.Context, name string) (string, error) 
 	if len(fitting) > 1 {
 		known = fitting
 	}
-	return "", fmt.Errorf("project is %.80q; use . for this one, global, or one of: %.500s", name, strings.Join(known, ", "))
+	return "", fmt.Errorf("project is %.80q; use . for this one, global, or one of: %.500s", name,
+		strings.Join(known, ", "))
 }
 
 // Count is how many live records a topic, a kind or a project has.

@@ -26,7 +26,9 @@ func formerSelf(items []exchange.Item, orphans []*earlierNote) []*earlierNote {
 	}
 	for _, first := range orphans {
 		if file := first.from.Path + first.from.Local; votes[file] > 0 {
-			return slices.DeleteFunc(slices.Clone(orphans), func(n *earlierNote) bool { return n.from.Path+n.from.Local != file })
+			return slices.DeleteFunc(slices.Clone(orphans), func(n *earlierNote) bool {
+				return n.from.Path+n.from.Local != file
+			})
 		}
 	}
 	return nil

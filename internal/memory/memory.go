@@ -171,7 +171,8 @@ func (m *Memory) flush(ctx context.Context, r *replica.Replica) {
 	}
 	slog.Debug("the snapshot is not written", "error", err)
 	if !errors.As(err, new(replica.FileError)) {
-		m.tell("the change is saved, but " + r.Snapshot + " does not have it yet: " + err.Error() + "; run `memorize sync`")
+		m.tell("the change is saved, but " + r.Snapshot + " does not have it yet: " + err.Error() +
+			"; run `memorize sync`")
 	}
 }
 

@@ -80,7 +80,8 @@ func (c *call) planMerge(merge Merge, used map[string]bool) (plan held, merged M
 		case source.store != plan.store || source.Project != k.Project || !strings.EqualFold(source.Topic, k.Topic):
 			return plan, merged, errors.New("sources must share one store, project and topic")
 		case source.Kind != record.QA && source.Kind != record.Knowledge:
-			return plan, merged, fmt.Errorf("the source %s is a %s; only pairs and knowledge are merged", source.ID, source.Kind)
+			return plan, merged, fmt.Errorf("the source %s is a %s; only pairs and knowledge are merged",
+				source.ID, source.Kind)
 		}
 		inherit(&k, &source.Record)
 		used[source.ID] = true

@@ -165,7 +165,8 @@ func (in *importer) planSource(src *source, orphans []*earlierNote) error {
 		return nil // what seems to be missing may be what could not be read
 	}
 	for _, row := range first.live {
-		in.retiring = append(in.retiring, step{Item: exchange.Item{Record: row.Record}, store: row.store, succeeded: true})
+		in.retiring = append(in.retiring,
+			step{Item: exchange.Item{Record: row.Record}, store: row.store, succeeded: true})
 	}
 	for _, old := range src.rows {
 		if !src.Partial {

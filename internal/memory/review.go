@@ -206,7 +206,9 @@ func (m *Memory) Combine(ctx context.Context, ids []string, text string) (Saved,
 		if err != nil {
 			return saved, err
 		}
-		others := slices.DeleteFunc(slices.Clone(rows), func(h held) bool { return h.store == stays.store && h.ID == saved.ID })
+		others := slices.DeleteFunc(slices.Clone(rows), func(h held) bool {
+			return h.store == stays.store && h.ID == saved.ID
+		})
 		others = slices.DeleteFunc(others, func(h held) bool { return h == stays })
 		return saved, c.writeEach(event, others, remove)
 	})

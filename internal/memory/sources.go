@@ -130,7 +130,8 @@ func (c *call) loadedBy(p Prompt) func(*recall.Hit) bool {
 				}
 			}
 		}
-		if _, isLoaded := paths[c.checker.PathOf(h.From())]; isLoaded && h.IsAsImported() && c.checker.SourceChange(&h.Record) != "" {
+		_, isLoaded := paths[c.checker.PathOf(h.From())]
+		if isLoaded && h.IsAsImported() && c.checker.SourceChange(&h.Record) != "" {
 			return true // the agent has a newer text
 		}
 		return hasAll(lines, h)

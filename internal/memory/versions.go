@@ -23,7 +23,8 @@ type Step struct {
 
 const maxSteps = 50
 
-// Steps returns how a record came to be as it is, the latest first: this machine's changes, and the edits that git brought.
+// Steps returns how a record came to be as it is, the latest first: this machine's changes,
+// and the edits that git brought.
 func (m *Memory) Steps(ctx context.Context, h *recall.Hit) ([]Step, error) {
 	return with(ctx, m, func(c *call) (steps []Step, err error) {
 		rows, err := c.named(h.ID)

@@ -161,7 +161,8 @@ func (h *Hit) Reason() string {
 	case !h.Injected() && (h.talk != nil || belowFloor(h) == ""):
 		return "It matches, but is left out: " + h.Verdict + "."
 	case !h.Injected():
-		return fmt.Sprintf("It is not close enough to the prompt: %.2f, where a record%s needs %.2f.", closeness, from, need)
+		return fmt.Sprintf("It is not close enough to the prompt: %.2f, where a record%s needs %.2f.",
+			closeness, from, need)
 	case h.isCorrection:
 		return "It is a newer record that is much like one that matches, and may correct that."
 	case closeness < need && h.rare != "":

@@ -6,7 +6,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
-// DiffLine is a line of one of two texts. Its Sign is "-" if only the first has it, "+" if only the second, and else a space.
+// DiffLine is a line of one of two texts.
+// Its Sign is "-" if only the first has it, "+" if only the second, and else a space.
 type DiffLine struct {
 	Sign string `json:"sign"`
 	Text string `json:"text"`

@@ -46,10 +46,12 @@ func inline(s string) (all []any) {
 			if !endsWord(s[stop:]) {
 				continue
 			}
-			n = node{Tag: map[int]string{strong: "strong", emphasis: "em"}[group], Children: inline(strings.Trim(found, "*"))}
+			n = node{Tag: map[int]string{strong: "strong", emphasis: "em"}[group],
+				Children: inline(strings.Trim(found, "*"))}
 		case link:
 			label, href, _ := strings.Cut(found[1:len(found)-1], "](")
-			n = node{Tag: "a", Href: href, Children: []any{label, node{Tag: "small", Children: []any{" (" + href + ")"}}}}
+			n = node{Tag: "a", Href: href,
+				Children: []any{label, node{Tag: "small", Children: []any{" (" + href + ")"}}}}
 		case address:
 			n = node{Tag: "a", Href: found, Children: []any{found}}
 		default:

@@ -121,7 +121,9 @@ func counted(cells []memory.Cell, r request) listed {
 	without := func(clear func(*request)) memory.Overview {
 		others := r
 		clear(&others)
-		return memory.OverviewOf(slices.DeleteFunc(slices.Clone(cells), func(c memory.Cell) bool { return !others.takes(c) }))
+		return memory.OverviewOf(slices.DeleteFunc(slices.Clone(cells), func(c memory.Cell) bool {
+			return !others.takes(c)
+		}))
 	}
 	out := listed{Rows: []row{}, Weak: []row{}}
 	out.Counts.Kinds = without(func(r *request) { r.Kind = "" }).Kinds

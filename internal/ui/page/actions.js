@@ -54,7 +54,8 @@ function refused(conflict, draft) {
 const named = (shown) => ({ id: shown.record.id, in: shown.in });
 
 /** @param {Shown} shown */
-const isOpen = (shown) => state.view.tab === "" && state.view.id !== "" && state.detail.data?.record.id === shown.record.id;
+const isOpen = (shown) =>
+  state.view.tab === "" && state.view.id !== "" && state.detail.data?.record.id === shown.record.id;
 
 /** @param {Shown} shown @param {object} edit @param {string} done */
 function revise(shown, edit, done) {
@@ -63,7 +64,8 @@ function revise(shown, edit, done) {
 }
 
 /** @param {Shown} shown */
-export const pin = (shown) => revise(shown, { pinned: !shown.record.pinned }, shown.record.pinned ? "Unpinned." : "Pinned.");
+export const pin = (shown) =>
+  revise(shown, { pinned: !shown.record.pinned }, shown.record.pinned ? "Unpinned." : "Pinned.");
 
 /** @param {Shown} shown @param {Stored} version */
 export function revert(shown, { question, text, topic, pinned = false }) {
@@ -108,7 +110,8 @@ export function keepOnly(kept, all) {
 /** @param {string} id @param {boolean} on */
 export async function mute(id, on) {
   await call("mute", { id, on });
-  state.message = { text: on ? "Muted: a search finds it, but it is not injected for you." : "It can be injected again." };
+  const text = on ? "Muted: a search finds it, but it is not injected for you." : "It can be injected again.";
+  state.message = { text };
   await load(true);
 }
 
@@ -120,7 +123,10 @@ export async function acceptOffer() {
   const { name } = offer.change;
   await change("undo", { change: offer.change.id }, () => `${isRedo ? "Redid" : "Undid"} ${name}.`);
   const next = state.message?.offer;
-  if (next && next !== offer) Object.assign(next, { label: isRedo ? "Undo" : "Redo", change: { ...next.change, name } });
+  if (next && next !== offer) {
+    next.label = isRedo ? "Undo" : "Redo";
+    next.change.name = name;
+  }
   update();
 }
 
@@ -206,14 +212,16 @@ const whose = (place) => (place === "team" ? ` in ${state.setting?.snapshot}, fo
 
 /** @param {Draft} draft */
 export function saveAsNew(draft, { question, text, topic, pinned, files, place } = draft.fields) {
-  const record = { question, text, topic, pinned, files: linesOf(files), scope: place === "global" ? "global" : "project" };
+  const scope = place === "global" ? "global" : "project";
+  const record = { question, text, topic, pinned, files: linesOf(files), scope };
   return change("add", { draft: record, store: storeOf(place) }, (outcome) => {
     if (outcome.duplicate) return `That was stored already. ${saved(draft, place, outcome, "")}`;
     return saved(draft, place, outcome, `Stored${whose(place)}`);
   }, draft);
 }
 
-/** Stores what the conflict showed as mine, privately if the record is or was so. @param {Draft} draft @param {Shown} now */
+/** Stores what the conflict showed as mine, privately if the record is or was so.
+ * @param {Draft} draft @param {Shown} now */
 export function keepBoth(draft, now) {
   const theirs = draftOf(now).fields;
   const place = draft.fields.place === "team" ? theirs.place : draft.fields.place;

@@ -36,7 +36,8 @@ function chart(weeks) {
 function conversation(key, deliveries) {
   const { client, session_id: session, conversation_title: title } = deliveries[0];
   return h("section", { className: "case", key },
-    h("h3", {}, title ?? "A conversation that was not captured", h("small", {}, ` ${client ?? ""} ${session?.slice(0, 15) ?? ""}`)),
+    h("h3", {}, title ?? "A conversation that was not captured",
+      h("small", {}, ` ${client ?? ""} ${session?.slice(0, 15) ?? ""}`)),
     deliveries.map((delivery) => h("div", { key: delivery.time },
       h("p", { className: "meta" }, `${when(delivery.time)} · ${delivery.how} · ${count(delivery.bytes, "byte")}`),
       h("ul", {}, delivery.records.map(given)))));
@@ -64,11 +65,13 @@ export function trial() {
   return [
     h("h2", {}, "What would an agent be given?"),
     h("label", {}, "Prompt",
-      h("textarea", { id: "prompt", rows: 3, value: state.prompt, placeholder: "Type a prompt as you would to your agent", oninput, shown })),
+      h("textarea", { id: "prompt", rows: 3, value: state.prompt,
+        placeholder: "Type a prompt as you would to your agent", oninput, shown })),
     h("label", { className: "check" },
       h("input", { id: "first", type: "checkbox", checked: state.first, onchange }),
       "It is the conversation's first, and gets the briefing"),
-    h("div", { id: "explained", "aria-busy": String(isLoading(state.trial)) }, error ? failure(error) : data && explained(data)),
+    h("div", { id: "explained", "aria-busy": String(isLoading(state.trial)) },
+      error ? failure(error) : data && explained(data)),
   ];
 }
 

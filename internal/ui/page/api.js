@@ -15,7 +15,8 @@ export class Unreachable extends Error {}
 /** @param {string} route @param {object} request @returns {Promise<any>} */
 export async function call(route, request = {}) {
   const headers = { Authorization: `Bearer ${localStorage.getItem("token")}` };
-  const response = await fetch(`/api/${route}`, { method: "POST", headers, body: JSON.stringify(request) }).catch(() => {
+  const body = JSON.stringify(request);
+  const response = await fetch(`/api/${route}`, { method: "POST", headers, body }).catch(() => {
     throw new Unreachable("The page has lost its server. Run “memorize ui” again.");
   });
   if (response.status === 401) throw new Unreachable("Open the whole address that “memorize ui” printed.");

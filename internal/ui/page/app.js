@@ -55,7 +55,8 @@ function notices() {
   return h("aside", { id: "notice", "aria-label": "Notices", "aria-live": "polite" },
     state.offline && h("p", { key: "offline" }, state.offline),
     waiting.map(({ name, fields }) => h("p", { key: name }, "Not saved yet: ",
-      link({ edit: name }, { className: "draft" }, `“${(fields.question || fields.text || "a draft").slice(0, 60)}”`))));
+      link({ edit: name }, { className: "draft" },
+        `“${(fields.question || fields.text || "a draft").slice(0, 60)}”`))));
 }
 
 function main() {
@@ -65,10 +66,13 @@ function main() {
   // Its key is new for each thing that it shows, which so begins at the top.
   const key = [tab, draft?.name, isList && id && state.detail.key].join();
   const place = draft ? {} : keepingPlace("pane", key);
-  return h("main", { key: "main", "aria-busy": String(state.busy), className: `${isList ? "split" : ""} ${isReading() ? "reading" : ""}` },
+  const className = `${isList ? "split" : ""} ${isReading() ? "reading" : ""}`;
+  const tabIndex = isReading() ? 0 : -1;
+  return h("main", { key: "main", "aria-busy": String(state.busy), className },
     isList && browser(),
-    h("section", { id: "pane", key, className: "scroller", tabIndex: isReading() ? 0 : -1, "aria-label": "Details", ...place },
-      isList && link(draft ? { edit: "" } : { id: "", in: "" }, { id: "back" }, draft && id ? "← The record" : "← All records"),
+    h("section", { id: "pane", key, className: "scroller", tabIndex, "aria-label": "Details", ...place },
+      isList && link(draft ? { edit: "" } : { id: "", in: "" }, { id: "back" },
+        draft && id ? "← The record" : "← All records"),
       draft ? editor(draft) : tabs[isList ? "" : tab].draw()));
 }
 
@@ -90,7 +94,8 @@ function message() {
 
 /** @param {HTMLElement} at @param {1 | -1} by */
 function moveInList(at, by) {
-  const stops = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("#search, #browse .row, #more, #weak summary")]);
+  const selector = "#search, #browse .row, #more, #weak summary";
+  const stops = /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
   const visible = stops.filter((stop) => stop.checkVisibility());
   visible[Math.max(visible.indexOf(at), 0) + by]?.focus();
 }
@@ -103,7 +108,8 @@ function leave() {
 }
 
 function toSearch() {
-  void go(state.view.tab === "" && document.getElementById("search")?.checkVisibility({ visibilityProperty: true }) ? {} : opening(""));
+  const isInSight = document.getElementById("search")?.checkVisibility({ visibilityProperty: true });
+  void go(state.view.tab === "" && isInSight ? {} : opening(""));
   focus("#search");
 }
 

@@ -1,7 +1,8 @@
 // Describing elements, and making the document match. Nodes that stay keep their focus, selection and scrolling.
 
 /**
- * A prop with a dash is an attribute, `key` names an element among its siblings, and `shown` is called once it is there.
+ * A prop with a dash is an attribute, `key` names an element among its siblings,
+ * and `shown` is called once it is there.
  * @typedef {{tag: string, props: Record<string, any>, children: (Sketch | string)[]}} Sketch
  * @typedef {Sketch | string | false | undefined | Child[]} Child
  */

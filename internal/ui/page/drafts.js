@@ -49,7 +49,8 @@ export function settleDraft() {
   }
   if (edit === "" || edit in state.drafts || !isRecovered) return;
   const start = fieldsWith({});
-  const draft = edit.startsWith("new") ? { name: edit, start, fields: start } : state.detail.data && draftOf(state.detail.data);
+  const open = state.detail.data;
+  const draft = edit.startsWith("new") ? { name: edit, start, fields: start } : open && draftOf(open);
   if (draft?.name === edit) state.drafts[edit] = draft;
 }
 

@@ -18,7 +18,8 @@ export function titleOf(draft) {
 /** @param {Draft} draft */
 export function editor(draft) {
   const isSaving = state.saving === draft.name;
-  /** @param {string} tag @param {"question" | "text" | "topic" | "files"} id @param {string} label @param {string} hint @param {object} props */
+  /** @param {string} tag @param {"question" | "text" | "topic" | "files"} id
+   * @param {string} label @param {string} hint @param {object} props */
   const field = (tag, id, label, hint, props) => h("label", { key: id }, `${label} `, h("small", {}, hint), h(tag, {
     id, value: draft.fields[id], autocomplete: "off", readOnly: isSaving, ...props,
     oninput: (/** @type {Input} */ { target }) => act.type(draft, { [id]: target.value }),
@@ -30,12 +31,13 @@ export function editor(draft) {
   const place = state.conflict?.now?.in ?? draft.fields.place;
   const isWhole = !draft.merges;
   const isNew = isWhole && !draft.id;
-  const shown = (/** @type {HTMLElement} */ form) => /** @type {HTMLElement} */ (form.querySelector(isNew ? "input" : "#text")).focus();
+  const shown = (/** @type {HTMLElement} */ form) =>
+    /** @type {HTMLElement} */ (form.querySelector(isNew ? "input" : "#text")).focus();
   return h("form", { id: "editor", key: draft.name, onsubmit, shown },
     h("h2", {}, titleOf(draft)),
     state.conflict && conflict(state.conflict, draft),
     draft.publishes && warning("One of these records is only yours. All that you save here goes to the team."),
-    isRedacted(draft) && warning("A secret in this draft was replaced with [REDACTED], and would not be stored either."),
+    isRedacted(draft) && warning("A secret in this draft was replaced with [REDACTED]."),
     isWhole && draft.kind !== "knowledge" && field("input", "question", "Question", "leave it empty for a note", {}),
     field("textarea", "text", "Text", "Markdown", { rows: 10, required: true }),
     isWhole && [
@@ -89,12 +91,14 @@ function conflict(conflict, draft) {
   const { text, question } = touched(draft);
   const hasOwnText = !draft.merges && (text ?? question) !== undefined;
   return h("div", props,
-    warning(`${now.record.edited_by ?? "Someone"} changed this record while you were editing it. Theirs is marked −, and yours +.`),
+    warning(`${now.record.edited_by ?? "Someone"} changed this record while you were editing it. `,
+      "Theirs is marked −, and yours +."),
     publishes && warning("It is shared with the team now. Saving over it shares your text too."),
     now.in === "personal" && draft.in === "team" && warning("It has been taken back from the team."),
     difference(lines),
     h("div", { className: "actions" },
-      button(`Save mine over theirs${publishes ? ", for the team" : ""}`, () => act.save(draft, conflict), { id: "mine" }),
+      button(`Save mine over theirs${publishes ? ", for the team" : ""}`, () => act.save(draft, conflict),
+        { id: "mine" }),
       hasOwnText && button("Keep both", () => act.keepBoth(draft, now), { id: "both" }),
       button("Keep theirs", () => act.discard(draft), { id: "theirs" })));
 }

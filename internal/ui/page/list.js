@@ -6,7 +6,9 @@ import { isLoading, state } from "./state.js";
 
 /** @import { List, Row } from "./types.js" */
 
-const filters = /** @type {const} */ ({ kind: "All kinds", store: "All stores", project: "All projects", topic: "All topics" });
+const filters = /** @type {const} */ ({
+  kind: "All kinds", store: "All stores", project: "All projects", topic: "All topics",
+});
 
 /** @param {string} q */
 function search(q) {
@@ -21,16 +23,20 @@ export function browser() {
   return h("section", { id: "browse", "aria-label": "Records" },
     h("div", { className: "finder", role: "search" },
       h("input", {
-        id: "search", type: "search", value: view.q, autocomplete: "off", placeholder: "Search by meaning, keyword or id",
+        id: "search", type: "search", value: view.q, autocomplete: "off",
+        placeholder: "Search by meaning, keyword or id",
         "aria-label": "Search", "aria-keyshortcuts": "/",
         oninput: (/** @type {{target: HTMLInputElement}} */ { target }) => search(target.value),
       }),
-      h("div", { className: "filters" }, Object.keys(filters).map((name) => filter(/** @type {keyof typeof filters} */ (name)))),
+      h("div", { className: "filters" },
+        Object.keys(filters).map((name) => filter(/** @type {keyof typeof filters} */ (name)))),
       h("div", { className: "total" },
         h("span", { id: "total", role: "status" }, list.data && !isLoading(list) && total(list.data)),
-        isFiltered && button("Clear", () => go({ q: "", kind: "", store: "", project: "", topic: "" }), { id: "clear" }))),
+        isFiltered && button("Clear", () => go({ q: "", kind: "", store: "", project: "", topic: "" }),
+          { id: "clear" }))),
     // Its key is new for each search, which so begins at the top.
-    h("div", { className: "scroller", key: list.key, "aria-busy": String(isLoading(list)), ...keepingPlace("list", list.key) },
+    h("div", { className: "scroller", key: list.key, "aria-busy": String(isLoading(list)),
+      ...keepingPlace("list", list.key) },
       list.error ? failure(list.error) : list.data && rows(list.data)));
 }
 
@@ -43,12 +49,14 @@ function filter(name) {
     if (name === "project") return value.split(/[/\\]/).slice(-2).join("/");
     return name === "topic" ? value : (names[value] ?? value);
   };
-  const options = counts.map((c) => h("option", { key: c.name, value: c.name }, `${label(c.name)} (${c.records.toLocaleString()})`));
+  const options = counts.map((c) =>
+    h("option", { key: c.name, value: c.name }, `${label(c.name)} (${c.records.toLocaleString()})`));
   const isListed = chosen === "" || counts.some((c) => c.name === chosen);
   return h("select", {
     id: `${name}s`, value: chosen, className: chosen === "" ? "" : "on", "aria-label": `Filter by ${name}`,
     onchange: (/** @type {{target: HTMLSelectElement}} */ { target }) => go({ [name]: target.value }),
-  }, h("option", { value: "" }, filters[name]), !isListed && h("option", { key: chosen, value: chosen }, label(chosen)), options);
+  }, h("option", { value: "" }, filters[name]),
+    !isListed && h("option", { key: chosen, value: chosen }, label(chosen)), options);
 }
 
 /** @param {List} list */
@@ -66,16 +74,19 @@ function rows(list) {
   const isOpen = (row) => row.id === state.view.id && (row.in === state.view.in || state.view.in === "")
     || row.id === open?.record.id && row.in === open.in && !isLoading(state.detail);
   // The list is one stop for the Tab key, and the arrows move within it.
-  const stop = list.rows.find(isOpen) ?? list.rows.find((row) => row.id === state.detail.data?.record.id) ?? list.rows[0];
+  const stop = list.rows.find(isOpen) ?? list.rows.find((row) => row.id === state.detail.data?.record.id)
+    ?? list.rows[0];
   /** @param {Row} row */
   const item = (row) => rowLink(row, { "aria-current": String(isOpen(row)), tabIndex: row === stop ? 0 : -1 });
   return [
     list.notice && h("p", { className: "warning" }, list.notice),
     h("ul", { id: "rows" }, list.rows.map(item)),
     list.rows.length === 0 && nothing(list),
-    (list.next !== "" || list.rows.length < list.total && state.view.q !== "") && button("Show more", showMore, { id: "more" }),
+    (list.next !== "" || list.rows.length < list.total && state.view.q !== "")
+      && button("Show more", showMore, { id: "more" }),
     list.weak.length > 0 && h("details", { id: "weak" },
-      h("summary", {}, `${list.weak.length} weak ${list.weak.length === 1 ? "match" : "matches"}, probably not what you want`),
+      h("summary", {}, `${list.weak.length} weak ${list.weak.length === 1 ? "match" : "matches"}`,
+        ", probably not what you want"),
       h("ul", {}, list.weak.map(item))),
   ];
 }

@@ -33,7 +33,8 @@ async function fetchSlot(name, route, request) {
   try {
     const data = await call(route, { query: state.view.q, ...request, limit: state.limit, through });
     if (turn !== turns[name]) return;
-    if (name === "detail" && isAgain && !state.busy && data.record.id !== state.detail.data?.record.id) state.movedOn = true;
+    const isOtherText = name === "detail" && data.record.id !== state.detail.data?.record.id;
+    if (isOtherText && isAgain && !state.busy) state.movedOn = true;
     state[name] = { key, wanted: state[name].wanted, data };
   } catch (error) {
     if (turn !== turns[name]) return;
@@ -99,7 +100,8 @@ export async function showMore() {
   }
   turns.list = (turns.list ?? 0) + 1; // a reply that is under way would cut the list short again
   const page = await call("list", { ...JSON.parse(key ?? "{}"), cursor: data.next });
-  if (state.list.data === data) update({ list: { ...state.list, data: { ...page, rows: [...data.rows, ...page.rows] } } });
+  if (state.list.data !== data) return;
+  update({ list: { ...state.list, data: { ...page, rows: [...data.rows, ...page.rows] } } });
 }
 
 /** Notices the changes of agents, commands and git. */

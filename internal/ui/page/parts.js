@@ -30,7 +30,8 @@ export const failure = (error) => warning(error, button("Try again", () => load(
 export const count = (n, noun) => `${n.toLocaleString()} ${noun}${n === 1 ? "" : "s"}`;
 
 /** @param {string} time */
-export const when = (time) => new Date(time).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" }); // as ISO 8601
+export const when = (time) =>
+  new Date(time).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" }); // as ISO 8601
 
 /** A link stays on the page, unless a key asks for a new tab.
  * @param {Partial<import("./state.js").View>} view @param {object} props @param {...Child} children */

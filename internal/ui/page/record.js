@@ -22,14 +22,16 @@ export function reader() {
     h("h2", { className: heading ? "" : "unseen" }, highlight(heading ?? "A note", data.words)),
     state.movedOn && warning("This record was changed just now. Its history, below, shows how."),
     record.on_no_branch && warning("No branch holds this record any more.", button("Restore", () => act.restore(data))),
-    record.stale && warning(`Stale: ${record.stale.join("; ")}.`, button("Still true", () => act.confirm(data), { id: "confirm" })),
+    record.stale && warning(`Stale: ${record.stale.join("; ")}.`,
+      button("Still true", () => act.confirm(data), { id: "confirm" })),
     record.disputed && warning("Disputed: it was edited in two ways.", link({ tab: "review" }, {}, "Review")),
     data.turns ? data.turns.map((one) => turn(one, data)) : body(record.text, data.body, data.words),
     record.code && section("The code now", codeNow(record.code)),
     data.rivals.length > 0 && section("The other edit", h("ul", {}, data.rivals.map((row) => rowLink(row)))),
     data.sources.length > 0 && section("Sources", h("ul", {}, data.sources.map((row) => rowLink(row)))),
     section("Details", facts(data)),
-    data.history.length > 0 && section("History", h("ol", { className: "history" }, data.history.map((one) => step(one, data)))));
+    data.history.length > 0 && section("History",
+      h("ol", { className: "history" }, data.history.map((one) => step(one, data)))));
 }
 
 /** @param {Detail} detail @param {string} error */
@@ -83,7 +85,8 @@ function facts({ record, in: store, sources }) {
     Cites: record.files?.map((f) => (f.lines ? `${f.path}:${f.lines}` : f.path)).join("\n"),
     "Imported from": record.imported_from,
     Answers: sources.length === 0 && record.source_questions?.join("\n"),
-    Written: record.edited_at && [record.author, record.created_at && when(record.created_at)].filter(Boolean).join(", "),
+    Written: record.edited_at
+      && [record.author, record.created_at && when(record.created_at)].filter(Boolean).join(", "),
     Edited: record.edited_at && `${record.edited_by}, ${when(record.edited_at)}`,
     Author: !record.edited_at && record.author,
     "Given to agents": count(record.uses ?? 0, "time"),

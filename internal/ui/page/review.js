@@ -23,7 +23,8 @@ export function review() {
   return [
     h("h2", {}, data.total === 0 ? "Nothing needs a review" : `${count(data.total, "case")} to review`),
     data.notice && warning(data.notice),
-    data.total === 0 && h("p", { className: "meta" }, "Records come here when they are disputed, nearly the same, stale, or on no branch."),
+    data.total === 0 && h("p", { className: "meta" },
+      "Records come here when they are disputed, nearly the same, stale, or on no branch."),
     data.cases.map(entry),
     data.cases.length < data.total && button("Show more", showMore, { id: "more" }),
   ];
@@ -54,7 +55,8 @@ function alone(shown, reason) {
       button("Still true", () => act.confirm(shown)),
       button("Edit", () => act.edit({ ...draftOf(shown), confirms: true })),
       forget),
-    h("div", { className: "code" }, h("p", { className: "meta" }, shown.record.stale?.join("; ")), codeNow(shown.record.code ?? [])),
+    h("div", { className: "code" }, h("p", { className: "meta" }, shown.record.stale?.join("; ")),
+      codeNow(shown.record.code ?? [])),
   ];
 }
 
@@ -62,7 +64,8 @@ function alone(shown, reason) {
 function card({ record, in: store, date }, other, ...buttons) {
   const facts = [record.edited_by ?? record.author, date].filter(Boolean).join(" · ");
   return h("div", { className: "card", key: record.id + store },
-    h("div", { className: "meta" }, tags({ kind: record.kind, pinned: record.pinned }, store), link(opening(record.id, store), {}, facts)),
+    h("div", { className: "meta" }, tags({ kind: record.kind, pinned: record.pinned }, store),
+      link(opening(record.id, store), {}, facts)),
     record.question && h("strong", {}, record.question),
     h("p", { className: "text" }, contrast(record.text, other)),
     h("div", { className: "actions" }, ...buttons));

@@ -7,8 +7,8 @@
  * @typedef {Marks & {id: string, in: Store, kind: string, topic: string, date: string, title: string,
  *   excerpt: string, words: string[]}} Row
  * @typedef {{name: string, records: number}} Count
- * @typedef {{rows: Row[], weak: Row[], next: string, end: string, total: number, capped: boolean, empty: boolean, notice: string,
- *   counts: Record<"kinds" | "stores" | "projects" | "topics", Count[]>}} List
+ * @typedef {{rows: Row[], weak: Row[], next: string, end: string, total: number, capped: boolean, empty: boolean,
+ *   notice: string, counts: Record<"kinds" | "stores" | "projects" | "topics", Count[]>}} List
  *
  * @typedef {string | {tag: string, class?: string, href?: string, children?: Markup[]}} Markup
  * @typedef {{was: string, now?: string, text?: string}} Code
