@@ -28,7 +28,7 @@ func render(markdown string) []any {
 	if text.QuotedTooDeep(markdown, maxDepth) > 0 {
 		return []any{node{Tag: "pre", Children: []any{markdown}}}
 	}
-	src := []byte(markdown)
+	src := []byte(markdown + "\n") // or goldmark cuts a last fence's language short
 	blocks := parser.NewParser(parser.WithBlockParsers(
 		util.Prioritized(parser.NewThematicBreakParser(), 1),
 		util.Prioritized(parser.NewListParser(), 2),

@@ -50,6 +50,7 @@ func TestMarkdown(t *testing.T) {
 
 func FuzzRenderKeepsEveryLetterAndDigit(f *testing.F) {
 	f.Add("1. a\n\n   2) **b** [c](http://d)\n\t- e\n| f |\n|-|\n```g\nh")
+	f.Add("```0")
 	f.Fuzz(func(t *testing.T, s string) {
 		shown := spelt(render(s))
 		for _, r := range s {
