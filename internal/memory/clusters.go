@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -46,7 +47,8 @@ func (m *Memory) Clusters(
 // mergeable groups unmerged pairs and knowledge by project and topic, newest first.
 func mergeable(db *store.Store, model, topic string) (map[string][]recall.Member, error) {
 	groups := map[string][]recall.Member{}
-	err := eachWithPassages(db, model, store.Filter{Topic: topic}, func(row *store.Row, passages []store.Passage) {
+	filter := store.Filter{Topic: topic}
+	err := eachWithPassages(db, model, filter, math.MaxInt, func(row *store.Row, passages []store.Passage) {
 		if row.Kind == record.Knowledge || row.Kind == record.QA && !row.Merged {
 			key := row.Project + "\x00" + strings.ToLower(row.Topic)
 			member := recall.Member{Record: &row.Record, Questions: recall.Questions(&row.Record, passages)}
@@ -56,14 +58,17 @@ func mergeable(db *store.Store, model, topic string) (map[string][]recall.Member
 	return groups, err
 }
 
-// eachWithPassages calls fn for the answers and notes that pass a filter, newest first.
-func eachWithPassages(db *store.Store, model string, f store.Filter, fn func(*store.Row, []store.Passage)) error {
+// eachWithPassages calls fn for the answers and notes among the newest limit records that pass a filter.
+func eachWithPassages(db *store.Store, model string, f store.Filter, limit int,
+	fn func(*store.Row, []store.Passage),
+) error {
 	var after store.Position
-	for {
-		rows, err := db.List(f, after, 1000)
+	for limit > 0 {
+		rows, err := db.List(f, after, min(limit, 1000))
 		if err != nil || len(rows) == 0 {
 			return err
 		}
+		limit -= len(rows)
 		after = store.PositionOf(&rows[len(rows)-1].Record)
 		byNumber := map[int64]*store.Row{}
 		var numbers []int64
@@ -83,4 +88,5 @@ func eachWithPassages(db *store.Store, model string, f store.Filter, fn func(*st
 			}
 		}
 	}
+	return nil
 }

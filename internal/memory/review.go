@@ -99,10 +99,14 @@ func (c *call) disputes() (cases []Case, err error) {
 	return cases, nil
 }
 
+// maxCompared is for each store. The work grows with its square.
+const maxCompared = 10_000
+
 func (c *call) duplicates(model string) (cases []Case, err error) {
 	var all []recall.Compared
 	for _, s := range c.stores {
-		err := eachWithPassages(s.DB, model, c.ownScopes(s), func(row *store.Row, passages []store.Passage) {
+		own := c.ownScopes(s)
+		err := eachWithPassages(s.DB, model, own, maxCompared, func(row *store.Row, passages []store.Passage) {
 			all = append(all, recall.NewCompared(c.hit(held{Row: row, store: s}), passages))
 		})
 		if err != nil {
@@ -110,7 +114,7 @@ func (c *call) duplicates(model string) (cases []Case, err error) {
 		}
 	}
 	pairs, isAll := recall.NearDuplicates(all)
-	if !isAll {
+	if !isAll || len(all) >= maxCompared {
 		c.tell("only the newer records were searched for similar ones")
 	}
 	for _, pair := range pairs {
