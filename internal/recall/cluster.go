@@ -51,10 +51,15 @@ func Alike(a, b *Phrase) float64 {
 	if !model.MayMerge(a.vector, b.vector, words, part) {
 		return 0
 	}
-	read := float64(min(a.vector.Read, b.vector.Read))
+	return alikeWith(part, a.vector, b.vector)
+}
+
+// alikeWith is Alike for two texts that have this part of their terms in common.
+func alikeWith(part float64, a, b record.Vector) float64 {
+	read := float64(min(a.Read, b.Read))
 	alike := (1 - read) * part
 	if read > 0 {
-		alike += read * model.Closeness(a.vector, b.vector)
+		alike += read * model.Closeness(a, b)
 	}
 	return alike
 }

@@ -60,7 +60,9 @@ func (s *search) newerFirst(hits []*Hit) error {
 // mayCorrect compares the passages that matched, and for what the English model has not read, the words too.
 // A record that begins by telling of a change need be less close.
 func (s *search) mayCorrect(newer, older *Hit) (bool, error) {
-	if isEnglish(newer.vector) && isEnglish(older.vector) && newer.vector.Cosine(older.vector) < model.SameSubject {
+	// A word of the query that only the older has may be what tells the two apart.
+	lacking := len(record.Union(newer.Words, older.Words)) - len(newer.Words)
+	if lacking > 1 || alikeWith(1, newer.vector, older.vector) < model.SameSubject {
 		return false, nil // most end here, unread
 	}
 	var phrases []Phrase
@@ -77,10 +79,8 @@ func (s *search) mayCorrect(newer, older *Hit) (bool, error) {
 		texts = append(texts, text.Clip(row.Text, 160))
 	}
 	alike := Alike(&phrases[0], &phrases[1])
-	// A word of the query that only the older has may be what tells the two apart.
-	lacking := len(record.Union(newer.Words, older.Words)) - len(newer.Words)
 	if changeWords().MatchString(texts[0]) {
-		return alike >= model.SameSubject && lacking <= 1, nil
+		return alike >= model.SameSubject, nil
 	}
 	return alike >= model.Similar && older.Score-newer.Score <= maxLead && lacking == 0, nil
 }
