@@ -47,7 +47,7 @@ func TestSearchAndFiltersSayWhatTheyShow(t *testing.T) {
 	b.audit()
 	s.fill(60)
 	id := s.add(memory.Draft{Question: "The automobile will not start", Text: "Charge the batteries", Topic: "cars"})
-	b.until(`text("#total") == "50 of 61 records"`)
+	b.until(`/^5[01] of 61 records$/.test(text("#total"))`) // 51 if the page looked between the two changes
 	b.press("#more")
 	b.until(`text("#total") == "61 records"`)
 	b.enter("#kinds", "qa")
