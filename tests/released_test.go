@@ -4,17 +4,13 @@ package tests
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/tidwall/gjson"
 )
-
-const release = "175e88c"
 
 // releasedUser lives in the home folder that the release wrote; testdata/released/make.sh says how.
 func releasedUser(t *testing.T) *user {
@@ -30,30 +26,6 @@ func releasedUser(t *testing.T) *user {
 	u.Check(os.Mkdir(u.Path("~/.memorize-mcp/bin"), 0o755))
 	u.Check(os.Symlink(u.Binary, u.Path("~/.memorize-mcp/bin/memorize")))
 	return u.In("~/shop")
-}
-
-var buildRelease = sync.OnceValues(func() ([]byte, error) {
-	const script = `[ -x "$1" ] && exit; source=$(mktemp -d) && trap 'rm -rf "$source"' EXIT &&
-		git -C .. archive "$0" | tar -x -C "$source" && go -C "$source" build -o "$1" .`
-	return exec.Command("sh", "-c", script, release, releaseBinary()).CombinedOutput()
-})
-
-func releaseBinary() string {
-	path, _ := filepath.Abs("../build/" + release + "/memorize")
-	return path
-}
-
-// onRelease returns the same user with the released program, which it builds from git.
-func onRelease(t *testing.T, u *user) *user {
-	if exec.Command("git", "cat-file", "-e", release).Run() != nil && os.Getenv("CI") == "" {
-		t.Skip("this copy has no git history to build the release from")
-	}
-	if out, err := buildRelease(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	old := *u
-	old.Binary = releaseBinary()
-	return &old
 }
 
 // keeps checks that got has every key of want, with the same value.
