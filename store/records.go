@@ -101,9 +101,9 @@ type Position struct {
 	ID      string
 }
 
-// Follows reports whether List has p after other.
-func (p Position) Follows(other Position) bool {
-	return cmp.Or(cmp.Compare(p.Created, other.Created), cmp.Compare(p.ID, other.ID)) < 0
+// Compare is positive if List has p after other.
+func (p Position) Compare(other Position) int {
+	return cmp.Or(cmp.Compare(other.Created, p.Created), cmp.Compare(other.ID, p.ID))
 }
 
 // PositionOf returns where List has r.

@@ -108,10 +108,18 @@ func serve(c *cli.Context) error {
 	})
 }
 
-func listen(ctx context.Context, host string, port int, handler http.Handler, ready func(address string)) error {
+func bind(host string, port int) (net.Listener, error) {
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
 	if err != nil {
-		return fmt.Errorf("%w; choose another port", err)
+		return nil, fmt.Errorf("%w; choose another port", err)
+	}
+	return listener, nil
+}
+
+func listen(ctx context.Context, host string, port int, handler http.Handler, ready func(address string)) error {
+	listener, err := bind(host, port)
+	if err != nil {
+		return err
 	}
 	if ready != nil {
 		ready("http://" + listener.Addr().String())
@@ -132,7 +140,7 @@ func serveUI(c *cli.Context) error {
 	handler, path := ui.Handler(m)
 	listener, err := listenAsBefore(cfg, c.Int("port"))
 	if err != nil {
-		return fmt.Errorf("%w; choose another port", err)
+		return err
 	}
 	address := "http://" + listener.Addr().String() + path
 	say(address)
@@ -145,18 +153,18 @@ func serveUI(c *cli.Context) error {
 
 // listenAsBefore prefers the project's last port, at which its open tabs and bookmarks still are.
 func listenAsBefore(cfg *config.Config, port int) (net.Listener, error) {
-	const host = "127.0.0.1:"
+	const host = "127.0.0.1"
 	if port != 0 {
-		return net.Listen("tcp", host+strconv.Itoa(port))
+		return bind(host, port)
 	}
 	path := config.StateDir("ports/" + record.Hash(cfg.Project.Root, cfg.DBPath))
 	saved, _ := os.ReadFile(path) // without one, any will do
 	port, _ = strconv.Atoi(string(saved))
-	listener, err := net.Listen("tcp", host+strconv.Itoa(port))
+	listener, err := bind(host, port)
 	if err != nil {
-		return net.Listen("tcp", host+"0")
+		return bind(host, 0)
 	}
-	_ = files.Replace(path, 0o600, strings.NewReader(strings.TrimPrefix(listener.Addr().String(), host)))
+	_ = files.Replace(path, 0o600, strings.NewReader(strings.TrimPrefix(listener.Addr().String(), host+":")))
 	return listener, nil
 }
 

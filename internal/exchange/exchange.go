@@ -50,6 +50,7 @@ type Item struct {
 	Versioned bool   // it has an id and a rev, and may be a tombstone
 	Placed    bool   // its Project counts, even if it is empty
 	Undated   bool
+	Line      int // on which a document's section begins
 	// Part names it among its file's or its tool's entries, so that a later import can replace it.
 	Part     string
 	Updated  time.Time // of two entries for one Part, the later counts

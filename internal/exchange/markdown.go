@@ -30,7 +30,8 @@ func (f *File) readMarkdown(doc string) error {
 	}
 	f.Document = doc
 	for _, n := range notes {
-		f.Items = append(f.Items, Item{Record: n.Record, Place: fmt.Sprint(f.Name, ":", n.Line), Part: n.Part})
+		place := fmt.Sprint(f.Name, ":", n.Line)
+		f.Items = append(f.Items, Item{Record: n.Record, Place: place, Line: n.Line, Part: n.Part})
 	}
 	return nil
 }

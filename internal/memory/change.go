@@ -178,19 +178,17 @@ func stillLive(change *replica.Change, id string) (*record.Record, error) {
 
 // Delete removes records as one change, or none if any id is wrong. It returns their full ids.
 func (m *Memory) Delete(ctx context.Context, ids ...string) ([]string, error) {
-	return with(ctx, m, func(c *call) ([]string, error) {
-		c.embedsLater = true // it brings no text
-		rows, err := gather(ids, c.deletable)
-		if err != nil {
-			return nil, err
-		}
-		return namesOf(rows), c.delete(rows)
-	})
+	return with(ctx, m, func(c *call) ([]string, error) { return c.delete(ids, c.deletable) })
 }
 
 // delete settles a dispute for the edits that it leaves. They outlast a teammate who settles it the other way.
-func (c *call) delete(rows []held) error {
-	return c.writeEach(c.event("delete"), rows, func(change *replica.Change, row held) error {
+func (c *call) delete(ids []string, find func(string) ([]held, error)) ([]string, error) {
+	c.embedsLater = true // it brings no text
+	rows, err := gather(ids, find)
+	if err != nil {
+		return nil, err
+	}
+	return namesOf(rows), c.writeEach(c.event("delete"), rows, func(change *replica.Change, row held) error {
 		if err := remove(change, row); err != nil || row.Replaces == "" {
 			return err
 		}

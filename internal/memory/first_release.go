@@ -27,12 +27,9 @@ type firstRelease struct {
 const sameWords = 0.6
 
 func (in *importer) firstReleaseNotes(src *source) (first firstRelease, err error) {
-	if src.Document == "" {
+	notes := src.Items
+	if src.Document == "" || len(notes) == 0 {
 		return first, nil
-	}
-	notes, err := markdown.Notes(src.Path, src.Document)
-	if err != nil || len(notes) == 0 {
-		return first, err
 	}
 	first.byPart = map[string][]held{}
 	bullets := markdown.Bullets(src.Name, src.Document)
@@ -41,7 +38,7 @@ func (in *importer) firstReleaseNotes(src *source) (first firstRelease, err erro
 		return first, err
 	}
 	for _, f := range found {
-		after := slices.IndexFunc(notes, func(n markdown.Note) bool { return n.Line > f.line })
+		after := slices.IndexFunc(notes, func(n exchange.Item) bool { return n.Line > f.line })
 		if after < 0 {
 			after = len(notes)
 		}
@@ -190,13 +187,10 @@ func (in *importer) addReworded(to target, found []foundBullet, changed []markdo
 
 // uneditedImports goes by the history, or for a teammate's notes by the time, which all of one import share.
 func (in *importer) uneditedImports(to target, topic string, found []foundBullet) (all []held, err error) {
-	rows, err := in.rowsOf(func(db *store.Store) ([]*store.Row, error) {
-		return db.List(store.Filter{Topic: topic}, store.Position{}, -1)
-	})
+	rows, err := in.inTopic(topic)
 	for _, row := range rows {
 		isFound := slices.ContainsFunc(found, func(f foundBullet) bool { return f.ID == row.ID })
-		if isFound || !isBullet(row.Row) || !in.isOurs(row) ||
-			(target{row.store, row.Project}).isGlobal() != to.isGlobal() {
+		if isFound || !isBullet(row.Row) || !in.isOurs(row) || row.isGlobal() != to.isGlobal() {
 			continue
 		}
 		actions, err := row.store.DB.Actions(row.ID)

@@ -38,11 +38,7 @@ func (c *call) versionsOf(id string) ([]string, error) {
 	if id == "" {
 		return nil, nil
 	}
-	rows, err := c.named(id)
-	if err != nil {
-		return nil, err
-	}
-	rows, err = c.lineage(rows, true)
+	rows, err := c.versions(id)
 	return idsOf(rows), err
 }
 

@@ -128,6 +128,8 @@ type target struct {
 
 func (t target) isGlobal() bool { return t.project == "" && !t.store.InProject }
 
+func (h held) isGlobal() bool { return target{h.store, h.Project}.isGlobal() }
+
 func (in *importer) private() target { return target{in.personal(), in.privateProject()} }
 
 func (in *importer) targetOf(f *exchange.File) (target, error) {

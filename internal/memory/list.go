@@ -55,7 +55,7 @@ func (c *call) page(l Listing, after store.Position) (hits []*recall.Hit, next s
 	slices.SortStableFunc(hits, recall.NewestFirst)
 	if l.Through != "" {
 		through, _ := parseCursor(l.Through) // a wrong one reaches no further
-		isPast := func(h *recall.Hit) bool { return store.PositionOf(&h.Record).Follows(through) }
+		isPast := func(h *recall.Hit) bool { return store.PositionOf(&h.Record).Compare(through) > 0 }
 		reached := len(slices.DeleteFunc(slices.Clone(hits), isPast))
 		l.Limit = max(l.Limit, min(reached, maxThrough))
 	}

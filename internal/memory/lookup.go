@@ -111,10 +111,20 @@ func (c *call) named(prefix string) ([]held, error) {
 	return rows, nil
 }
 
+// stored returns the rows whose id starts so, live or not.
+func (c *call) stored(prefix string) ([]held, error) {
+	return c.rowsOf(func(db *store.Store) ([]*store.Row, error) { return db.WithPrefix(prefix) })
+}
+
+func (c *call) inTopic(topic string) ([]held, error) {
+	return c.rowsOf(func(db *store.Store) ([]*store.Row, error) {
+		return db.List(store.Filter{Topic: topic}, store.Position{}, -1)
+	})
+}
+
 // withPrefix also finds what only the copies in git's folder still have.
 func (c *call) withPrefix(prefix string) ([]held, error) {
-	query := func(db *store.Store) ([]*store.Row, error) { return db.WithPrefix(prefix) }
-	rows, err := c.rowsOf(query)
+	rows, err := c.stored(prefix)
 	if err != nil || len(rows) > 0 {
 		return rows, err
 	}
@@ -123,7 +133,7 @@ func (c *call) withPrefix(prefix string) ([]held, error) {
 			return nil, err
 		}
 	}
-	return c.rowsOf(query)
+	return c.stored(prefix)
 }
 
 // lineage returns rows and all that replaced them, and with back all that they replaced.
@@ -147,6 +157,15 @@ func (c *call) lineage(rows []held, back bool) ([]held, error) {
 		}
 	}
 	return rows, nil
+}
+
+// versions returns the record that an id names, and all its earlier and later versions.
+func (c *call) versions(id string) ([]held, error) {
+	rows, err := c.named(id)
+	if err != nil {
+		return nil, err
+	}
+	return c.lineage(rows, true)
 }
 
 // An adriftError is about a record that no branch holds.
@@ -200,11 +219,7 @@ func (m *Memory) GetStanding(ctx context.Context, id string) (*recall.Hit, error
 		if failure == nil {
 			return hit, nil
 		}
-		rows, err := c.named(id)
-		if err != nil {
-			return nil, err
-		}
-		rows, err = c.lineage(rows, true)
+		rows, err := c.versions(id)
 		if err != nil {
 			return nil, err
 		}

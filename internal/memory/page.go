@@ -122,17 +122,13 @@ func (m *Memory) Code(ctx context.Context, h *recall.Hit) ([]cite.Code, error) {
 // DeleteSeen is Delete, unless a record has been edited since it had that id.
 func (m *Memory) DeleteSeen(ctx context.Context, ids ...string) error {
 	return m.do(ctx, func(c *call) error {
-		c.embedsLater = true // it brings no text
-		rows, err := gather(ids, func(id string) ([]held, error) {
+		_, err := c.delete(ids, func(id string) ([]held, error) {
 			rows, err := c.deletable(id)
 			if err != nil || rows[0].under != "" {
 				return rows, err
 			}
 			return rows, checkVersion(id, &rows[0].Record)
 		})
-		if err != nil {
-			return err
-		}
-		return c.delete(rows)
+		return err
 	})
 }

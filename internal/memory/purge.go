@@ -46,7 +46,7 @@ func (m *Memory) Purge(ctx context.Context, ids ...string) ([]string, error) {
 // withDeletedCopies adds what another store still has under the same ids, as after a move that was undone.
 func (c *call) withDeletedCopies(rows []held) ([]held, error) {
 	for _, row := range rows {
-		copies, err := c.rowsOf(func(db *store.Store) ([]*store.Row, error) { return db.WithPrefix(row.ID) })
+		copies, err := c.stored(row.ID)
 		if err != nil {
 			return nil, err
 		}

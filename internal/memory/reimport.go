@@ -116,7 +116,7 @@ func (in *importer) earlierNotes() (map[sourceKey][]*earlierNote, error) {
 				continue
 			}
 		}
-		key := sourceKey{from.Tool, in.checker.PathOf(from), target{row.store, row.Project}.isGlobal()}
+		key := sourceKey{from.Tool, in.checker.PathOf(from), row.isGlobal()}
 		all[key] = append(all[key], &earlierNote{held: row, from: from})
 	}
 	return all, nil

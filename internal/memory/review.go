@@ -211,9 +211,8 @@ func (m *Memory) Combine(ctx context.Context, ids []string, text string) (Saved,
 			return saved, err
 		}
 		others := slices.DeleteFunc(slices.Clone(rows), func(h held) bool {
-			return h.store == stays.store && h.ID == saved.ID
+			return h == stays || h.store == stays.store && h.ID == saved.ID
 		})
-		others = slices.DeleteFunc(others, func(h held) bool { return h == stays })
 		return saved, c.writeEach(event, others, remove)
 	})
 }

@@ -95,7 +95,7 @@ func (m *Memory) Outdated(ctx context.Context) ([]exchange.Found, error) {
 				continue
 			}
 			found := exchange.Found{Path: c.checker.PathOf(row.From())}
-			if (target{row.store, row.Project}).isGlobal() {
+			if row.isGlobal() {
 				found.Scope = "global"
 			} else if !row.store.InProject {
 				found.Scope = exchange.Personal
@@ -113,8 +113,8 @@ func (m *Memory) Outdated(ctx context.Context) ([]exchange.Found, error) {
 func (c *call) loadedBy(p Prompt) func(*recall.Hit) bool {
 	var paths map[string]string
 	var lines map[string]bool
+	agent, err := client.Named(p.Client)
 	return func(h *recall.Hit) bool {
-		agent, err := client.Named(p.Client)
 		if h.Kind != record.Note || err != nil {
 			return false
 		}

@@ -98,9 +98,7 @@ func (m *Memory) RenameTopic(ctx context.Context, from, to string) ([]string, er
 		return nil, err
 	}
 	return with(ctx, m, func(c *call) ([]string, error) {
-		rows, err := c.rowsOf(func(db *store.Store) ([]*store.Row, error) {
-			return db.List(store.Filter{Topic: from}, store.Position{}, -1)
-		})
+		rows, err := c.inTopic(from)
 		if err != nil {
 			return nil, err
 		}

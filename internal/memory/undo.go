@@ -102,6 +102,9 @@ func (c *call) checkUntouched(change int64) error {
 		}
 		seen := map[string]bool{}
 		for _, e := range slices.Backward(events) {
+			if seen[e.ID] {
+				continue
+			}
 			now, err := s.DB.Get(e.ID)
 			if err != nil {
 				return err
@@ -110,7 +113,7 @@ func (c *call) checkUntouched(change int64) error {
 			if err != nil {
 				return err
 			}
-			if !seen[e.ID] && now != nil && (now.Live != e.Live || isLater) {
+			if now != nil && (now.Live != e.Live || isLater) {
 				return fmt.Errorf("%q has changed since, so nothing was changed; `memorize history %s` shows how",
 					now.Title(), e.ID)
 			}

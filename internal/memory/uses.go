@@ -61,7 +61,7 @@ func (c *call) takeUses() error {
 
 // successors returns the live ids that an id has become by edits and moves, or itself.
 func (c *call) successors(id string) ([]string, error) {
-	rows, err := c.rowsOf(func(db *store.Store) ([]*store.Row, error) { return db.WithPrefix(id) })
+	rows, err := c.stored(id)
 	if err != nil || len(rows) == 0 || len(live(rows)) > 0 || rows[0].Kind == record.Session {
 		return []string{id}, err
 	}
@@ -219,7 +219,7 @@ func (c *call) addGiven(d *Delivery, u store.Use) error {
 func (c *call) titleOf(id string) string {
 	rows, err := c.turnsOf(id)
 	if err != nil || len(rows) == 0 {
-		rows, _ = c.rowsOf(func(db *store.Store) ([]*store.Row, error) { return db.WithPrefix(id) })
+		rows, _ = c.stored(id)
 	}
 	switch {
 	case len(rows) == 0:

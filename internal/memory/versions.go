@@ -27,11 +27,7 @@ const maxSteps = 50
 // and the edits that git brought.
 func (m *Memory) Steps(ctx context.Context, h *recall.Hit) ([]Step, error) {
 	return with(ctx, m, func(c *call) (steps []Step, err error) {
-		rows, err := c.named(h.ID)
-		if err != nil {
-			return nil, err
-		}
-		rows, err = c.lineage(rows, true)
+		rows, err := c.versions(h.ID)
 		if err != nil {
 			return nil, err
 		}

@@ -181,8 +181,7 @@ func (h *Hit) Beats(others []*Hit) bool {
 
 // NewestFirst is the order of a list.
 func NewestFirst(a, b *Hit) int {
-	x, y := store.PositionOf(&a.Record), store.PositionOf(&b.Record)
-	return cmp.Or(cmp.Compare(y.Created, x.Created), cmp.Compare(y.ID, x.ID))
+	return store.PositionOf(&a.Record).Compare(store.PositionOf(&b.Record))
 }
 
 // Distance is the score on the scale of 2 − 2·cosine.
