@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"memorize/embed"
 	"memorize/internal/sandbox"
 )
@@ -59,8 +61,17 @@ func TestVectorsOfTwoModelsNeverMix(t *testing.T) {
 	u.Write("../other/tokenizer.json", object(parsed).String())
 	u.Write("../other/model_ort.onnx", u.Read(model))
 	const text = "The automobile will not start"
-	cosine := func(at *user) float64 {
-		return at.JSON("recall", "--explain", text).Get(`candidates.#(title=="` + text + `").cosine`).Num
+	// A command leaves the embedding to a process that is at it, such as the old server or the dying one.
+	matchesItself := func(at *user, said string) {
+		t.Helper()
+		var found gjson.Result
+		eventually(t, "every record had its vectors", func() bool {
+			found = at.JSON("recall", "--explain", said)
+			return !strings.Contains(found.Get("notice").Str, "still being built")
+		})
+		if found.Get(`candidates.#(title=="`+said+`").cosine`).Num < 0.999 {
+			t.Errorf("%q does not match itself: %s", said, found.Raw)
+		}
 	}
 
 	old := u.Serve()
@@ -72,9 +83,9 @@ func TestVectorsOfTwoModelsNeverMix(t *testing.T) {
 	u.Check(interrupted.Cmd.Process.Kill())
 	has(t, old.Call("add_memory", object{"text": "written by the old process"}).Get("notice").Str, "another model")
 	has(t, old.Call("search_memories", object{"query": text}).Get("notice").Str, "keywords alone")
-	equal(t, cosine(other) > 0.999, true)
-	equal(t, other.JSON("recall", "--explain", "written by the old process").Get("candidates.0.cosine").Num > 0.999, true)
-	equal(t, cosine(u) > 0.999, true)
+	matchesItself(other, text)
+	matchesItself(other, "written by the old process")
+	matchesItself(u, text)
 }
 
 // With nothing to recall, a hook does not wait for the model that it began to load.
