@@ -78,7 +78,11 @@ func (f *forwarder) readResource(ctx context.Context, uri string) (*sdk.ReadReso
 	if redacted, kinds := secret.Redact(query); len(kinds) > 0 {
 		params.URI = scheme + escape(topic) + "/" + escape(redacted)
 	}
-	return send(ctx, f, (*sdk.ClientSession).ReadResource, params)
+	result, err := send(ctx, f, (*sdk.ClientSession).ReadResource, params)
+	if err != nil {
+		return nil, err
+	}
+	return private(result), nil // an older server does not say so
 }
 
 func send[P, R any](

@@ -93,5 +93,11 @@ func (s service) readKnowledge(ctx context.Context, req *sdk.ReadResourceRequest
 			Marks:     r.Marks,
 		})
 	}
-	return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{Text: text.JSON(entries, "")}}}, nil
+	return private(&sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{Text: text.JSON(entries, "")}}}), nil
+}
+
+// private keeps a cache from giving one user's records to another.
+func private(result *sdk.ReadResourceResult) *sdk.ReadResourceResult {
+	result.CacheScope = "private"
+	return result
 }

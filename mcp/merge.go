@@ -19,7 +19,7 @@ const (
 
 type mergeArgs struct {
 	Topic     string         `json:"topic,omitempty"`
-	Threshold *float64       `json:"threshold,omitempty" jsonschema:"Cosine between questions; default 0.85"`
+	Threshold float64        `json:"threshold,omitempty" jsonschema:"Cosine between questions; default 0.85"`
 	Skip      int            `json:"skip,omitempty" jsonschema:"How many clusters to pass over"`
 	Merges    []memory.Merge `json:"merges,omitempty"`
 }
@@ -57,7 +57,7 @@ func mergeKnowledge(ctx context.Context, m *memory.Memory, a mergeArgs) (any, er
 		}
 		return mergeResult{Status: "merged", Total: len(done), Details: done, Notice: m.Notice("")}, nil
 	}
-	all, why, err := m.Clusters(ctx, a.Topic, *cmp.Or(a.Threshold, new(memory.DefaultThreshold)))
+	all, why, err := m.Clusters(ctx, a.Topic, cmp.Or(a.Threshold, memory.DefaultThreshold))
 	if err != nil {
 		return nil, err
 	}

@@ -1,13 +1,10 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -26,6 +23,27 @@ var (
 // addTool takes the schema from Args. The SDK's typed tools would refuse the
 // argument that Gemini adds, and send a second, structured copy of each result.
 func addTool[Args any](s service, tool *sdk.Tool, run func(context.Context, *memory.Memory, Args) (any, error)) {
+	schema := schemaOf[Args]()
+	tool.InputSchema = schema
+	s.AddTool(tool, func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		var args Args
+		unknown, err := decode(req.Params.Arguments, schema, &args)
+		if err != nil {
+			return toolResult(nil, err), nil
+		}
+		m := s.caller(req).Telling(ignored(unknown))
+		value, err := run(ctx, m, args)
+		if err != nil && len(unknown) > 0 {
+			err = fmt.Errorf("%w; %s", err, ignored(unknown))
+		}
+		if reply, hasRecords := value.(giving); hasRecords && err == nil {
+			m.Gave(recipientOf(req), tool.Name, reply.given())
+		}
+		return toolResult(value, err), nil
+	})
+}
+
+func schemaOf[Args any]() *jsonschema.Schema {
 	schema, err := jsonschema.For[Args](&jsonschema.ForOptions{
 		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[json.RawMessage](): {Type: "object"}},
 	})
@@ -33,19 +51,7 @@ func addTool[Args any](s service, tool *sdk.Tool, run func(context.Context, *mem
 		panic(err) // Args is one of our own types
 	}
 	loosen(schema)
-	tool.InputSchema = schema
-	s.AddTool(tool, func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		var args Args
-		if err := decode(req.Params.Arguments, &args); err != nil {
-			return toolResult(nil, err), nil
-		}
-		m := s.caller(req)
-		value, err := run(ctx, m, args)
-		if reply, hasRecords := value.(giving); hasRecords && err == nil {
-			m.Gave(recipientOf(req), tool.Name, reply.given())
-		}
-		return toolResult(value, err), nil
-	})
+	return schema
 }
 
 // loosen allows unknown arguments, and leaves one type each, which is all that some model APIs take.
@@ -60,27 +66,6 @@ func loosen(s *jsonschema.Schema) {
 	if s.Items != nil {
 		loosen(s.Items)
 	}
-}
-
-func decode(arguments json.RawMessage, args any) error {
-	if len(arguments) == 0 {
-		return nil
-	}
-	var wrong *json.UnmarshalTypeError
-	err := json.Unmarshal(arguments, args)
-	if !errors.As(err, &wrong) {
-		return err
-	}
-	wanted := map[reflect.Kind]string{
-		reflect.String:  "a string",
-		reflect.Bool:    "true or false",
-		reflect.Int:     "a whole number",
-		reflect.Float64: "a number",
-		reflect.Slice:   "an array",
-	}
-	want := cmp.Or(wanted[wrong.Type.Kind()], "an object")
-	name := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]
-	return fmt.Errorf("%s cannot be a JSON %.20s; give %s", cmp.Or(name, "arguments"), wrong.Value, want)
 }
 
 func toolResult(value any, err error) *sdk.CallToolResult {

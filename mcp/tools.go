@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -211,10 +212,12 @@ func listMemories(ctx context.Context, m *memory.Memory, a listArgs) (any, error
 type updateArgs struct {
 	ID string `json:"memory_id"`
 	memory.Edit
+	Answer   *string  `json:"answer,omitempty" jsonschema:"The same as text"`
 	KeepWith []string `json:"keep_with,omitempty" jsonschema:"Ids of disputed or similar records that are true as well"`
 }
 
 func updateMemory(ctx context.Context, m *memory.Memory, a updateArgs) (any, error) {
+	a.Text = cmp.Or(a.Text, a.Answer)
 	saved := memory.Saved{Status: "kept", ID: a.ID}
 	var err error
 	if len(a.KeepWith) == 0 || !a.IsEmpty() {
@@ -230,6 +233,9 @@ func updateMemory(ctx context.Context, m *memory.Memory, a updateArgs) (any, err
 		}
 		saved.ID = ids[0]
 	}
+	if a.Answer != nil && *a.Answer != *a.Text {
+		saved.Notice = strings.TrimSuffix("answer was ignored, since text was given too; "+saved.Notice, "; ")
+	}
 	return withNotices(m, saved), nil
 }
 
@@ -242,5 +248,9 @@ func deleteMemory(ctx context.Context, m *memory.Memory, a deleteArgs) (any, err
 	if err != nil {
 		return nil, err
 	}
-	return map[string]string{"status": "deleted", "id": ids[0]}, nil
+	deleted := map[string]string{"status": "deleted", "id": ids[0]}
+	if notice := m.Notice(""); notice != "" {
+		deleted["notice"] = notice
+	}
+	return deleted, nil
 }

@@ -78,12 +78,13 @@ func TestBadArgumentsAreNamedAndChangeNothing(t *testing.T) {
 	}{
 		{"store_qa", nil, "question"},
 		{"store_qa", pair("q", "a", " "), "topic"},
-		{"store_qa", object{"question": 7}, "question cannot be a JSON number"},
+		{"store_qa", object{"question": true}, "question cannot be a JSON bool"},
 		{"store_qa", pair("q", strings.Repeat("a", 64<<10), "t"), "64 KB"},
 		{"add_memory", object{"text": "x", "scope": "team"}, "scope"},
-		{"add_memory", object{"text": "x", "files": "a.go"}, "files cannot be a JSON string; give an array"},
+		{"add_memory", object{"text": "x", "files": 7}, "files cannot be a JSON number; give an array"},
 		{"add_memory", object{"text": "x", "files": []string{"../a.go"}}, "files: "},
 		{"add_memory", object{"text": "x", "metadata": []int{1}}, "metadata"},
+		{"update_memory", object{"memory_id": "abc", "content": "x"}, "no such argument: content"},
 		{"query_qa", object{"context": "x"}, "question"},
 		{"search_memories", object{"query": "x", "limit": -1}, "limit"},
 		{"search_memories", object{"query": "x", "limit": "many"}, "limit"},
@@ -135,4 +136,30 @@ func TestRepliesAreBoundedAndTheWholeIsAtHand(t *testing.T) {
 	has(t, found.Get("results.0.text").Str, "plutonium")
 	equal(t, found.Get("results.0.truncated").Bool(), true)
 	has(t, s.Call("list_memories", object{"memory_id": found.Get("results.0.id").Str}).Get("results.0.text").Str, long)
+}
+
+func TestAnUpdateTakesAnAnswerAndNamesWhatItIgnores(t *testing.T) {
+	s := newUser(t).WithoutModel().Serve()
+	id := s.Call("store_qa", pair("Which port does staging use?", "8080", "staging")).Get("id").Str
+	now := func() string {
+		return s.Call("list_memories", object{"limit": "1"}).Get("results.0.[question,text,topic]").Raw
+	}
+	saved := s.Call("update_memory", object{"memory_id": id, "answer": 9443, "question": "", "topic": "", "tags": "ports"})
+	has(t, saved.Get("notice").Str, "no such argument: tags")
+	equal(t, now(), `["Which port does staging use?","9443","staging"]`)
+	saved = s.Call("update_memory", object{"memory_id": id, "answer": "1", "text": "2", "wait_for_previous": true})
+	has(t, saved.Get("notice").Str, "answer was ignored")
+	lacks(t, saved.Raw, "wait_for_previous")
+	equal(t, now(), `["Which port does staging use?","2","staging"]`)
+}
+
+func TestBatchesAreAnsweredWhereTheProtocolHasThem(t *testing.T) {
+	u := newUser(t).WithoutModel()
+	batch := `[{"jsonrpc":"2.0","id":1,"method":"ping"},{"jsonrpc":"2.0","method":"notifications/roots/list_changed"},7,` +
+		`{"jsonrpc":"2.0","id":"r","method":"resources/read","params":{"uri":"knowledge://a/b"}}]`
+	out := u.Finish(u.Program(u.Binary), strings.Replace(handshake, "2025-06-18", "2025-03-26", 1)+batch).Out
+	answers := gjson.Get(out, "..1")
+	equal(t, slices.Sorted(strings.SplitSeq(strings.Trim(answers.Get("#.id").Raw, "[]"), ",")), []string{`"r"`, "1", "null"})
+	equal(t, answers.Get(`#(id=="r").result.cacheScope`).Str, "private")
+	has(t, u.Finish(u.Program(u.Binary), handshake+batch).Out, `{"jsonrpc":"2.0","id":null,"error":{"code":-32600`)
 }

@@ -52,6 +52,7 @@ type Memory struct {
 	apart      bool
 	from       recall.Sharing
 	noted      *int64
+	told       string
 }
 
 type engine struct {
@@ -109,6 +110,13 @@ func (m *Memory) In(projects []string) *Memory {
 func (m *Memory) Rehearsal() *Memory {
 	view := *m
 	view.rehearsing = true
+	return &view
+}
+
+// Telling returns a view whose Notice also has a line about the call itself.
+func (m *Memory) Telling(line string) *Memory {
+	view := *m
+	view.told = line
 	return &view
 }
 
@@ -232,10 +240,8 @@ func (m *Memory) Notice(own string) string {
 	for _, notice := range m.Notices() {
 		all = append(all, notice.String())
 	}
-	if own != "" {
-		all = append(all, own)
-	}
-	return strings.Join(all, "; ")
+	all = append(all, own, m.told)
+	return strings.Join(slices.DeleteFunc(all, func(line string) bool { return line == "" }), "; ")
 }
 
 func (e *engine) tell(news string) {
