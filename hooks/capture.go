@@ -3,6 +3,7 @@ package hooks
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -79,17 +80,20 @@ func (h *hook) captureInto(to keeper, cfg *config.Config, m *marker) error {
 
 // read takes the best source that has anything to say.
 func (h *hook) read(from transcript.Cursor) (memory.Conversation, transcript.Cursor, error) {
-	reply := cmp.Or(h.Reply, h.Response)
 	said := memory.Conversation{
 		Client: h.client.Name,
-		ID:     cmp.Or(h.Session, h.Transcript, record.Hash(h.Summary, reply)),
+		ID:     cmp.Or(h.Session, h.Transcript, record.Hash(h.Summary, h.Reply)),
 	}
-	if len(h.Messages) > 0 {
+	var messages []transcript.Message
+	if err := json.Unmarshal([]byte(cmp.Or(h.Messages.Raw, "null")), &messages); err != nil {
+		return said, from, err
+	}
+	if len(messages) > 0 {
 		var next transcript.Cursor
-		said.Turns, next = transcript.Since(from, transcript.FromMessages(h.Messages))
+		said.Turns, next = transcript.Since(from, transcript.FromMessages(messages))
 		return said, next, nil
 	}
-	read, next, err := transcript.Read(h.Transcript, from, reply)
+	read, next, err := transcript.Read(h.Transcript, from, h.Reply)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return said, from, err
 	}
@@ -100,7 +104,7 @@ func (h *hook) read(from transcript.Cursor) (memory.Conversation, transcript.Cur
 	case len(summary) >= minSummary:
 		said.Summary = clean.Shorten(summary, maxSummary)
 	default:
-		said.Turns = transcript.Unplaced(h.Prompt, reply)
+		said.Turns = transcript.Unplaced(h.Prompt, h.Reply)
 	}
 	return said, next, nil
 }

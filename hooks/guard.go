@@ -1,32 +1,26 @@
 package hooks
 
 import (
-	"cmp"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"memorize/internal/client"
 	"memorize/internal/config"
 	"memorize/internal/project"
 )
 
+const memoryFile = "MEMORY.md"
+
 const denial = "Memory files are off in this setup: save this with the memorize tool add_memory (or store_qa), " +
 	"and it is recalled when it is needed. " +
 	"If the user wants this very file, they can list it in MEMORIZE_GUARD_ALLOW."
 
-var (
-	writeTools = []string{
-		"write", "edit", "multiedit", "notebookedit", "searchreplace", "write_file", "replace", "apply_patch", "patch",
-	}
-	patchLines = []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "}
-)
-
 func (h *hook) guard() error {
-	targets := slices.DeleteFunc(h.targets(), func(p string) bool { return !isMemory(p) })
+	targets := slices.DeleteFunc(h.Written(), func(f client.File) bool {
+		return !strings.EqualFold(path.Base(f.Path), memoryFile) && !inMemoryFolder(f.Path)
+	})
 	if len(targets) == 0 {
 		return nil
 	}
@@ -34,58 +28,35 @@ func (h *hook) guard() error {
 	if err != nil || !cfg.Guard {
 		return err
 	}
-	if slices.ContainsFunc(targets, func(p string) bool { return !allowed(cfg, p) }) {
-		for key, value := range h.client.Deny(denial) {
-			h.say(key, value)
+	for _, f := range targets {
+		if !allowed(cfg, f.Path) && !isPage(cfg.Project, f.Path) {
+			h.say(func(r *client.Reply) { r.Denial = denial })
 		}
 	}
 	return nil
 }
 
-// targets returns the files that the tool is about to write.
-func (h *hook) targets() (paths []string) {
-	input := gjson.ParseBytes(h.Input)
-	patch := cmp.Or(input.Get("command").String(), input.Get("patchText").Str, input.Get("input").Str, input.Str)
-	switch tool := strings.ToLower(h.Tool); {
-	case slices.Contains(writeTools, tool):
-		for _, key := range []string{"file_path", "filePath", "notebook_path", "path"} {
-			if p := input.Get(key).Str; p != "" {
-				paths = append(paths, p)
-			}
-		}
-	case tool != "bash" || !strings.Contains(patch, "apply_patch"):
-		return nil
+// isPage reports whether a file only shares the name: it is committed, and not where agents keep their notes.
+func isPage(in project.Project, p string) bool {
+	rel, inside := in.Rel(project.Resolve(p))
+	if !inside || rel == memoryFile || inMemoryFolder(p) || inAgentFolder(rel) {
+		return false
 	}
-	for line := range strings.Lines(patch) {
-		for _, prefix := range patchLines {
-			if p, ok := strings.CutPrefix(line, prefix); ok {
-				paths = append(paths, strings.TrimSpace(p))
-			}
-		}
-	}
-	for i, p := range paths {
-		paths[i] = absolute(h.Dir, p)
-	}
-	return paths
+	tracked, _ := in.Git("ls-files", "--", ":(literal)"+rel) // outside git, nothing is
+	return tracked != ""
 }
 
-// absolute spells a path of any platform with slashes.
-func absolute(dir, p string) string {
-	p = strings.ReplaceAll(p, `\`, "/")
-	hasDrive := strings.HasPrefix(p[min(len(p), 1):], ":/")
-	if !strings.HasPrefix(p, "/") && !hasDrive {
-		p = strings.ReplaceAll(dir, `\`, "/") + "/" + p
-	}
-	return path.Clean(p)
+func inAgentFolder(rel string) bool {
+	return slices.ContainsFunc(client.All, func(c *client.Client) bool { return path.Dir(rel) == c.Folder })
 }
 
-// isMemory ignores case, as Windows and macOS do.
-func isMemory(p string) bool {
+// inMemoryFolder ignores case, as Windows and macOS do.
+func inMemoryFolder(p string) bool {
 	p = strings.ToLower(p)
-	if path.Base(p) == "memory.md" {
-		return true
-	}
 	for _, c := range client.All {
+		if c.Memory == nil {
+			continue
+		}
 		for _, folder := range []string{"/" + c.Folder + "/", strings.ToLower(filepath.ToSlash(c.Path(""))) + "/"} {
 			for _, inside := range strings.Split(p, folder)[1:] {
 				if slices.ContainsFunc(c.Memory, func(pattern string) bool { return within(pattern, inside) }) {

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"memorize/internal/client"
 	"memorize/internal/config"
 	"memorize/internal/files"
@@ -42,14 +40,13 @@ func Transcripts() (all []Transcript) {
 			}
 		}
 	}
-	opencode, _ := client.Named("opencode")
 	for _, path := range client.OpenCodeDatabases() {
 		sessions, err := transcript.Sessions(path)
 		if err != nil {
 			all = append(all, Transcript{path: path, err: err})
 		}
 		for _, s := range sessions {
-			all = append(all, Transcript{client: opencode, path: path, updated: s.Updated, session: &s})
+			all = append(all, Transcript{client: client.OpenCode, path: path, updated: s.Updated, session: &s})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Transcript) int { return b.updated.Compare(a.updated) })
@@ -73,7 +70,11 @@ func (t Transcript) Take(ctx context.Context, m *memory.Memory) (skipped string,
 	case len(c.Turns) == 0:
 		return "empty, or in a format that is not known", nil
 	}
-	c.Dir = cmp.Or(c.Dir, t.geminiFolder())
+	if t.client.Origin != nil {
+		id, dir := t.client.Origin(t.client, t.path)
+		c.ID = cmp.Or(c.ID, id)
+		c.Dir = cmp.Or(c.Dir, dir)
+	}
 	// An unknown project gets a name of its own: without one, the records would belong to all.
 	cfg, err := config.Load(cmp.Or(c.Dir, filepath.Dir(t.path)), config.Flags{})
 	if err != nil {
@@ -113,19 +114,4 @@ func (t Transcript) read() (transcript.Conversation, error) {
 	}
 	c, _, err := transcript.Read(t.path, transcript.Cursor{}, "")
 	return c, err
-}
-
-// geminiFolder reads the two places where Gemini notes a project's folder, which its transcripts leave out.
-func (t Transcript) geminiFolder() string {
-	own := filepath.Dir(filepath.Dir(t.path))
-	if root, err := os.ReadFile(filepath.Join(own, ".project_root")); err == nil {
-		return strings.TrimSpace(string(root))
-	}
-	index, _ := os.ReadFile(t.client.Path("projects.json")) // without it the project is unknown
-	for folder, name := range gjson.GetBytes(index, "projects").ForEach {
-		if name.Str == filepath.Base(own) {
-			return folder.Str
-		}
-	}
-	return ""
 }

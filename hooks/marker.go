@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -31,7 +32,8 @@ type marker struct {
 	Captured transcript.Cursor `json:"captured,omitzero"`
 	KeptOut  []string          `json:"kept_out,omitempty"` // the turns that were made while capture was off
 
-	path string
+	path  string
+	saved []byte
 }
 
 func (m *marker) compacted() {
@@ -43,9 +45,10 @@ func (m *marker) compacted() {
 // save need not be durable: a lost marker costs one repeat.
 func (m *marker) save() error {
 	text, err := json.Marshal(m)
-	if err != nil || m.path == "" {
+	if err != nil || m.path == "" || bytes.Equal(text, m.saved) {
 		return err
 	}
+	m.saved = text
 	return os.WriteFile(m.path, text, 0o600)
 }
 
@@ -69,9 +72,8 @@ func (h *hook) withMarker(owner string, fn func(*marker) error) error {
 	}
 	defer lock.Close()
 	m := &marker{path: path}
-	if text, err := os.ReadFile(path); err == nil {
-		_ = json.Unmarshal(text, m) // a torn one starts anew
-	}
+	m.saved, _ = os.ReadFile(path)
+	_ = json.Unmarshal(m.saved, m) // a missing or torn one starts anew
 	return errors.Join(fn(m), m.save())
 }
 

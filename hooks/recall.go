@@ -29,7 +29,7 @@ func (h *hook) recall() error {
 			m.compacted()
 		}
 		prompt, wanted := memory.NewPrompt(cfg, transcript.Spoken(h.Prompt), m.Prompts)
-		key := record.Hash(prompt.Text, h.PromptID, h.TurnID)
+		key := record.Hash(prompt.Text, h.PromptID)
 		if !wanted || key == m.Last && time.Since(m.LastAt) < repeatWindow {
 			return nil
 		}
@@ -49,9 +49,7 @@ func (h *hook) recall() error {
 		m.Shown = slices.Concat(m.Shown, out.IDs, out.Quoted)
 		m.Last = key
 		m.LastAt = time.Now()
-		if out.Block != "" {
-			h.say("hookSpecificOutput", map[string]string{"hookEventName": h.Name, "additionalContext": out.Block})
-		}
+		h.inject(out.Block)
 		return nil
 	})
 }

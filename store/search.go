@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"database/sql"
 	"strconv"
+	"strings"
 
 	"memorize/internal/record"
+	"memorize/internal/text"
 )
 
 // Holders returns, in order, the numbers of the live records that have a term.
@@ -90,4 +92,23 @@ func (r Reader) Candidates(model string, numbers []int64) (all []Candidate, err 
 	}, &c.N, &c.Scope, &c.Terms, &c.Created, &c.Topic,
 		&p.Question, &p.Span.Start, &p.Span.Stop, &read, &source, &packed)
 	return all, err
+}
+
+// HavingAll returns the newest answers and notes that have every one of the terms.
+func (r Reader) HavingAll(terms []text.Term, limit int) ([]*Row, error) {
+	var keys []string
+	for _, t := range terms {
+		keys = append(keys, `"`+t.Key+`"`)
+	}
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	const having = "n IN (SELECT docid FROM words WHERE terms MATCH ?) AND +live AND kind != 'session'"
+	return r.rows(having+" ORDER BY n DESC LIMIT ?", strings.Join(keys, " "), limit)
+}
+
+// Citing returns the newest live rows that cite a file, or have a pattern that takes it in.
+func (r Reader) Citing(path string, limit int) ([]*Row, error) {
+	const citing = "SELECT record FROM citations WHERE path IN (?1, '') AND (path != '' OR covers(pattern, ?1))"
+	return r.rows("n IN ("+citing+") ORDER BY n DESC LIMIT ?2", path, limit)
 }

@@ -24,6 +24,9 @@ func Routes(m *memory.Memory) *http.ServeMux {
 	mux.Handle("POST /api/recall", Post(func(r *http.Request, p memory.Prompt) (any, error) {
 		return remote.Caller(m, r.Header).Recall(r.Context(), p)
 	}))
+	mux.Handle("POST /api/tools", Post(func(r *http.Request, t memory.ToolCall) (any, error) {
+		return remote.Caller(m, r.Header).AfterTool(r.Context(), t)
+	}))
 	mux.Handle("POST /api/sessions", Post(func(r *http.Request, c memory.Conversation) (any, error) {
 		return remote.Caller(m, r.Header).Capture(r.Context(), c)
 	}))

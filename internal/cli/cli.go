@@ -87,7 +87,11 @@ func settings(c *cli.Context) (*config.Config, error) {
 		level = slog.LevelDebug
 	}
 	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})))
-	return config.Load(".", config.Flags{DBPath: c.String("db-path"), ModelDir: c.String("model-dir")})
+	dir := config.Absolute(".", os.Getenv(config.ProjectVariable))
+	if !files.Exists(dir) { // with no folder open, Cursor leaves its variable as it is
+		dir = "."
+	}
+	return config.Load(dir, config.Flags{DBPath: c.String("db-path"), ModelDir: c.String("model-dir")})
 }
 
 // A call is one run of a command that uses the stores.

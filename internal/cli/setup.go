@@ -23,7 +23,7 @@ func installFlags(more ...cli.Flag) []cli.Flag {
 	return append([]cli.Flag{
 		&cli.StringSliceFlag{
 			Name:        "platform",
-			Usage:       "a `CLIENT`: claude, gemini, qoder, opencode, codex or all",
+			Usage:       "a `CLIENT`: " + client.Names() + " or all",
 			DefaultText: "those found",
 		},
 		&cli.BoolFlag{Name: "global", Usage: "for all your projects, not only this one"},
@@ -149,11 +149,11 @@ func request(c *cli.Context) (req install.Request, cfg *config.Config, err error
 	}
 	switch c.String("type") {
 	case "read":
-		req.Jobs = []client.Job{client.Recall}
+		req.Jobs = []client.Job{client.Recall, client.ToolRecall}
 	case "write":
 		req.Jobs = []client.Job{client.Capture, client.Guard}
 	case "all":
-		req.Jobs = []client.Job{client.Recall, client.Capture, client.Guard}
+		req.Jobs = client.Jobs
 	default:
 		return req, nil, fmt.Errorf("--type is %.40q; use read, write or all", c.String("type"))
 	}
@@ -168,7 +168,7 @@ func request(c *cli.Context) (req install.Request, cfg *config.Config, err error
 		named, err := client.Named(name)
 		switch {
 		case name == "all":
-			req.Clients = slices.Clone(client.All)
+			req.Clients = within(req.Global, client.All)
 		case err != nil:
 			return req, nil, fmt.Errorf("--platform: %w", err)
 		case !slices.Contains(req.Clients, named):
@@ -178,17 +178,25 @@ func request(c *cli.Context) (req install.Request, cfg *config.Config, err error
 	return req, cfg, nil
 }
 
+// within leaves out the clients that have no settings for a project, unless the scope is global.
+func within(global bool, clients []*client.Client) []*client.Client {
+	return slices.DeleteFunc(slices.Clone(clients), func(k *client.Client) bool { return !global && k.Project.Server == "" })
+}
+
 func installClients(c *cli.Context) error {
 	req, cfg, err := request(c)
 	if err != nil {
 		return err
 	}
 	if req.Clients == nil {
-		req.Clients = slices.DeleteFunc(slices.Clone(client.All), func(k *client.Client) bool { return !k.Found() })
+		found := slices.DeleteFunc(slices.Clone(client.All), func(k *client.Client) bool { return !k.Found() })
+		req.Clients = within(req.Global, found)
+		if len(req.Clients) == 0 {
+			req.Clients = found // to be told why not
+		}
 	}
 	if len(req.Clients) == 0 {
-		return errors.New("no coding agent was found; " +
-			"name one with --platform claude, gemini, qoder, opencode or codex")
+		return errors.New("no coding agent was found; name one with --platform: " + client.Names())
 	}
 	report, err := install.Install(req)
 	if len(report.Clients) == 0 {

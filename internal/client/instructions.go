@@ -72,7 +72,8 @@ func (c *Client) load(loaded map[string]string, path string, depth int) bool {
 func loadRules(loaded map[string]string, dir string) {
 	_ = filepath.WalkDir(dir, func(path string, _ os.DirEntry, _ error) error { // a missing folder has none
 		content, err := files.ReadText(path, files.MaxSettings)
-		if err == nil && filepath.Ext(path) == ".md" && !markdown.IsScoped(files.Unix(content)) {
+		isAlways := filepath.Ext(path) == ".mdc" && strings.Contains(content, "\nalwaysApply: true")
+		if err == nil && (isAlways || filepath.Ext(path) == ".md" && !markdown.IsScoped(files.Unix(content))) {
 			loaded[project.Resolve(path)] = content
 		}
 		return nil

@@ -25,6 +25,9 @@ const MaxMessage = 8 << 20
 // FileName is the name of a settings file.
 const FileName = "memorize.conf"
 
+// ProjectVariable names the project's folder, for a client that starts the server elsewhere.
+const ProjectVariable = "MEMORIZE_PROJECT_DIR"
+
 // HomeDir is the per-user folder, from the home folder.
 const HomeDir = ".memorize-mcp"
 
@@ -49,6 +52,7 @@ type Config struct {
 	APIToken    string // what callers of this process's own HTTP server must give
 	Recall      string // every, first or off
 	RecallLimit int
+	ToolRecall  bool
 	Capture     bool
 	Guard       bool
 	GuardAllow  []string
@@ -114,6 +118,11 @@ func Load(dir string, flags Flags) (*Config, error) {
 		return nil, err
 	}
 	c.EnglishOnly = languages == "english"
+	tools, err := all.choice("MEMORIZE_TOOL_RECALL", "on", "off")
+	if err != nil {
+		return nil, err
+	}
+	c.ToolRecall = tools == "on" && c.Recall != "off"
 	capture, err := all.choice("MEMORIZE_CAPTURE", "on", "off")
 	if err != nil {
 		return nil, err

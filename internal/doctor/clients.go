@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 
 	"memorize/internal/client"
 	"memorize/internal/config"
@@ -16,11 +17,18 @@ func clients(cfg *config.Config) (all []Check) {
 	for _, c := range client.All {
 		found := registrations(cfg, c)
 		if len(found) == 0 && c.Found() {
-			all = append(all, Check{Note, c.Title, "not registered; run `memorize install`, unless you use the plugin"})
+			all = append(all, Check{Note, c.Title, "not registered; run " + howToInstall(c)})
 		}
 		all = append(all, found...)
 	}
 	return all
+}
+
+func howToInstall(c *client.Client) string {
+	if c.Project.Server == "" || c.Project.Hooks == "" && c.User.Hooks != "" {
+		return "`memorize install --global --platform " + c.Name + "`"
+	}
+	return "`memorize install`, unless you use the plugin"
 }
 
 func registrations(cfg *config.Config, c *client.Client) (all []Check) {
@@ -37,10 +45,16 @@ func registrations(cfg *config.Config, c *client.Client) (all []Check) {
 			all = append(all, check(c.Title, "", err))
 			continue
 		}
-		if r.Hook == nil {
-			if r.Server != nil && c.Found() { // Claude and Qoder share a project's list of servers
-				detail := fmt.Sprintf("for %s, the server is registered but no hooks; `%s` adds them", scope, again)
-				all = append(all, Check{Note, c.Title, detail})
+		note := func(what string) {
+			all = append(all, Check{Note, c.Title, fmt.Sprintf("for %s, %s; run `%s`", scope, what, again)})
+		}
+		if r.Predecessor != "" {
+			note("qa-memorize-mcp is still registered in " + r.Predecessor)
+		}
+		if r.Hook == nil && (r.Server == nil || c.Hooks.Layout != client.NoHooks) {
+			// Several clients share a project's list of servers.
+			if r.Server != nil && r.HasHooks() && c.Found() && userStore == nil {
+				note("the server is registered but no hooks")
 			}
 			continue
 		}
@@ -56,6 +70,10 @@ func registrations(cfg *config.Config, c *client.Client) (all []Check) {
 			fail(err)
 			continue
 		}
+		if r.Hook == nil {
+			all = append(all, Check{OK, c.Title, "for " + scope + ": the server is registered"})
+			continue
+		}
 		if userStore != nil && store != *userStore {
 			fail(errors.New("the --db-path is not that of the user's own hooks, which run here too"))
 			continue
@@ -64,6 +82,10 @@ func registrations(cfg *config.Config, c *client.Client) (all []Check) {
 			userStore = &store
 		}
 		all = append(all, Check{OK, c.Title, fmt.Sprintf("for %s: server and hooks %v use one store", scope, r.Jobs)})
+		lacksTools := slices.Contains(c.Jobs(), client.ToolRecall) && !slices.Contains(r.Jobs, client.ToolRecall)
+		if lacksTools && slices.Contains(r.Jobs, client.Recall) && cfg.ToolRecall {
+			note("an older install lacks the hooks that recall when a file is read or a command fails")
+		}
 	}
 	return all
 }
@@ -73,13 +95,13 @@ func storeOf(cfg *config.Config, r *install.Registration) (string, error) {
 	if len(r.Server) == 0 {
 		return "", errors.New("the hooks are registered but not the server")
 	}
-	for _, binary := range []string{r.Hook[0], r.Server[0]} {
+	for _, binary := range slices.Concat(r.Hook[:min(len(r.Hook), 1)], r.Server[:1]) {
 		if _, err := exec.LookPath(binary); err != nil && (binary != "memorize" || !files.Exists(install.CopyPath())) {
 			return "", errors.New("the binary " + binary + " is missing")
 		}
 	}
 	server, err := config.Load(cfg.Project.Root, r.ServerFlags())
-	if err != nil {
+	if err != nil || r.Hook == nil {
 		return "", err
 	}
 	hooks, err := config.Load(cfg.Project.Root, r.HookFlags())

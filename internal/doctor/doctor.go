@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"time"
@@ -20,6 +21,7 @@ import (
 	"memorize/internal/recall"
 	"memorize/internal/remote"
 	"memorize/internal/replica"
+	"memorize/internal/shell"
 	"memorize/internal/snapshot"
 	"memorize/store"
 )
@@ -60,6 +62,7 @@ func Run(ctx context.Context, cfg *config.Config) []Check {
 		languages(cfg, runtime.State == OK),
 		check("store and recall", "a scratch store found a record by its meaning", roundTrip(ctx, *cfg)),
 	)
+	all = append(all, git(cfg.Project)...)
 	var last Check
 	for _, loc := range memory.Locations(cfg) {
 		last = database(loc.Database)
@@ -128,6 +131,22 @@ func roundTrip(ctx context.Context, cfg config.Config) (err error) {
 		return errors.New("a stored record was not found by its meaning; run `memorize setup`, or check --model-dir")
 	}
 	return nil
+}
+
+// git fails where it refuses the repository, since the store then follows no branch.
+func git(in project.Project) []Check {
+	if !in.InGit() {
+		return nil
+	}
+	_, err := in.Git("rev-parse", "--git-dir")
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, exec.ErrNotFound):
+		return []Check{{Note, "git", "it is not on PATH, so the store follows no branch, and a project's hooks do not run"}}
+	}
+	return []Check{{Failed, "git", fmt.Sprintf("%v; if the repository has another owner whom you trust, "+
+		"run `git config --global --add safe.directory %s`", err, shell.Quote(filepath.ToSlash(in.Root)))}}
 }
 
 func database(path string) Check {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -207,3 +208,15 @@ func IsWithin(dir, path string) bool {
 
 // IsPath reports whether name is an absolute path on any platform.
 func IsPath(name string) bool { return len(name) > 1 && (name[0] == '/' || name[1] == ':') }
+
+// Tail returns the end of a regular file, or nothing if it cannot be read.
+func Tail(path string, limit int64) []byte {
+	f, size, err := Open(path, math.MaxInt64)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	tail := make([]byte, min(size, limit))
+	n, _ := f.ReadAt(tail, size-int64(len(tail)))
+	return tail[:n]
+}

@@ -11,7 +11,6 @@ import (
 	"memorize/internal/config"
 	"memorize/internal/files"
 	"memorize/internal/project"
-	"memorize/internal/shell"
 )
 
 // CopyPath is the fixed place of the binary's copy.
@@ -63,45 +62,4 @@ func placeBinary(dryRun bool) (path string, copied bool, err error) {
 		}
 	}
 	return path, copied, nil
-}
-
-// A launcher words the commands that clients run. Without a binary it names
-// no path of this machine, and lets the shell look in the copy's folder and on PATH.
-type launcher struct{ binary string }
-
-const (
-	lookUp    = `PATH="$HOME/.memorize-mcp/bin:$PATH"; `
-	neverFail = " 2>/dev/null || true"
-)
-
-func (l launcher) words(flags config.Flags, args ...string) []string {
-	words := append([]string{serverName}, args...)
-	if l.binary != "" {
-		words[0] = filepath.ToSlash(l.binary)
-	}
-	if flags.DBPath != "" {
-		words = append(words, "--db-path", flags.DBPath)
-	}
-	if flags.ModelDir != "" {
-		words = append(words, "--model-dir", flags.ModelDir)
-	}
-	return words
-}
-
-// hookCommand succeeds even without the binary: Gemini blocks the prompt on any other exit status.
-func (l launcher) hookCommand(words []string) string {
-	switch {
-	case runtime.GOOS == "windows": // its clients use three different shells
-		return shell.Quote(words...)
-	case l.binary == "":
-		return lookUp + shell.Quote(words...) + neverFail
-	}
-	return shell.Quote(words...) + neverFail
-}
-
-func (l launcher) serverCommand(words []string) []string {
-	if l.binary != "" || runtime.GOOS == "windows" {
-		return words
-	}
-	return []string{"sh", "-c", lookUp + "exec " + shell.Quote(words...)}
 }

@@ -1,144 +1,117 @@
 package install
 
 import (
-	_ "embed"
-	"encoding/json"
+	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"memorize/internal/client"
-	"memorize/internal/shell"
 )
 
-type handler struct {
-	Type    string  `json:"type"`
-	Command string  `json:"command"`
-	Timeout float64 `json:"timeout"`
-}
-
-type group struct {
-	Matcher string    `json:"matcher,omitempty"`
-	Hooks   []handler `json:"hooks"`
-}
-
-// registered is one of our hooks in a settings file.
-type registered struct {
+// A hook is one of ours in a settings file.
+type hook struct {
 	event, matcher string
-	handler
+	client.Handler
+}
+
+func (h hook) command() string { return cmp.Or(h.Command, h.Bash, h.PowerShell) }
+
+// An item is a handler in the flat layout, and a group of them in the other.
+type item struct {
+	Matcher string `json:"matcher,omitempty"`
+	client.Handler
+	Hooks []client.Handler `json:"hooks,omitempty"`
+}
+
+// placed is a hook, and where it is in a document.
+type placed struct {
+	hook
 	path []string
 }
 
-// ourWords returns a hook's command from the binary on, or nil if it is not
-// ours. One that also runs something else is the user's.
-func ourWords(command string) []string {
-	words := shell.Split(strings.TrimSuffix(strings.TrimPrefix(command, lookUp), neverFail))
-	if len(words) < 2 || words[1] != "hook" || slices.ContainsFunc(words, joinsCommands) {
-		return nil
-	}
-	if strings.TrimSuffix(filepath.Base(words[0]), ".exe") != serverName {
-		return nil
-	}
-	return words
-}
-
-func joinsCommands(word string) bool {
-	return word == "&&" || word == "||" || word == "|" || strings.HasSuffix(word, ";")
-}
-
-func findHooks(d *document) (all []registered) {
-	var events map[string][]group
+func findHooks(d *document) (all []placed) {
+	var events map[string][]item
 	_ = d.decode(&events, "hooks") // what has another shape is not ours, and the rest is still read
 	for _, event := range slices.Sorted(maps.Keys(events)) {
 		for i, g := range events[event] {
-			for j, h := range g.Hooks {
-				if ourWords(h.Command) == nil {
-					continue
+			path := []string{"hooks", event, strconv.Itoa(i)}
+			if g.Hooks == nil {
+				g.Hooks = []client.Handler{g.Handler}
+			}
+			for j, handler := range g.Hooks {
+				found := placed{hook{event, g.Matcher, handler}, path}
+				if len(g.Hooks) > 1 {
+					found.path = slices.Concat(path, []string{"hooks", strconv.Itoa(j)})
 				}
-				path := []string{"hooks", event, strconv.Itoa(i), "hooks", strconv.Itoa(j)}
-				if len(g.Hooks) == 1 {
-					path = path[:3]
+				if hookWords(found.command()) != nil {
+					all = append(all, found)
 				}
-				all = append(all, registered{event, g.Matcher, h, path})
 			}
 		}
 	}
 	return all
 }
 
+func readJSONHooks(text string) (all []hook, err error) {
+	d, err := parseJSON(text)
+	if err != nil {
+		return nil, err
+	}
+	for _, found := range findHooks(d) {
+		all = append(all, found.hook)
+	}
+	return all, nil
+}
+
 func removeHooks(d *document) {
 	for {
 		found := findHooks(d)
 		if len(found) == 0 || d.find(found[0].path...) == nil {
-			return
+			break
 		}
 		d.remove(found[0].path...)
 	}
+	dropLoneVersion(d)
 }
 
-// setHooks appends, and leaves alone what is right already: Codex ties an approval to a hook's place and bytes.
-func setHooks(text string, c *client.Client, jobs []client.Job, command string) (string, error) {
+// dropLoneVersion lets a file go that we made for the flat layout.
+func dropLoneVersion(d *document) {
+	var rest map[string]any
+	if d.edited && d.decode(&rest) == nil && len(rest) == 1 {
+		d.remove("version")
+	}
+}
+
+// writeJSONHooks appends, and leaves alone what is right already: Codex ties an approval to a hook's place and bytes.
+func writeJSONHooks(text string, layout client.Layout, wanted []hook) (string, error) {
 	d, err := parseJSON(text)
 	if err != nil {
 		return "", err
 	}
-	h := handler{"command", command, float64(c.HookTimeout)}
-	missing := slices.DeleteFunc(slices.Clone(c.Events), func(e client.Event) bool {
-		return !slices.Contains(jobs, e.Job)
-	})
+	missing := slices.Clone(wanted)
 	for _, old := range slices.Backward(findHooks(d)) {
-		i := slices.IndexFunc(missing, func(e client.Event) bool {
-			return e.Name == old.event && e.Matcher == old.matcher
-		})
-		if i >= 0 && old.handler == h {
+		if i := slices.Index(missing, old.hook); i >= 0 {
 			missing = slices.Delete(missing, i, i+1)
 		} else {
 			d.remove(old.path...)
 		}
 	}
-	for _, e := range missing {
-		if err := d.add(group{e.Matcher, []handler{h}}, "hooks", e.Name, arrayEnd); err != nil {
+	if layout == client.Flat && len(wanted) > 0 && d.find("version") == nil {
+		_ = d.add(1, "version") // the root is an object
+	}
+	for _, h := range missing {
+		added := item{Matcher: h.matcher, Hooks: []client.Handler{h.Handler}}
+		if layout == client.Flat {
+			added = item{Matcher: h.matcher, Handler: h.Handler}
+		}
+		if err := d.add(added, "hooks", h.event, arrayEnd); err != nil {
 			return "", err
 		}
 	}
+	dropLoneVersion(d)
 	if !d.edited {
 		return text, nil
 	}
 	return d.String(), nil
-}
-
-//go:embed opencode.js
-var pluginSource string
-
-const pluginLine = "const installed = "
-
-// pluginSettings is the line of the OpenCode plugin that an install fills in.
-type pluginSettings struct {
-	Command []string     `json:"command"`
-	Jobs    []client.Job `json:"jobs"`
-}
-
-func writePlugin(s pluginSettings) string {
-	if len(s.Jobs) == 0 {
-		return ""
-	}
-	before, rest, _ := strings.Cut(pluginSource, pluginLine)
-	_, after, _ := strings.Cut(rest, "\n")
-	line, _ := json.Marshal(s) // strings always encode
-	return before + pluginLine + string(line) + ";\n" + after
-}
-
-func readPlugin(text string) (s pluginSettings, ours bool) {
-	_, rest, _ := strings.Cut(text, pluginLine)
-	err := json.NewDecoder(strings.NewReader(rest)).Decode(&s)
-	return s, err == nil && len(s.Command) > 0
-}
-
-func stripPlugin(text string) string {
-	if _, ours := readPlugin(text); ours {
-		return ""
-	}
-	return text
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -54,6 +55,10 @@ func Install(req Request) (report Report, err error) {
 	p := &plan{project: req.Project, global: req.Global}
 	all, failures := p.inspectAll(req.Clients)
 	all = slices.DeleteFunc(all, func(r *Registration) bool {
+		if r.serverFile == nil {
+			failures = append(failures, fmt.Errorf("%s has no settings for a project; use --global", r.client.Title))
+			return true
+		}
 		err := r.Split()
 		if flags := r.flags(req.Flags); strings.Contains(flags.DBPath+flags.ModelDir, "${") {
 			err = fmt.Errorf("%s names a folder by a variable that is not set; give --db-path or --model-dir",
@@ -81,16 +86,18 @@ func Install(req Request) (report Report, err error) {
 	if copied {
 		report.Changes = append(report.Changes, Change{actionCopied, CopyPath()})
 	}
-	l := launcher{}
-	if req.Global {
-		l.binary = binary
-	}
+	_, noGit := exec.LookPath("git")
 	for _, r := range all {
 		flags := r.flags(req.Flags)
+		report.Warnings = append(report.Warnings, r.losses(flags)...)
 		if committed {
 			flags = config.Flags{}
 		}
-		if err := r.set(l, flags, req.Jobs, true); err != nil {
+		l := launcher{}
+		if req.Global || flags != (config.Flags{}) || noGit != nil && !committed {
+			l.binary = binary
+		}
+		if err := r.atomically(func() error { return r.register(l, flags, req.Jobs) }); err != nil {
 			failures = append(failures, err)
 			continue
 		}
@@ -106,6 +113,24 @@ func Install(req Request) (report Report, err error) {
 	return report, errors.Join(append(failures, err)...)
 }
 
+// losses names what an install with these flags will not give.
+func (r *Registration) losses(flags config.Flags) (all []string) {
+	if !r.HasHooks() && r.client.Hooks.Layout != client.NoHooks {
+		all = append(all, fmt.Sprintf("%s runs no hooks of a project; `memorize install --global --platform %s` adds them",
+			r.client.Title, r.client.Name))
+	}
+	switch former := r.flagsIn(r.former).DBPath; {
+	case former == "":
+	case former != flags.DBPath:
+		all = append(all, fmt.Sprintf("%s no longer uses %s, the store of %s; `memorize import` takes its memorize_data.json",
+			r.client.Title, former, predecessorName))
+	case r.entry != nil && r.ServerFlags().DBPath == "":
+		all = append(all, fmt.Sprintf("%s now uses %s, the store of %s, in place of memorize's own",
+			r.client.Title, former, predecessorName))
+	}
+	return all
+}
+
 // Uninstall removes the hooks of req.Jobs. The server goes with the last of them.
 func Uninstall(req Request) (report Report, err error) {
 	p := &plan{project: req.Project, global: req.Global}
@@ -114,8 +139,14 @@ func Uninstall(req Request) (report Report, err error) {
 			return slices.Contains(req.Clients, r.client) && slices.Contains(req.Jobs, job)
 		})
 	}
+	stays := func(r *Registration) bool {
+		if r.client.Hooks.Layout != client.NoHooks {
+			return len(left(r)) > 0
+		}
+		return r.entry != nil && (!slices.Contains(req.Clients, r.client) || len(req.Jobs) < len(client.Jobs))
+	}
 	everyone, _ := p.inspectAll(client.All) // another client's broken file is not this command's failure
-	staying := slices.DeleteFunc(everyone, func(r *Registration) bool { return len(left(r)) == 0 })
+	staying := slices.DeleteFunc(everyone, func(r *Registration) bool { return !stays(r) })
 	var failures []error
 	for _, c := range req.Clients {
 		r, err := p.inspect(c) // anew, since two clients can share a file
@@ -123,14 +154,10 @@ func Uninstall(req Request) (report Report, err error) {
 			failures = append(failures, err)
 			continue
 		}
-		var l launcher
-		if req.Global && r.Hook != nil {
-			l.binary = r.Hook[0]
-		}
 		needed := slices.ContainsFunc(staying, func(other *Registration) bool {
 			return other.serverFile == r.serverFile
 		})
-		failures = append(failures, r.set(l, r.flags(config.Flags{}), left(r), needed && r.entry != nil))
+		failures = append(failures, r.atomically(func() error { return r.reduce(left(r), needed) }))
 	}
 	if !req.Global && len(staying) == 0 {
 		dir := filepath.Join(req.Project.Root, project.StoreDir)
@@ -158,9 +185,11 @@ func (p *plan) inspectAll(clients []*client.Client) (all []*Registration, failur
 
 // flags fills what is not given from the entries that are being replaced.
 func (r *Registration) flags(given config.Flags) config.Flags {
-	server, hook := r.ServerFlags(), r.HookFlags()
+	server := r.ServerFlags()
+	hook := r.HookFlags()
+	former := r.flagsIn(r.former)
 	return config.Flags{
-		DBPath:   cmp.Or(given.DBPath, server.DBPath, hook.DBPath, r.inherited),
+		DBPath:   cmp.Or(given.DBPath, server.DBPath, hook.DBPath, former.DBPath, r.inherited),
 		ModelDir: cmp.Or(given.ModelDir, server.ModelDir, hook.ModelDir),
 	}
 }

@@ -6,7 +6,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 
 /** @type {{command: string[], jobs: string[]}} */
-const installed = {"command":["memorize","hook","opencode"],"jobs":["recall","capture","guard"]};
+const installed = {"command":["memorize","hook","opencode"],"jobs":["recall","tools","capture","guard"]};
 
 const writeTools = ["write", "edit", "multiedit", "patch", "apply_patch"];
 
@@ -15,6 +15,7 @@ const writeTools = ["write", "edit", "multiedit", "patch", "apply_patch"];
  *   files?: string[], tool?: string, state?: {status: string, input?: {filePath?: string}}}} Part
  * @typedef {{info: {role: string, summary?: unknown, time?: {created: number}}, parts: Part[]}} Message
  * @typedef {{path: {id: string}}} Session
+ * @typedef {{output: string, metadata?: {exit?: number}}} Result
  * @typedef {{decision?: string, reason?: string, systemMessage?: string, hookSpecificOutput?: {additionalContext?: string}}} Reply
  * @typedef {{
  *   session: {get(s: Session): Promise<{data?: {parentID?: string}}>, messages(s: Session): Promise<{data?: Message[]}>},
@@ -90,6 +91,15 @@ export const Memorize = async ({ client, directory }) => {
       if (!writeTools.includes(tool)) return;
       const reply = await hook("guard", "PreToolUse", sessionID, { tool_name: tool, tool_input: output.args });
       if (reply.decision === "deny") throw new Error(reply.reason);
+    },
+
+    /** @type {(input: {tool: string, sessionID: string, args: object}, output: Result) => Promise<void>} */
+    "tool.execute.after": async ({ tool, sessionID, args }, result) => {
+      if (tool !== "read" && tool !== "bash" && !writeTools.includes(tool)) return;
+      const error = result.metadata?.exit ? result.output : undefined;
+      const reply = await hook("tools", "PostToolUse", sessionID, { tool_name: tool, tool_input: args, error });
+      const text = reply.hookSpecificOutput?.additionalContext;
+      if (text) result.output += `\n\n${text}`;
     },
 
     /** @type {(input: {event: {type: string, properties: {sessionID: string}}}) => Promise<unknown>} */

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
 	"memorize/internal/client"
@@ -24,12 +25,16 @@ type Registration struct {
 	// Server and Hook are the command lines, from the binary on, or nil.
 	Server, Hook []string
 	ServerEnv    map[string]string
+	// Predecessor is the file that still has an entry of qa-memorize-mcp, or "".
+	Predecessor string
 
 	client               *client.Client
-	format               serverFormat
-	entry                entry
-	serverFile, hookFile *file
-	inherited            string // the store to use if none is named
+	entry, former        entry // ours, and the predecessor's
+	hookCommand          string
+	serverFile, hookFile *file // nil where the client has none
+	formerFile           *file
+	inherited            string   // the store to use if none is named
+	settings             []string // the paths of all its JSON settings, those that win first
 }
 
 // Inspect reads a client's registration.
@@ -37,40 +42,76 @@ func Inspect(c *client.Client, in project.Project, global bool) (*Registration, 
 	return (&plan{project: in, global: global}).inspect(c)
 }
 
-func (p *plan) inspect(c *client.Client) (*Registration, error) {
-	server := filepath.Join(p.project.Root, c.Project.Server)
-	hooks := filepath.Join(p.project.Root, c.Project.Hooks)
-	if p.global {
-		server = c.Path(c.User.Server)
-		hooks = c.Path(c.User.Hooks)
+// pathsOf returns a client's files for the user or for a project, with "" for one that it does not have.
+func pathsOf(c *client.Client, in project.Project, global bool) (paths client.Settings) {
+	names := c.Project
+	place := func(name string) string { return filepath.Join(in.Root, name) }
+	if global {
+		names = c.User
+		place = c.Path
 	}
-	r := &Registration{client: c, format: formatOf(server), ServerEnv: map[string]string{}}
-	candidates := []string{server}
-	if c.Events == nil && files.Exists(server+"c") { // OpenCode loads a .jsonc too
-		candidates = []string{server + "c", server}
+	if names.Server != "" {
+		paths.Server = place(names.Server)
+	}
+	if names.Hooks != "" {
+		paths.Hooks = place(names.Hooks)
+	}
+	return paths
+}
+
+func (p *plan) inspect(c *client.Client) (*Registration, error) {
+	paths := pathsOf(c, p.project, p.global)
+	r := &Registration{client: c}
+	r.settings = []string{pathsOf(c, p.project, false).Hooks, pathsOf(c, p.project, true).Hooks}
+	if paths.Server == "" {
+		return r, nil
+	}
+	candidates := []string{paths.Server}
+	if c.Servers.AlsoJSONC && files.Exists(paths.Server+"c") {
+		candidates = []string{paths.Server + "c", paths.Server}
 	}
 	for _, path := range candidates {
-		f, err := p.open(path, r.format.strip)
-		if err != nil {
+		if err := r.readServers(p, path); err != nil {
 			return nil, err
-		}
-		e, err := r.format.read(f.text)
-		if err != nil {
-			return nil, unparsed(path, err)
-		}
-		if r.serverFile == nil || r.entry == nil && e != nil {
-			r.serverFile, r.entry = f, e
 		}
 	}
 	r.Server = r.entry.words()
-	if i := slices.Index(r.Server, "exec"); i >= 0 {
-		r.Server = r.Server[i+1:]
+	r.ServerEnv = r.envOf(r.entry)
+	if paths.Hooks == "" {
+		return r, nil
 	}
-	env, _ := r.entry[r.format.env].(map[string]any)
+	return r, r.readHooks(p, paths.Hooks)
+}
+
+func (r *Registration) readServers(p *plan, path string) error {
+	f, err := p.open(path, stripperOf(path))
+	if err != nil {
+		return err
+	}
+	ours, err := f.readServer(r.client.Servers.Key, serverName)
+	if err != nil {
+		return unparsed(path, err)
+	}
+	if r.serverFile == nil || r.entry == nil && ours != nil {
+		r.serverFile = f
+		r.entry = ours
+	}
+	former, _ := f.readServer(r.client.Servers.Key, predecessorName) // one of another shape is left alone
+	if former != nil && !former.atURL() {
+		r.Predecessor = path
+		r.formerFile = f
+		r.former = former
+	}
+	return nil
+}
+
+func (r *Registration) envOf(e entry) map[string]string {
+	all := map[string]string{}
+	env, _ := e[r.client.Servers.EnvKey].(map[string]any)
 	for key, value := range env {
-		r.ServerEnv[key] = fmt.Sprint(value)
+		all[key] = fmt.Sprint(value)
 	}
-	return r, r.readHooks(p, hooks)
+	return all
 }
 
 func unparsed(path string, err error) error {
@@ -78,44 +119,50 @@ func unparsed(path string, err error) error {
 }
 
 func (r *Registration) readHooks(p *plan, path string) (err error) {
-	if r.client.Events == nil {
-		r.hookFile, err = p.open(path, stripPlugin)
-		if err != nil {
-			return err
-		}
+	r.hookFile, err = p.open(path, stripperOf(path))
+	if err != nil {
+		return err
+	}
+	read := readJSONHooks
+	switch r.client.Hooks.Layout {
+	case client.Plugin:
 		settings, _ := readPlugin(r.hookFile.text)
 		r.Hook = settings.Command
 		r.Jobs = settings.Jobs
 		return nil
+	case client.Tables:
+		read = readTOMLHooks
 	}
-	r.hookFile, err = p.open(path, stripJSON)
-	if err != nil {
-		return err
-	}
-	d, err := parseJSON(r.hookFile.text)
+	found, err := read(r.hookFile.text)
 	if err != nil {
 		return unparsed(path, err)
 	}
-	found := findHooks(d)
-	for _, e := range r.client.Events {
-		i := slices.IndexFunc(found, func(h registered) bool { return h.event == e.Name })
+	for _, e := range r.client.Hooks.Events {
+		i := slices.IndexFunc(found, func(h hook) bool { return h.event == e.Name })
 		if i < 0 {
 			continue
 		}
-		r.Hook = ourWords(found[i].Command)
-		if !slices.Contains(r.Jobs, e.Job) {
-			r.Jobs = append(r.Jobs, e.Job)
+		r.hookCommand = found[i].command()
+		r.Hook = hookWords(r.hookCommand)
+		if !slices.Contains(r.Jobs, e.Moment.Job()) {
+			r.Jobs = append(r.Jobs, e.Moment.Job())
 		}
 	}
 	return nil
 }
 
+// HasHooks reports whether the client can have any here.
+func (r *Registration) HasHooks() bool { return r.hookFile != nil }
+
 // ServerFlags are the store and model that the server's entry names.
-func (r *Registration) ServerFlags() config.Flags {
-	flags := flagsOf(r.Server)
+func (r *Registration) ServerFlags() config.Flags { return r.flagsIn(r.entry) }
+
+func (r *Registration) flagsIn(e entry) config.Flags {
+	flags := flagsOf(e.words())
+	env := r.envOf(e)
 	return config.Flags{
-		DBPath:   expand(cmp.Or(flags.DBPath, r.ServerEnv["MEMORIZE_DB_PATH"])),
-		ModelDir: expand(cmp.Or(flags.ModelDir, r.ServerEnv["MEMORIZE_MODEL_DIR"])),
+		DBPath:   expand(cmp.Or(flags.DBPath, env["MEMORIZE_DB_PATH"])),
+		ModelDir: expand(cmp.Or(flags.ModelDir, env["MEMORIZE_MODEL_DIR"])),
 	}
 }
 
@@ -129,6 +176,9 @@ func expand(value string) string {
 
 // Split says why the entry would lead the server to another store than the hooks, whatever an install writes.
 func (r *Registration) Split() error {
+	if r.client.Hooks.Layout == client.NoHooks && !r.entry.atURL() {
+		return nil
+	}
 	const move = "; set MEMORIZE_API_URL and its token in ~/.memorize-mcp/memorize.conf, which hooks read too, " +
 		"and remove that"
 	if r.entry.atURL() {
@@ -144,12 +194,13 @@ func (r *Registration) Split() error {
 
 // Obstacle says why the client would not run what is registered, if it would not.
 func (r *Registration) Obstacle() error {
-	switch hooks := r.hookFile.text; {
-	case r.client.PlainJSON && hooks != "" && !json.Valid([]byte(hooks)):
+	if err := r.turnedOff(); err != nil {
+		return err
+	}
+	switch {
+	case r.client.Hooks.PlainJSON && r.hookFile.text != "" && !json.Valid([]byte(r.hookFile.text)):
 		return fmt.Errorf("%s has a comment or a trailing comma, so %s ignores it; remove that",
 			r.hookFile.path, r.client.Title)
-	case gjson.Get(hooks, "disableAllHooks").Bool():
-		return fmt.Errorf("%s has disableAllHooks; remove that", r.hookFile.path)
 	case r.entry["enabled"] == false || r.entry["disabled"] == true:
 		return fmt.Errorf("%s has the memorize server turned off; turn it on", r.serverFile.path)
 	case r.client.HidesTokens && os.Getenv("MEMORIZE_API_TOKEN") != "" && r.ServerEnv["MEMORIZE_API_TOKEN"] == "":
@@ -157,6 +208,29 @@ func (r *Registration) Obstacle() error {
 			"move MEMORIZE_API_TOKEN to ~/.memorize-mcp/memorize.conf", r.client.Title)
 	}
 	return nil
+}
+
+// turnedOff reads a project's settings and the user's, since a switch in either holds for the hooks of both.
+func (r *Registration) turnedOff() error {
+	if r.client.TurnedOff == nil {
+		return nil
+	}
+	var from string
+	what := r.client.TurnedOff(func(key string) gjson.Result {
+		for _, path := range r.settings {
+			text, _ := files.ReadText(path, maxFileBytes) // a file that the client cannot read turns nothing off
+			plain, _ := hujson.Standardize([]byte(text))
+			if value := gjson.GetBytes(plain, key); value.Exists() {
+				from = path
+				return value
+			}
+		}
+		return gjson.Result{}
+	})
+	if what == "" {
+		return nil
+	}
+	return fmt.Errorf("%s has %s; remove that", from, what)
 }
 
 // HookFlags are the store and model that the hooks name.
@@ -180,47 +254,4 @@ func valueOf(words []string, flag string) string {
 		}
 	}
 	return ""
-}
-
-// set makes the hooks do exactly jobs, and registers the server or removes it.
-func (r *Registration) set(l launcher, flags config.Flags, jobs []client.Job, server bool) (err error) {
-	words := l.words(flags, "hook", r.client.Name)
-	hooks := r.hookFile.text
-	switch {
-	case r.client.Events != nil:
-		hooks, err = setHooks(hooks, r.client, jobs, l.hookCommand(words))
-	case stripPlugin(hooks) == "":
-		hooks = writePlugin(pluginSettings{words, jobs})
-	case len(jobs) > 0:
-		return fmt.Errorf("%s is not ours, so it is left alone; rename it", r.hookFile.path)
-	}
-	if err != nil {
-		return unparsed(r.hookFile.path, err)
-	}
-	before := r.hookFile.text
-	r.hookFile.text = hooks
-	var want entry
-	if server {
-		words = l.words(flags)
-		if port := valueOf(r.Server, "hook-port"); port != "" {
-			words = append(words, "--hook-port", port)
-		}
-		want = r.format.renew(r.entry, l.serverCommand(words))
-	}
-	if sameJSON(want, r.entry) || r.entry.atURL() { // one at a URL is not ours
-		return nil
-	}
-	text, err := r.format.write(r.serverFile.text, want)
-	if err != nil {
-		r.hookFile.text = before
-		return unparsed(r.serverFile.path, err)
-	}
-	r.serverFile.text = text
-	return nil
-}
-
-func sameJSON(a, b any) bool {
-	x, _ := json.Marshal(a) // both came from JSON or TOML
-	y, _ := json.Marshal(b)
-	return string(x) == string(y)
 }

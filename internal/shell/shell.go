@@ -1,20 +1,59 @@
-// Package shell writes words for a POSIX shell.
+// Package shell writes and reads the words of command lines.
 package shell
 
 import "strings"
 
 const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:"
 
+// A Dialect is a kind of shell.
+type Dialect int
+
+// The dialects.
+const (
+	POSIX Dialect = iota
+	PowerShell
+	Cmd
+)
+
+// callOperator makes PowerShell run a quoted word, and not print it.
+const callOperator = "& "
+
+// PowerShell takes typographic quotes for quotes too.
+var doubleQuotes = strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’")
+
 // Quote returns a command line that gives the program exactly these words.
-func Quote(words ...string) string {
+func (d Dialect) Quote(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = word
-		if word == "" || strings.Trim(word, plain) != "" {
+		switch {
+		case word != "" && strings.Trim(word, plain) == "":
+			quoted[i] = word
+		case d == PowerShell:
+			quoted[i] = "'" + doubleQuotes.Replace(word) + "'"
+		case d == Cmd:
+			quoted[i] = `"` + word + `"` // no path there has this sign
+		default:
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
-	return strings.Join(quoted, " ")
+	line := strings.Join(quoted, " ")
+	if d == PowerShell && strings.HasPrefix(line, "'") {
+		return callOperator + line
+	}
+	return line
+}
+
+// Quote is for a POSIX shell.
+func Quote(words ...string) string { return POSIX.Quote(words...) }
+
+var undoubleQuotes = strings.NewReplacer("''", `'\''`, "‘‘", "‘", "’’", "’")
+
+// Split returns the words of a line that Quote wrote.
+func (d Dialect) Split(line string) []string {
+	if d == PowerShell {
+		line = undoubleQuotes.Replace(strings.TrimPrefix(line, callOperator))
+	}
+	return Split(line)
 }
 
 // Split returns the words of a command line. It knows quotes and backslashes, and expands nothing.

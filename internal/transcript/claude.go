@@ -8,12 +8,6 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// A call is a use of a tool that changes a file, or asks the user.
-type call struct {
-	path string
-	asks bool
-}
-
 var claudeWrites = []string{"Write", "Edit", "MultiEdit", "NotebookEdit", "SearchReplace"}
 
 // readClaude also reads Qoder.
@@ -58,22 +52,13 @@ func (r *reader) noteCall(use gjson.Result) {
 	c := call{asks: name == "AskUserQuestion"}
 	if slices.Contains(claudeWrites, name) {
 		c.path = cmp.Or(use.Get("input.file_path").Str, use.Get("input.notebook_path").Str)
-		r.current() // its turn may lie before the cursor
 	}
-	if c == (call{}) {
-		return
-	}
-	if r.calls == nil {
-		r.calls = map[string]call{}
-	}
-	r.calls[use.Get("id").Str] = c
+	r.begun(use.Get("id").Str, c)
 }
 
 // readResult takes no tool's output, but Claude also puts here what a user answers, or says in refusing a tool.
 func (r *reader) readResult(result gjson.Result) {
-	id := result.Get("tool_use_id").Str
-	c := r.calls[id]
-	delete(r.calls, id)
+	c := r.ended(result.Get("tool_use_id").Str)
 	switch {
 	case result.Get("is_error").Bool():
 		refusal, said, _ := strings.Cut(textOf(result.Get("content")), "the user said:")

@@ -161,13 +161,21 @@ func (r *reader) readLines(lines io.Reader) error {
 
 type fields = map[string]gjson.Result
 
-// read goes by a line's shape, since one plugin serves three clients. What it does not know, it skips.
+// read goes by a line's shape, since one plugin serves several clients. What it does not know, it skips.
 func (r *reader) read(line gjson.Result) {
 	f := line.Map()
 	r.at, _ = time.Parse(time.RFC3339, f["timestamp"].Str) // zero is unknown
 	switch {
 	case f["payload"].Exists():
 		r.readCodex(f["type"].Str, f["payload"])
+	case f["data"].IsObject():
+		r.readCopilot(f)
+	case f["time"].Type == gjson.Number:
+		r.readKimi(f)
+	case f["role"].Exists() && !f["type"].Exists():
+		r.readCursor(f["role"].Str, f["message"].Get("content"))
+	case f["version"].Exists() && f["message"].Get("parts").IsArray():
+		r.readQwen(f)
 	case f["message"].IsObject() || f["attachment"].Exists():
 		r.readClaude(f)
 	default:

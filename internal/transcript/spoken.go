@@ -12,7 +12,7 @@ import (
 var clientTags = strings.Fields(`system-reminder hook_context session_context environment_context user_instructions
 	turn_aborted command-name command-message command-args local-command-stdout local-command-stderr
 	local-command-caveat bash-input bash-stdout bash-stderr task-notification ide_opened_file ide_selection
-	ide_diagnostics user-prompt-submit-hook`)
+	ide_diagnostics user-prompt-submit-hook qwen:user-prompt-submit-context`)
 
 // clientOpenings start the messages without tags that a client writes in the user's role.
 var clientOpenings = []string{

@@ -46,7 +46,8 @@ type reader struct {
 	// needsEarlier is set by a line that belongs to a turn before the cursor.
 	needsEarlier bool
 
-	calls     map[string]call // Claude's, until their results come
+	calls     map[string]call // until their results come
+	streamed  string          // the parts of a reply of Kimi's so far
 	replaying bool            // Gemini is repeating the turns that a compaction kept
 	isRepeat  bool            // this is one of them
 }

@@ -24,6 +24,7 @@ var sections = []section{
 	{"floor", floor},
 	{"conversations", conversations},
 	{"languages", languages},
+	{"tools", tools},
 	{"merges", merges},
 	{"speed", speed},
 	{"viewer", viewer},

@@ -1,0 +1,65 @@
+package hooks
+
+import (
+	"slices"
+
+	"memorize/internal/cite"
+	"memorize/internal/client"
+	"memorize/internal/config"
+	"memorize/internal/failure"
+	"memorize/internal/memory"
+	"memorize/internal/project"
+	"memorize/internal/recall"
+)
+
+// afterTool runs on every tool call, so it opens no store for one that touched no file and did not fail.
+func (h *hook) afterTool() error {
+	call := memory.ToolCall{Client: h.client.Name, Conversation: h.Session}
+	if h.Command() != "" {
+		call.Errors = failure.Lines(h.Failure, !h.MayHaveWorked)
+	}
+	var read, written []client.File
+	if h.Failure == "" || h.MayHaveWorked {
+		read = h.Read()
+		written = h.Written()
+	}
+	if len(read) > 0 && h.MayHaveWorked {
+		call.Errors = nil // an error in a file is not the command's
+	}
+	if len(call.Errors)+len(read)+len(written) == 0 {
+		return nil
+	}
+	cfg, err := h.settings()
+	if err != nil || !cfg.ToolRecall {
+		return err
+	}
+	call.Files = slices.Concat(touches(cfg.Project, written, true), touches(cfg.Project, read, false))
+	if len(call.Errors)+len(call.Files) == 0 {
+		return nil
+	}
+	return h.withMarker(h.Agent, func(m *marker) error {
+		call.Shown = m.Shown
+		out, err := h.askAfterTool(cfg, call)
+		m.Shown = slices.Concat(m.Shown, out.IDs, out.Quoted)
+		h.inject(out.Block)
+		return err
+	})
+}
+
+func touches(in project.Project, files []client.File, changed bool) (all []cite.Touch) {
+	for _, f := range files {
+		if rel, inside := in.Rel(project.Resolve(f.Path)); inside {
+			all = append(all, cite.Touch{Path: rel, First: f.First, Last: f.Last, Changed: changed, Wrote: f.Wrote})
+		}
+	}
+	return all
+}
+
+func (h *hook) askAfterTool(cfg *config.Config, call memory.ToolCall) (recall.Injection, error) {
+	if shared := h.server(cfg); shared != nil {
+		return shared.AfterTool(h.ctx, call)
+	}
+	local := h.open(cfg)
+	defer local.Close()
+	return local.AfterTool(h.ctx, call)
+}

@@ -1,0 +1,46 @@
+package client
+
+import "memorize/internal/shell"
+
+var claudeTools = Tools{Reads: "Read", Writes: "Write|Edit|MultiEdit|NotebookEdit", Runs: "Bash|PowerShell"}
+
+var claude = register(&Client{
+	Name:     "claude",
+	Title:    "Claude Code",
+	Command:  "claude",
+	Approval: "restart it; in a project, approve the memorize server when asked, and start it in the project's root",
+	place:    1,
+
+	Folder:         ".claude",
+	FolderVariable: "CLAUDE_CONFIG_DIR",
+	User:           Settings{"../.claude.json", "settings.json"},
+	Project:        Settings{".mcp.json", ".claude/settings.json"},
+	Servers:        usualServers,
+	Hooks: Hooks{
+		Layout: Grouped,
+		Events: []Hook{
+			{Prompt, "UserPromptSubmit", ""},
+			{Compaction, "SessionStart", "compact"},
+			{TurnEnd, "Stop", ""},
+			{BeforeTool, "PreToolUse", claudeTools.Writes},
+			{AfterTool, "PostToolUse", claudeTools.matcher()},
+			{AfterTool, "PostToolUseFailure", claudeTools.Runs},
+		},
+		Handler:   usualHandler,
+		Windows:   shell.POSIX, // Git Bash
+		PlainJSON: true,
+	},
+	TurnedOff: disablesAllHooks,
+
+	ProjectVariable: "CLAUDE_PROJECT_DIR",
+	Tools:           claudeTools,
+	word:            wordAsClaude,
+
+	Transcripts:      []string{"projects/*/*.jsonl"},
+	Memory:           []string{"memory", "projects/*/memory"},
+	Instructions:     [][]string{{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"}, {"AGENTS.md"}},
+	UserInstructions: []string{"CLAUDE.md"},
+	Rules:            ".claude/rules",
+	Index:            "projects/*/memory/MEMORY.md",
+	Includes:         true,
+})

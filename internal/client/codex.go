@@ -1,0 +1,95 @@
+package client
+
+import (
+	"bytes"
+	"os"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"memorize/internal/files"
+	"memorize/internal/shell"
+)
+
+// codexTools also has the shell, since a patch can come as a command, and a read always does.
+const codexTools = "apply_patch|Write|Edit|Bash"
+
+var _ = register(&Client{
+	Name:    "codex",
+	Title:   "Codex",
+	Command: "codex",
+	Approval: "start it and approve the hooks on its review screen, or it skips them; " +
+		"in a project, trust the folder too",
+	place: 5,
+
+	Folder:         ".codex",
+	FolderVariable: "CODEX_HOME",
+	User:           Settings{"config.toml", "hooks.json"},
+	Project:        Settings{".codex/config.toml", ".codex/hooks.json"},
+	Servers:        Servers{Key: "mcp_servers", EnvKey: "env", Fill: fillCodex},
+	Hooks: Hooks{
+		Layout: Grouped,
+		Events: []Hook{
+			{Prompt, "UserPromptSubmit", ""},
+			{Compaction, "SessionStart", "compact"},
+			{TurnEnd, "Stop", ""},
+			{BeforeTool, "PreToolUse", codexTools},
+			{AfterTool, "PostToolUse", codexTools},
+		},
+		Handler:   usualHandler,
+		Windows:   shell.PowerShell,
+		PlainJSON: true,
+	},
+
+	Tools: Tools{Writes: "apply_patch", Runs: "Bash"},
+	sent: func(event gjson.Result) bool {
+		return event.Get("turn_id").Str != "" || os.Getenv("CLAUDE_PROJECT_DIR") == ""
+	},
+	adapt: adaptCodex,
+	word:  wordAsClaude,
+
+	Transcripts: []string{
+		"sessions/*/*/*/*.jsonl", "sessions/*/*/*/*.jsonl.zst", "sessions/*.jsonl", "sessions/*.json",
+		"archived_sessions/*.jsonl", "archived_sessions/*.jsonl.zst",
+	},
+	Memory:           []string{"memories"},
+	Instructions:     [][]string{{"AGENTS.override.md"}, {"AGENTS.md"}},
+	UserInstructions: []string{"AGENTS.md"},
+})
+
+var sharedVariables = []any{
+	"MEMORIZE_CONFIG_DIR", "MEMORIZE_DB_PATH", "MEMORIZE_MODEL_DIR", "MEMORIZE_API_URL", "MEMORIZE_API_TOKEN",
+	"MEMORIZE_USER_ID", "ORT_DYLIB_PATH", "XDG_CACHE_HOME",
+}
+
+// fillCodex names our variables. Codex gives hooks the whole environment, and a server only what is named.
+func fillCodex(entry map[string]any, command []string) {
+	fillCommand(entry, command)
+	names, _ := entry["env_vars"].([]any)
+	for _, name := range sharedVariables {
+		if !slices.Contains(names, name) {
+			names = append(slices.Clip(names), name)
+		}
+	}
+	entry["env_vars"] = names
+}
+
+// adaptCodex takes a command for failed unless the transcript says otherwise: the event has no exit status.
+func adaptCodex(_ *Client, raw gjson.Result, e *Event) {
+	if e.Moment != AfterTool || e.Command() == "" {
+		return
+	}
+	const tailBytes = 256 << 10
+	id := raw.Get("tool_use_id").Str
+	for line := range bytes.Lines(files.Tail(e.Transcript, tailBytes)) {
+		if !bytes.Contains(line, []byte(id)) {
+			continue
+		}
+		item := gjson.GetBytes(line, "payload.item")
+		if item.Get("id").Str == id && item.Get("exit_code").Raw == "0" {
+			return
+		}
+	}
+	e.Failure = raw.Get("tool_response").Str
+	e.MayHaveWorked = true
+}

@@ -1,0 +1,13 @@
+package client
+
+var _ = register(&Client{
+	Name:     "windsurf",
+	Title:    "Windsurf",
+	Command:  "windsurf",
+	Approval: "restart it",
+	place:    12,
+
+	Folder:  ".codeium/windsurf",
+	User:    Settings{Server: "mcp_config.json"},
+	Servers: usualServers,
+})

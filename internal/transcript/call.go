@@ -1,0 +1,33 @@
+package transcript
+
+// A call is a use of a tool that changes a file, or asks the user.
+type call struct {
+	path string
+	asks bool
+}
+
+func (r *reader) begun(id string, c call) {
+	if c == (call{}) {
+		return
+	}
+	if c.path != "" {
+		r.current() // its turn may lie before the cursor
+	}
+	if r.calls == nil {
+		r.calls = map[string]call{}
+	}
+	r.calls[id] = c
+}
+
+func (r *reader) ended(id string) call {
+	c := r.calls[id]
+	delete(r.calls, id)
+	return c
+}
+
+// wrote notes the file of a call that has ended, if it had one and succeeded.
+func (r *reader) wrote(id string, succeeded bool) {
+	if c := r.ended(id); c.path != "" && succeeded {
+		r.changed(c.path)
+	}
+}
