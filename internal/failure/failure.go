@@ -16,8 +16,9 @@ const (
 	// In an output of fewLines, each is taken for the error.
 	fewLines = 3
 
-	minCore = 3 // words
-	maxCore = 8
+	minCore  = 3 // words
+	maxCore  = 8
+	maxTerms = 3
 	// A text quotes a message if it has the core, and around it half of the telling words, or enough.
 	enough = 4
 )
@@ -88,18 +89,24 @@ func Parse(line string) (m Message) {
 	return m
 }
 
-// Terms are those that the keyword index has for any text that quotes m.
+// Terms are a few that the keyword index has for any text that quotes m.
 func (m Message) Terms() []text.Term {
 	inCore := func(t text.Term) bool {
 		word := strings.ToLower(t.Word)
 		return slices.Contains(m.core, word) || isHan(word) && strings.Contains(strings.Join(m.core, " "), word)
 	}
-	return slices.DeleteFunc(text.Terms(m.line), func(t text.Term) bool { return !inCore(t) })
+	terms := slices.DeleteFunc(text.Terms(m.line), func(t text.Term) bool { return !inCore(t) })
+	// Common words take long to look up, and rule out little.
+	rarity := func(t text.Term) int { return len(t.Key) * telling([]string{strings.ToLower(t.Word)}) }
+	slices.SortStableFunc(terms, func(a, b text.Term) int { return rarity(b) - rarity(a) })
+	return terms[:min(len(terms), maxTerms)]
 }
 
 // QuotedIn returns how many telling words of m a text has in a row, or 0 if that is too little for a quote.
 func (m Message) QuotedIn(s string) (best int) {
-	if m.core == nil || !strings.Contains(strings.ToLower(s), m.literal) {
+	lower := strings.ToLower(s)
+	isMissing := func(part string) bool { return !strings.Contains(lower, part) }
+	if m.core == nil || isMissing(m.literal) || slices.ContainsFunc(m.core, isMissing) {
 		return 0
 	}
 	words := wordsOf(s)

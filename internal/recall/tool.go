@@ -15,16 +15,18 @@ import (
 const (
 	toolBudget = 1000
 	// maxQuoting is how many records with a message's words are read, the newest first.
-	maxQuoting = 20
+	maxQuoting = 50
 	// An error's code is enough by itself where at most maxWithCode records have it.
 	maxWithCode = 3
 )
 
 // Quoting returns the answers and notes that have the error of one of the lines, the closest first.
 func Quoting(stores []Store, asker func() Asker, lines []string) (hits []*Hit, err error) {
-	for i, s := range stores {
-		for _, line := range lines {
-			found, err := quotingIn(s.DB, failure.Parse(line))
+	for _, line := range lines {
+		message := failure.Parse(line)
+		terms := message.Terms()
+		for i, s := range stores {
+			found, err := quotingIn(s.DB, message, terms)
 			if err != nil {
 				return nil, err
 			}
@@ -43,14 +45,14 @@ func Quoting(stores []Store, asker func() Asker, lines []string) (hits []*Hit, e
 	return hits, nil
 }
 
-func quotingIn(db *store.Store, m failure.Message) (hits []*Hit, err error) {
-	rows, err := db.HavingAll(m.Terms(), maxQuoting)
+func quotingIn(db *store.Store, m failure.Message, terms []text.Term) (hits []*Hit, err error) {
+	rows, err := db.HavingAll(terms, maxQuoting)
 	if err != nil {
 		return nil, err
 	}
 	for _, row := range rows {
 		if words := m.QuotedIn(row.Body()); words > 0 {
-			hits = append(hits, &Hit{Record: row.Record, Score: float64(words), terms: m.Terms()})
+			hits = append(hits, &Hit{Record: row.Record, Score: float64(words), terms: terms})
 		}
 	}
 	if len(hits) > 0 || m.Code == "" {
