@@ -112,3 +112,11 @@ func (r Reader) Citing(path string, limit int) ([]*Row, error) {
 	const citing = "SELECT record FROM citations WHERE path IN (?1, '') AND (path != '' OR covers(pattern, ?1))"
 	return r.rows("n IN ("+citing+") ORDER BY n DESC LIMIT ?2", path, limit)
 }
+
+// Citations calls fn for each path or pattern that a live record cites.
+func (r Reader) Citations(fn func(id, path string, isPattern bool)) error {
+	var id, path string
+	var isPattern bool
+	return r.each("SELECT id, pattern, path = '' FROM citations CROSS JOIN records ON n = record", nil,
+		func() { fn(id, path, isPattern) }, &id, &path, &isPattern)
+}

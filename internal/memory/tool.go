@@ -28,41 +28,66 @@ const (
 )
 
 // AfterTool returns the records that have a call's error, and those that cite its files. It needs no model.
-func (m *Memory) AfterTool(ctx context.Context, t ToolCall) (recall.Injection, error) {
+func (m *Memory) AfterTool(ctx context.Context, t ToolCall) (out recall.Injection, err error) {
 	t.Files = t.Files[:min(len(t.Files), maxPerCall)]
 	t.Errors = t.Errors[:min(len(t.Errors), maxPerCall)]
-	out, err := with(ctx, m, func(c *call) (out recall.Injection, err error) {
-		all, err := c.touchedBy(t)
-		if err != nil || len(all) == 0 {
-			return out, err
-		}
-		isLoaded := c.loadedBy(Prompt{Client: t.Client})
-		for _, touched := range all {
-			if err := c.mark(touched.Hit); err != nil {
-				return out, err
-			}
-		}
-		all = slices.DeleteFunc(all, func(k recall.Touched) bool { return k.Muted || isLoaded(k.Hit) })
-		out = recall.ToolBlock(all)
-		for _, k := range all {
-			switch isIn := slices.Contains(out.IDs, k.ID); {
-			case isIn && len(k.Stale) > 0 && k.Outdated:
-				out.Quoted = append(out.Quoted, outdatedKey(k.Hit))
-			case !isIn && k.Place != "":
-				out.Quoted = append(out.Quoted, countedKey(k.Hit))
-			}
-		}
+	locations := Locations(m.cfg)
+	var lists []citedList
+	isWorthAsking := len(t.Errors) > 0
+	for _, loc := range locations {
+		list := citedListOf(m.replicaAt(loc))
+		concerns := func(file cite.Touch) bool { return list.mayConcern(file, t.Shown) }
+		isWorthAsking = isWorthAsking || slices.ContainsFunc(t.Files, concerns)
+		lists = append(lists, list)
+	}
+	if !isWorthAsking {
 		return out, nil
+	}
+	err = m.doAt(ctx, locations, func(c *call) (err error) {
+		for i, list := range lists {
+			if list.isCurrent || len(t.Files) == 0 {
+				continue
+			}
+			if err := list.renew(c.stores[i]); err != nil {
+				return err
+			}
+		}
+		out, err = c.afterTool(t)
+		return err
 	})
 	m.Gave(Recipient{t.Client, t.Conversation}, Injected, out.Entries)
 	return out, err
+}
+
+func (c *call) afterTool(t ToolCall) (out recall.Injection, err error) {
+	all, err := c.touchedBy(t)
+	if err != nil {
+		return out, err
+	}
+	for _, touched := range all {
+		if err := c.mark(touched.Hit); err != nil {
+			return out, err
+		}
+	}
+	isLoaded := c.loadedBy(Prompt{Client: t.Client})
+	all = slices.DeleteFunc(all, func(k recall.Touched) bool { return k.Muted || isLoaded(k.Hit) })
+	out = recall.ToolBlock(all)
+	for _, k := range all {
+		switch isIn := slices.Contains(out.IDs, k.ID); {
+		case isIn && k.Outdated:
+			out.Quoted = append(out.Quoted, outdatedKey(k.Hit))
+		case !isIn && k.Place != "":
+			out.Quoted = append(out.Quoted, countedKey(k.ID))
+		}
+	}
+	return out, nil
 }
 
 // outdatedKey changes when a record is confirmed, so that the next edit is told again.
 func outdatedKey(h *recall.Hit) string { return "stale:" + h.Seen() }
 
 // countedKey marks a record that had no room. It comes only when its own lines are touched.
-func countedKey(h *recall.Hit) string { return "counted:" + h.ID }
+func countedKey(id string) string { return "counted:" + id }
 
 func (c *call) touchedBy(t ToolCall) (all []recall.Touched, err error) {
 	quoting, err := recall.Quoting(c.views(), c.asker, t.Errors)
@@ -115,7 +140,7 @@ func (c *call) citing(file cite.Touch, t ToolCall) (all []nearby, err error) {
 		}
 		place, nearness := c.checker.Near(&h.Record, file)
 		isOutdated := nearness == cite.Outdated && !slices.Contains(t.Shown, outdatedKey(h))
-		wasCounted := slices.Contains(t.Shown, countedKey(h)) && nearness < cite.SameLines
+		wasCounted := slices.Contains(t.Shown, countedKey(h.ID)) && nearness < cite.SameLines
 		if isOutdated || !isShown && !wasCounted {
 			all = append(all, nearby{recall.Touched{Hit: h, Place: place, Outdated: isOutdated}, nearness})
 		}

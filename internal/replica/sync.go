@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -60,6 +61,15 @@ func (r *Replica) stamp() string {
 		stamp += "\n" + files.Stamp(path)
 	}
 	return stamp
+}
+
+// State changes whenever what a call would find in the store does. It opens no database.
+func (r *Replica) State() string {
+	state := r.stamp() + "\n" + files.Stamp(r.Database)
+	if log, err := os.Stat(r.Database + "-wal"); err == nil && log.Size() > 0 { // a reader makes an empty one
+		state += "\n" + files.Stamp(r.Database+"-wal")
+	}
+	return state
 }
 
 // Sync brings database and snapshot into step. Of dropTopics, it removes those that no record has.
