@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -58,7 +59,7 @@ var builds = map[string]build{
 	},
 }
 
-// fetchRuntime asks pip or npm for the package, so that the user's own registry settings apply.
+// fetchRuntime asks pip, uv or npm for the package, so that the user's own registry settings apply.
 func fetchRuntime(ctx context.Context, scratch string, progress Progress) error {
 	// The two packages have different builds, so the library's checksum is kept beside it.
 	library := cachedRuntime()
@@ -74,13 +75,20 @@ func fetchRuntime(ctx context.Context, scratch string, progress Progress) error 
 		"download", "--quiet", "--no-deps", "--only-binary=:all:", "--python-version=3.12",
 		"--platform=" + b.wheelTag, "onnxruntime==" + runtimeVersion,
 	}
-	failure := errors.New("neither pip nor npm is on PATH")
+	// uv cannot just download a wheel, so it checks the wheel's sum itself.
+	uv := []string{
+		"uv", "pip", "install", "--quiet", "--no-deps", "--only-binary=:all:", "--python-version=3.12",
+		"--target=.", "--require-hashes", "--requirement=-",
+	}
+	requirement := "onnxruntime==" + runtimeVersion + " --hash=sha256:" + b.wheelSHA256
+	failure := errors.New("none of pip, uv and npm is on PATH")
 	for _, client := range []struct {
 		command []string
 		unpack  func(dir, library string) error
 	}{
 		{append([]string{"pip3"}, pip...), b.fromWheel},
 		{append([]string{"pip"}, pip...), b.fromWheel},
+		{uv, b.fromFolder},
 		{[]string{"npm", "pack", "--silent", "--ignore-scripts", "onnxruntime-node@" + runtimeVersion}, b.fromNPM},
 	} {
 		cmd := exec.CommandContext(ctx, client.command[0], client.command[1:]...)
@@ -88,6 +96,8 @@ func fetchRuntime(ctx context.Context, scratch string, progress Progress) error 
 			continue
 		}
 		cmd.Dir = scratch // away from a project's .npmrc
+		cmd.Stdin = strings.NewReader(requirement)
+		cmd.Env = append(cmd.Environ(), "PIP_REQUIRE_VIRTUALENV=0") // nothing is installed
 		cmd.WaitDelay = 200 * time.Millisecond
 		bar := progress("ONNX Runtime, with "+client.command[0], -1)
 		out, err := cmd.CombinedOutput()
@@ -103,7 +113,7 @@ func fetchRuntime(ctx context.Context, scratch string, progress Progress) error 
 		}
 		return seal(library)
 	}
-	return fmt.Errorf("cannot fetch ONNX Runtime: %w; run `memorize setup` with a working pip or npm, or %s",
+	return fmt.Errorf("cannot fetch ONNX Runtime: %w; run `memorize setup` with a working pip, uv or npm, or %s",
 		failure, other)
 }
 
@@ -117,6 +127,12 @@ func (b build) fromWheel(dir, library string) error {
 		return err
 	}
 	defer wheel.Close()
+	return b.fromPackage(wheel, library)
+}
+
+func (b build) fromFolder(dir, library string) error { return b.fromPackage(os.DirFS(dir), library) }
+
+func (b build) fromPackage(wheel fs.FS, library string) error {
 	extract := func(name, to string) error {
 		f, err := wheel.Open("onnxruntime/" + name)
 		if err != nil {

@@ -35,13 +35,19 @@ func startRuntime() error {
 		return err
 	}
 	if err := loadRuntime(path); err != nil {
-		fix := "run `memorize setup`"
-		if os.Getenv(runtimeVariable) != "" {
-			fix = "point " + runtimeVariable + " at ONNX Runtime 1.31 or later, or unset it and " + fix
-		}
-		return fmt.Errorf("cannot load ONNX Runtime from %s: %w; %s", path, err, fix)
+		return fmt.Errorf("cannot load ONNX Runtime from %s: %w; %s", path, err, runtimeFix())
 	}
 	return nil
+}
+
+func runtimeFix() string {
+	switch {
+	case lacksVisualC():
+		return "install Microsoft's Visual C++ Redistributable, which it needs"
+	case os.Getenv(runtimeVariable) != "":
+		return "point " + runtimeVariable + " at ONNX Runtime 1.31 or later, or unset it and run `memorize setup`"
+	}
+	return "run `memorize setup`"
 }
 
 func loadRuntime(path string) error {
@@ -60,5 +66,8 @@ func loadRuntime(path string) error {
 		}
 	}
 	ort.SetSharedLibraryPath(path)
-	return ort.InitializeEnvironment(ort.WithLogLevelFatal())
+	if err := ort.InitializeEnvironment(ort.WithLogLevelFatal()); err != nil {
+		return err
+	}
+	return ort.DisableTelemetry() // on Windows, the variable is ignored
 }

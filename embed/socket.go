@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"memorize/internal/record"
@@ -62,8 +61,12 @@ func (m *Model) LendAndTell(dir, modelDir string, used func()) (io.Closer, error
 	go func() {
 		for {
 			conn, err := listener.Accept()
-			if err != nil {
+			if errors.Is(err, net.ErrClosed) {
 				return
+			}
+			if err != nil {
+				time.Sleep(100 * time.Millisecond) // as when the process is out of files for now
+				continue
 			}
 			used()
 			go m.answer(conn)
@@ -112,7 +115,7 @@ func BorrowWithin(dir string, o Options, patience time.Duration) *Model {
 		path := filepath.Join(dir, entry.Name())
 		id, err := ask(path, "", patience/5)
 		switch {
-		case errors.Is(err, syscall.ECONNREFUSED):
+		case errors.Is(err, errRefused):
 			os.Remove(path) // its server was killed
 		case errors.Is(err, os.ErrDeadlineExceeded):
 			return nil // loading the model is faster than trying more stopped servers

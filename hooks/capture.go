@@ -8,10 +8,12 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"memorize/internal/clean"
 	"memorize/internal/config"
+	"memorize/internal/files"
 	"memorize/internal/memory"
 	"memorize/internal/project"
 	"memorize/internal/record"
@@ -20,6 +22,7 @@ import (
 
 const (
 	readingTime = 5 * time.Second
+	writingTime = 700 * time.Millisecond
 	// turnsAtOnce keeps a request under a server's limit, and a transaction short.
 	turnsAtOnce = 64
 	// A client's own summary is taken from minSummary bytes, and cut to maxSummary.
@@ -38,6 +41,7 @@ func (h *hook) capture() error {
 		return err
 	}
 	removeOldMarkers()
+	h.awaitTranscript()
 	if shared := h.server(cfg); shared != nil {
 		return h.withMarker("capture", func(m *marker) error { return h.captureInto(shared, cfg, m) })
 	}
@@ -47,6 +51,21 @@ func (h *hook) capture() error {
 		return err
 	}
 	return local.Embed(h.ctx)
+}
+
+// awaitTranscript gives a client a moment to write the turn. What comes later still is taken with the next turn.
+func (h *hook) awaitTranscript() {
+	const tailBytes = 64 << 10
+	ending := h.client.Ending
+	if ending.Closed == "" || h.Transcript == "" {
+		return
+	}
+	for start := time.Now(); time.Since(start) < writingTime; time.Sleep(10 * time.Millisecond) {
+		tail := string(files.Tail(h.Transcript, tailBytes))
+		if strings.LastIndex(tail, ending.Closed) > strings.LastIndex(tail, ending.Open) {
+			return
+		}
+	}
 }
 
 func (h *hook) captureInto(to keeper, cfg *config.Config, m *marker) error {
@@ -128,7 +147,8 @@ func keep(ctx context.Context, to keeper, said memory.Conversation) (all memory.
 		return to.Capture(ctx, said)
 	}
 	for turns := range slices.Chunk(said.Turns, turnsAtOnce) {
-		out, err := to.Capture(ctx, memory.Conversation{Client: said.Client, ID: said.ID, Turns: turns})
+		said.Turns = turns
+		out, err := to.Capture(ctx, said)
 		if err != nil {
 			return all, err
 		}

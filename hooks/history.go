@@ -87,12 +87,9 @@ func (t Transcript) Take(ctx context.Context, m *memory.Memory) (skipped string,
 	if !cfg.Capture || m.KeepsOut(names) {
 		return "kept out by MEMORIZE_CAPTURE=off", nil
 	}
-	for i, turn := range c.Turns {
-		c.Turns[i].At = cmp.Or(turn.At, t.updated)
-	}
 	relate(c.Turns, cfg.Project, c.Dir)
 	name, _, _ := strings.Cut(filepath.Base(t.path), ".json")
-	said := memory.Conversation{Client: t.client.Name, ID: cmp.Or(c.ID, name), Turns: c.Turns}
+	said := memory.Conversation{Client: t.client.Name, ID: cmp.Or(c.ID, name), Turns: c.Turns, Written: t.updated}
 	out, err := keep(ctx, m.In(names), said)
 	switch {
 	case err != nil:

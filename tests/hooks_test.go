@@ -232,6 +232,16 @@ func TestGuard(t *testing.T) {
 		has(t, reply, append(c.want, "add_memory")...)
 		equal(t, strings.Contains(reply, decision), c.want[0] == decision) // it would let the write through elsewhere
 	}
+	pages := []string{"docs/memory.md", "docs/MEMORY.md", "MEMORY.md", ".claude/MEMORY.md", ".claude/memory/a.md"}
+	tracking := u.In("../tracking")
+	tracking.Git("init", "-q")
+	for _, page := range pages {
+		tracking.Write(page, "# Memory layout")
+	}
+	tracking.Commit()
+	for i, page := range pages {
+		equal(t, write(tracking, "claude", "Edit", object{"file_path": page}) != "", i >= 2)
+	}
 	allowing := u.With("MEMORIZE_GUARD_ALLOW=docs/memory.md, wiki")
 	for path, denied := range map[string]bool{u.Path("docs/memory.md"): false, "wiki/a/MEMORY.md": false, "MEMORY.md": true} {
 		equal(t, write(allowing, "claude", "Write", object{"file_path": path}) != "", denied)

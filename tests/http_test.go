@@ -131,7 +131,8 @@ func TestWithoutTheTokenNothingIsReadOrWritten(t *testing.T) {
 	add(u, "the private roadmap")
 	address := serveHTTP(u.With("MEMORIZE_API_TOKEN=sesame"))
 	requests := [][2]string{{"/mcp", storeCall}, {"/api/recall?context=private+roadmap", ""}, {"/api/recall", `{"prompt":"x","brief":true}`},
-		{"/api/sessions", `{"client":"claude","session_id":"s","summary":"a summary"}`}}
+		{"/api/sessions", `{"client":"claude","session_id":"s","summary":"a summary"}`},
+		{"/api/tools", `{"errors":["the private roadmap"]}`}}
 	for _, token := range []string{"", "Bearer ", "Bearer sesam", "Bearer sesame1", "Basic sesame", "sesame"} {
 		for _, r := range requests {
 			status, body := send(u, address+r[0], r[1], "Authorization", token)

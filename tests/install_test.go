@@ -146,7 +146,7 @@ func TestInstallTypes(t *testing.T) {
 	u.Run("install", "--platform=claude", "--platform=qoder", "--type=write")
 	equal(t, events(), []string{"Stop", "PreToolUse"})
 	u.Run("install", "--platform=claude", "--type=read")
-	equal(t, events(), []string{"UserPromptSubmit", "SessionStart"})
+	equal(t, events(), []string{"UserPromptSubmit", "SessionStart", "PostToolUse", "PostToolUseFailure"})
 	u.Run("install", "--platform=claude")
 	u.Run("uninstall", "--platform=claude", "--type=read")
 	equal(t, events(), []string{"Stop", "PreToolUse"})
@@ -249,6 +249,8 @@ func TestTheOpenCodePlugin(t *testing.T) {
 	need(t, "node")
 	u := newInstaller(t)
 	add(u, stackNote)
+	const fix = "Run corepack enable."
+	add(u, "-q", "pnpm: command not found", fix)
 	u.Run("install", "--platform", "opencode")
 	u.Write("plugin.mjs", u.Read(".opencode/plugins/memorize.js"))
 	driver, err := filepath.Abs("testdata/opencode.mjs")
@@ -260,5 +262,6 @@ func TestTheOpenCodePlugin(t *testing.T) {
 	equal(t, out.Get("[injected.synthetic,again,subagent]").Raw, "[true,1,1]")
 	has(t, out.Get("denied").Str, "add_memory")
 	has(t, out.Get("afterCompaction").Str, stackNote)
-	holds(t, u, stackNote, "User: Why is it slow?\n\nAssistant: "+strings.TrimSpace(strings.Repeat("An index was missing. ", 6)))
+	has(t, out.Get("failed.output").Str, "not found\n\n[Memory Recall]", fix)
+	holds(t, u, stackNote, fix, "User: Why is it slow?\n\nAssistant: "+strings.TrimSpace(strings.Repeat("An index was missing. ", 6)))
 }

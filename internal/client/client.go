@@ -47,6 +47,8 @@ type Client struct {
 	LogsCompaction bool
 
 	Transcripts []string // patterns, from its folder
+	// Ending is for a client that writes its transcript late.
+	Ending Ending
 	// Origin tells from a transcript's path what its lines leave out.
 	Origin func(c *Client, path string) (id, dir string)
 	Memory []string
@@ -60,6 +62,9 @@ type Client struct {
 
 // Settings are a client's files: from its folder for the user, and from the root for a project. "" is none.
 type Settings struct{ Server, Hooks string }
+
+// Ending tells a transcript that has its last turn whole: Closed follows the last Open.
+type Ending struct{ Open, Closed string }
 
 // Servers says how a settings file lists MCP servers.
 type Servers struct {

@@ -47,6 +47,7 @@ var _ = register(&Client{
 	word:            wordCopilot,
 
 	Transcripts:      []string{"session-state/*/events.jsonl"},
+	Ending:           Ending{Open: `"type":"assistant.turn_start"`, Closed: `"hookType":"agentStop"`},
 	Instructions:     [][]string{{"AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"}},
 	UserInstructions: []string{"copilot-instructions.md"},
 })

@@ -46,6 +46,7 @@ var _ = register(&Client{
 	},
 
 	Transcripts: []string{"sessions/*/*/" + kimiLog},
+	Ending:      Ending{Open: `"type":"step.begin"`, Closed: `"finishReason":"end_turn"`},
 	Origin: func(_ *Client, path string) (id, dir string) {
 		return filepath.Base(strings.TrimSuffix(filepath.ToSlash(path), kimiLog)), ""
 	},

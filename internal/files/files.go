@@ -4,7 +4,6 @@ package files
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -102,62 +101,6 @@ func EachLine(r io.Reader, limit int, fn func(Line)) error {
 		line = line[:0]
 		size = 0
 	}
-}
-
-// Replace gives path the content of r, durably and whole or not at all. An
-// existing file keeps its mode, and a symlink stays one.
-func Replace(path string, mode fs.FileMode, r io.Reader) error {
-	return ReplaceIf(path, mode, r, func() error { return nil })
-}
-
-// ReplaceIf is Replace, with a check that can call it off at the last moment.
-func ReplaceIf(path string, mode fs.FileMode, r io.Reader, check func() error) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	f, err := CreateBeside(path)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = io.Copy(f, r)
-	if err := cmp.Or(err, f.Chmod(mode), f.Sync(), f.Close(), check()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
-}
-
-// CreateBeside makes a file that is to be renamed to path.
-func CreateBeside(path string) (*os.File, error) {
-	return os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".tmp*")
-}
-
-// RemoveLeftovers deletes what killed processes left of CreateBeside(path). No other process may be at that work.
-func RemoveLeftovers(path string) {
-	dir := filepath.Dir(path)
-	entries, _ := os.ReadDir(dir) // no folder, no leftovers
-	for _, entry := range entries {
-		random, ok := strings.CutPrefix(strings.TrimSuffix(entry.Name(), "-journal"), filepath.Base(path)+".tmp")
-		if ok && len(random) > 4 && strings.Trim(random, "0123456789") == "" {
-			os.Remove(filepath.Join(dir, entry.Name()))
-		}
-	}
-}
-
-// Copy replaces the file at to with the one at from.
-func Copy(from, to string, mode fs.FileMode) error {
-	f, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	return Replace(to, mode, f)
 }
 
 // Exists reports whether anything is at path.

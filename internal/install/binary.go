@@ -57,7 +57,7 @@ func placeBinary(dryRun bool) (path string, copied bool, err error) {
 		if dryRun {
 			continue
 		}
-		if err := files.Replace(t.to, 0o755, bytes.NewReader(content)); err != nil {
+		if err := files.ReplaceProgram(t.to, bytes.NewReader(content)); err != nil {
 			return "", false, err
 		}
 	}

@@ -28,6 +28,8 @@ type Conversation struct {
 	ID      string        `json:"session_id"`
 	Summary string        `json:"summary"`
 	Turns   []record.Turn `json:"turns,omitempty"`
+	// Written dates the new turns that have no time of their own. By default, that is now.
+	Written time.Time `json:"-"`
 }
 
 // Captured is what Capture did.
@@ -99,6 +101,7 @@ func (c *call) capture(change *replica.Change, said Conversation) (Captured, err
 	in := &capture{Change: change, origin: record.Origin{Client: said.Client, Session: said.ID}}
 	in.blank = record.Record{Kind: record.Session, Topic: record.SessionTopic, Project: c.privateProject()}
 	in.blank.Author = c.asker().User
+	in.blank.Created = record.Stamp(cmp.Or(said.Written, time.Now()))
 	if last != nil {
 		in.blank.Project = last.Project // its folder may have gone since
 		in.last = record.OriginOf(last.Metadata).Turn
@@ -171,7 +174,7 @@ func (in *capture) put(id, said string, turn record.Turn, pinned bool) error {
 	r.ID = id
 	r.Text = clean.Public(recall.Strip(said))
 	r.Pinned = pinned || old.Pinned
-	r.Created = cmp.Or(old.Created, record.Stamp(time.Now()))
+	r.Created = cmp.Or(old.Created, r.Created)
 	if !turn.At.IsZero() && (turn.ID != "" || r.Text != old.Text) {
 		r.Created = record.Stamp(turn.At)
 	}

@@ -1,0 +1,10 @@
+//go:build unix
+
+package embed
+
+import "syscall"
+
+// errRefused is the answer of a socket that nobody listens on.
+const errRefused = syscall.ECONNREFUSED
+
+func lacksVisualC() bool { return false }

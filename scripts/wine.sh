@@ -1,0 +1,28 @@
+#!/bin/sh
+# Runs the Windows tests under Wine, with the real model. It needs wine, pip and MinGW-w64.
+set -eu
+. "$(dirname "$0")/env.sh"
+build
+"$binary" setup --languages all >/dev/null
+out=$root/build/windows
+mkdir -p "$out"
+export WINEPREFIX="$out/prefix" WINEDEBUG=-all
+wineboot --init 2>/dev/null
+trap 'wineserver --kill || true' EXIT
+
+# Go takes random bytes from a library that Wine 8 lacks.
+x86_64-w64-mingw32-gcc -shared -x c -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll" - -ladvapi32 <<'C'
+#include <windows.h>
+#include <ntsecapi.h>
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) { return RtlGenRandom(data, size); }
+C
+
+# Windows has no pip here, so its cache gets this system's models, and the runtime comes from outside.
+cp -ru "${XDG_CACHE_HOME:-$HOME/.cache}/memorize" "$WINEPREFIX/drive_c/users/$(id -un)/AppData/Local/"
+version=$(sed -n 's/.*runtimeVersion = "\(.*\)"/\1/p' "$root/embed/fetch_runtime.go")
+pip3 install --quiet --disable-pip-version-check --root-user-action=ignore --upgrade --target "$out/wheel" \
+  --no-deps --only-binary=:all: --python-version=3.12 --platform=win_amd64 "onnxruntime==$version"
+export ORT_DYLIB_PATH="Z:$out/wheel/onnxruntime/capi/onnxruntime.dll"
+
+export GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc
+go -C "$root" test -p 1 -count=1 -exec wine -run 'Windows|MayEndWhileTheModelLoads' "$@" ./internal/files ./tests
