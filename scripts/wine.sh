@@ -17,6 +17,19 @@ x86_64-w64-mingw32-gcc -shared -x c -o "$WINEPREFIX/drive_c/windows/system32/bcr
 __declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) { return RtlGenRandom(data, size); }
 C
 
+# Wine 8 also lacks the call with which Go removes folders. Go has an older way, behind a switch.
+cat >"$out/wine.go" <<'GO'
+package files
+
+import _ "unsafe"
+
+//go:linkname olderWay internal/syscall/windows.TestDeleteatFallback
+var olderWay bool
+
+func init() { olderWay = true }
+GO
+printf '{"Replace": {"%s": "%s"}}' "$root/internal/files/wine.go" "$out/wine.go" >"$out/overlay.json"
+
 # Windows has no pip here, so its cache gets this system's models, and the runtime comes from outside.
 cp -ru "${XDG_CACHE_HOME:-$HOME/.cache}/memorize" "$WINEPREFIX/drive_c/users/$(id -un)/AppData/Local/"
 version=$(sed -n 's/.*runtimeVersion = "\(.*\)"/\1/p' "$root/embed/fetch_runtime.go")
@@ -25,4 +38,6 @@ pip3 install --quiet --disable-pip-version-check --root-user-action=ignore --upg
 export ORT_DYLIB_PATH="Z:$out/wheel/onnxruntime/capi/onnxruntime.dll"
 
 export GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc
-go -C "$root" test -p 1 -count=1 -exec wine -run 'Windows|MayEndWhileTheModelLoads' "$@" ./internal/files ./tests
+run() { go -C "$root" test -overlay "$out/overlay.json" -ldflags=-checklinkname=0 -p 1 -count=1 -exec wine "$@"; }
+run -run 'Windows|MayEndWhileTheModelLoads' ./internal/files ./tests
+WINEDLLOVERRIDES=msvcp140=d run -run MissingVisualC ./tests

@@ -96,7 +96,9 @@ func TestAProcessMayEndWhileTheModelLoads(t *testing.T) {
 	for i := range 6 {
 		running.Go(func() {
 			for j := range 10 {
-				equal(t, u.Finish(u.Program(u.Binary, "hook", "claude", "--db-path", fmt.Sprint(i, "-", j)), event), sandbox.Result{})
+				r := u.Finish(u.Program(u.Binary, "hook", "claude", "--db-path", fmt.Sprint(i, "-", j)), event)
+				r.Err = strings.TrimPrefix(r.Err, "Failed to create DXGI factory.\r\n") // Wine, which has no graphics here
+				equal(t, r, sandbox.Result{})
 			}
 		})
 	}

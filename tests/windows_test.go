@@ -43,8 +43,8 @@ func TestWindowsInstallsForEachShellAndOverARunningCopy(t *testing.T) {
 	command := func(path, event string) string {
 		return gjson.Get(u.Read(path), "hooks."+event+".0.hooks.0.command").Str
 	}
-	equal(t, command("~/.gemini/settings.json", "BeforeAgent"), "& '"+copied+"' hook gemini")
-	equal(t, command("~/.claude/settings.json", "UserPromptSubmit"), "'"+copied+"' hook claude")
+	equal(t, command("~/.gemini/settings.json", "BeforeAgent"), "& '"+filepath.ToSlash(copied)+"' hook gemini")
+	equal(t, command("~/.claude/settings.json", "UserPromptSubmit"), "'"+filepath.ToSlash(copied)+"' hook claude")
 	has(t, u.Run(install...), "nothing to change")
 
 	add(u, "The shop is built with Go")
@@ -60,10 +60,10 @@ func TestWindowsInstallsForEachShellAndOverARunningCopy(t *testing.T) {
 }
 
 func TestWindowsNamesAMissingVisualC(t *testing.T) {
-	if os.Getenv("WINEPREFIX") == "" {
+	if os.Getenv("WINEDLLOVERRIDES") != "msvcp140=d" {
 		t.Skip("only Wine can hide a system library")
 	}
-	r := newUser(t).With("WINEDLLOVERRIDES=msvcp140=d").Try("setup")
+	r := newUser(t).Try("setup")
 	fails(t, r, "Visual C++ Redistributable")
 	lacks(t, r.Err, "memorize setup")
 }
