@@ -11,6 +11,7 @@ import (
 
 	"memorize/internal/config"
 	"memorize/internal/files"
+	"memorize/internal/markdown"
 	"memorize/internal/project"
 	"memorize/internal/record"
 	texts "memorize/internal/text"
@@ -128,7 +129,7 @@ func (f *file) apply(dryRun bool) (string, error) {
 type section struct{ start, end string }
 
 var (
-	markdownSection = section{"<!-- memorize:start -->\n", "<!-- memorize:end -->\n"}
+	markdownSection = section{markdown.OwnStart + "\n", markdown.OwnEnd + "\n"}
 	commentSection  = section{"# memorize:start\n", "# memorize:end\n"}
 )
 

@@ -37,7 +37,7 @@ func Notes(path, doc string) ([]Note, error) {
 		return nil, err
 	}
 	m, doc := frontMatter(doc)
-	root := outline(path, doc)
+	root := outline(path, withoutOwnSection(doc))
 	d := &document{matter: m, parts: map[string]int{}, host: -1}
 	root = d.entitle(root, cmp.Or(stem(path), filepath.Ext(path))) // .cursorrules is all extension
 	status := root.status(m.status())

@@ -36,6 +36,11 @@ func TestNotes(t *testing.T) {
 			},
 		},
 		{
+			"what install wrote is left out", "AGENTS.md",
+			"# Shop\n" + OwnStart + "\n## Memory\nCall the tools.\n" + OwnEnd + "\n## Style\nUse tabs.",
+			[]string{"Shop › Style\n\nUse tabs."},
+		},
+		{
 			"several top headings are sections of the file", "MEMORY.md", "# Testing\nUse -race.\n# `__init__.py`\nKeep it empty.",
 			[]string{"MEMORY › Testing\n\nUse -race.", "MEMORY › `__init__.py`\n\nKeep it empty."},
 		},

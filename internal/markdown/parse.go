@@ -29,6 +29,22 @@ func check(name, doc string) error {
 	return nil
 }
 
+// OwnStart and OwnEnd enclose what `install` writes into a file of instructions.
+const (
+	OwnStart = "<!-- memorize:start -->"
+	OwnEnd   = "<!-- memorize:end -->"
+)
+
+// withoutOwnSection leaves empty lines in its place, so that the lines after it keep their numbers.
+func withoutOwnSection(doc string) string {
+	before, rest, _ := strings.Cut(doc, OwnStart)
+	own, after, found := strings.Cut(rest, OwnEnd)
+	if !found {
+		return doc
+	}
+	return before + strings.Repeat("\n", strings.Count(own, "\n")) + after
+}
+
 // A reader parses a document's blocks, and the text inside only a few short ones. For some
 // texts, that part of Markdown takes a time that grows with the square of their length.
 type reader struct {
