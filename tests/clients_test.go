@@ -210,6 +210,12 @@ func TestDoctorSeesSwitchesAnOlderInstallAndARefusedRepository(t *testing.T) {
 	has(t, r.Out, "safe.directory")
 }
 
+func TestDoctorPassesInTheHomeFolder(t *testing.T) {
+	u := newInstaller(t).In("~/")
+	u.Run("install", "--global", "--platform", "claude,gemini")
+	lacks(t, u.Run("doctor"), "for this project")
+}
+
 func TestAProjectsServerStartsWhereItWasLaunched(t *testing.T) {
 	u := newInstaller(t).WithoutModel()
 	u.Run("install", "--platform", "claude")

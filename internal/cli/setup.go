@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -16,7 +15,6 @@ import (
 	"memorize/internal/doctor"
 	"memorize/internal/exchange"
 	"memorize/internal/install"
-	"memorize/internal/project"
 )
 
 func installFlags(more ...cli.Flag) []cli.Flag {
@@ -157,8 +155,7 @@ func request(c *cli.Context) (req install.Request, cfg *config.Config, err error
 	default:
 		return req, nil, fmt.Errorf("--type is %.40q; use read, write or all", c.String("type"))
 	}
-	// In the home folder a project's settings are the user's.
-	if home, _ := os.UserHomeDir(); project.Resolve(home) == cfg.Project.Root && !req.Global {
+	if cfg.Project.IsHome() && !req.Global {
 		warn("the project here is your home folder, so this is for all your projects, as with --global")
 		req.Global = true
 	}

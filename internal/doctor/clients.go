@@ -34,6 +34,9 @@ func howToInstall(c *client.Client) string {
 func registrations(cfg *config.Config, c *client.Client) (all []Check) {
 	var userStore *string // set if the user's own hooks work
 	for _, global := range []bool{true, false} {
+		if !global && cfg.Project.IsHome() {
+			break
+		}
 		scope := "this project"
 		again := "memorize install --platform " + c.Name
 		if global {

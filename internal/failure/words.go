@@ -125,11 +125,13 @@ func isHan(word string) bool {
 	return r >= utf8.RuneSelf && unicode.Is(unicode.Han, r)
 }
 
+var notCodes = []string{"EXPECTED", "EXCEPTION", "EXTERNAL", "ELIFECYCLE"}
+
 // codeIn finds a name such as EADDRINUSE or ERR_OSSL_EVP_UNSUPPORTED. Shorter ones, like ENOENT, have too many causes.
 func codeIn(line string) string {
 	for word := range strings.FieldsFuncSeq(line, isSign) {
 		isCapitals := len(word) >= 8 && word[0] == 'E' && strings.Trim(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == ""
-		isErrno := !strings.Contains(word, "_") && !strings.Contains("EXPECTED EXCEPTION EXTERNAL ELIFECYCLE", word)
+		isErrno := !strings.Contains(word, "_") && !slices.Contains(notCodes, word)
 		if isCapitals && (isErrno || strings.HasPrefix(word, "ERR_")) {
 			return word
 		}

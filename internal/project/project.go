@@ -72,6 +72,9 @@ func upwards(dir, top string) []string {
 // Folders lists those that may hold a StoreDir, from the launch folder up to the root.
 func (p Project) Folders() []string { return upwards(p.dir, p.Root) }
 
+// IsHome reports whether the project is the user's home folder, where a project's settings are the user's.
+func (p Project) IsHome() bool { return isHome(p.Root) }
+
 func isHome(dir string) bool {
 	home, err := os.UserHomeDir()
 	return err == nil && Resolve(home) == dir
