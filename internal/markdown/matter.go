@@ -35,7 +35,7 @@ func frontMatter(doc string) (matter, string) {
 			}
 		}
 	}
-	return m, strings.Repeat("\n", strings.Count(found[0], "\n")) + doc[len(found[0]):]
+	return m, emptied(found[0]) + doc[len(found[0]):]
 }
 
 // read goes by nodes, so that no alias is expanded.

@@ -35,15 +35,17 @@ const (
 	OwnEnd   = "<!-- memorize:end -->"
 )
 
-// withoutOwnSection leaves empty lines in its place, so that the lines after it keep their numbers.
 func withoutOwnSection(doc string) string {
 	before, rest, _ := strings.Cut(doc, OwnStart)
 	own, after, found := strings.Cut(rest, OwnEnd)
 	if !found {
 		return doc
 	}
-	return before + strings.Repeat("\n", strings.Count(own, "\n")) + after
+	return before + emptied(own) + after
 }
+
+// emptied leaves of s only its line ends, so that the lines after it keep their numbers.
+func emptied(s string) string { return strings.Repeat("\n", strings.Count(s, "\n")) }
 
 // A reader parses a document's blocks, and the text inside only a few short ones. For some
 // texts, that part of Markdown takes a time that grows with the square of their length.
