@@ -5,4 +5,4 @@ set -eu
 build
 "$binary" setup --languages all >/dev/null
 go -C "$root" build -o "$root/build/" ./scripts/bench
-exec "$root/build/bench" "$binary" "$root/build/stores" "$@"
+exec "$root/build/bench" "$root" "$@"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"database/sql"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -128,18 +129,51 @@ func (r Reader) List(f Filter, after Position, limit int) ([]*Row, error) {
 	return r.rows(where+" ORDER BY created DESC, id DESC LIMIT ?", append(args, limit)...)
 }
 
+const inSnapshot = " FROM records WHERE present AND kind != 'session'"
+
 // Versions calls fn for everything that belongs in the snapshot, with the checksum of its line.
 func (r Reader) Versions(fn func(v record.Version, sum int64)) error {
 	var v record.Version
 	var sum int64
-	return r.each("SELECT id, rev, attr_rev, sum FROM records WHERE present AND kind != 'session' ORDER BY n", nil,
+	return r.each("SELECT id, rev, attr_rev, sum"+inSnapshot+" ORDER BY n", nil,
 		func() { fn(v, sum) }, &v.ID, &v.Rev, &v.AttrRev, &sum)
+}
+
+// Sums returns those checksums alone.
+func (r Reader) Sums() (map[int64]bool, error) {
+	list, err := numbers[int64](r, "SELECT group_concat(sum)"+inSnapshot)
+	sums := make(map[int64]bool, len(list))
+	for _, sum := range list {
+		sums[sum] = true
+	}
+	return sums, err
+}
+
+// WithSums returns the versions that have these checksums, the oldest row first.
+func (r Reader) WithSums(sums []int64) (versions []record.Version, err error) {
+	var v record.Version
+	const query = "SELECT id, rev, attr_rev" + inSnapshot + " AND sum IN (SELECT value FROM json_each(?)) ORDER BY +n"
+	err = r.each(query, []any{asJSON(sums)}, func() { versions = append(versions, v) }, &v.ID, &v.Rev, &v.AttrRev)
+	return versions, err
 }
 
 // Put makes r, which may be a tombstone, the current version of its id.
 func (tx *Tx) Put(r *record.Record, sum int64) {
 	old, err := tx.Get(r.ID)
 	tx.check(err)
+	tx.replace(old, r, sum)
+}
+
+// Add is Put, unless this branch has the id.
+func (tx *Tx) Add(r *record.Record, sum int64) {
+	old, err := tx.Get(r.ID)
+	tx.check(err)
+	if old == nil || !old.Present {
+		tx.replace(old, r, sum)
+	}
+}
+
+func (tx *Tx) replace(old *Row, r *record.Record, sum int64) {
 	if old == nil {
 		old = &Row{N: tx.exec(`INSERT INTO records (id, rev, attr_rev, seen_rev, present, live, sum)
 			VALUES (?, 0, 0, 0, 0, 0, 0)`, r.ID)}
@@ -211,8 +245,15 @@ func (tx *Tx) indexWords(row *Row) int {
 		return 0 // indexTurns takes it when the transaction ends
 	}
 	keys := keysOf(row.Body() + "\n" + strings.Join(row.SourceQuestions, "\n"))
-	tx.exec("INSERT INTO words (docid, terms) VALUES (?, ?)", row.N, strings.Join(keys, " "))
+	tx.words[row.N] = strings.Join(keys, " ")
 	return len(keys)
+}
+
+// writeWords comes last, since most other statements make the index write out what it has gathered.
+func (tx *Tx) writeWords() {
+	for _, n := range slices.Sorted(maps.Keys(tx.words)) {
+		tx.exec("INSERT INTO words (docid, terms) VALUES (?, ?)", n, tx.words[n])
+	}
 }
 
 func keysOf(s string) (keys []string) {
@@ -226,6 +267,7 @@ func (tx *Tx) unindex(row *Row) {
 	tx.exec("UPDATE scopes SET live = live - 1 WHERE n = ?", row.scope)
 	tx.exec("UPDATE topics SET live = live - 1 WHERE name = ?", row.Topic)
 	tx.exec("DELETE FROM words WHERE docid = ?", row.N)
+	delete(tx.words, row.N)
 	tx.exec("DELETE FROM covers WHERE knowledge = ?", row.N)
 	if row.embedded {
 		tx.removeSigns(row.N)

@@ -12,18 +12,25 @@ import (
 
 const notIndexed = "NOT indexed AND kind != ''"
 
+// indexedAtOnce bounds a transaction, so that a hook's work on a large store is not lost at its deadline.
+const indexedAtOnce = 4000
+
 // catchUp is the part of an upgrade that SQL cannot do, since Go makes the terms.
 func (s *Store) catchUp() error {
-	current, err := s.hasCurrentTerms()
-	if err != nil {
-		return err
+	for {
+		current, err := s.hasCurrentTerms()
+		if err != nil {
+			return err
+		}
+		var isBehind bool
+		const query = "SELECT EXISTS (SELECT 1 FROM unindexed) OR EXISTS (SELECT 1 FROM records WHERE " + notIndexed + ")"
+		if err := s.one(query, nil, &isBehind); err != nil || current && !isBehind {
+			return err
+		}
+		if err := s.Write((*Tx).reindex); err != nil { // every write indexes the turns
+			return err
+		}
 	}
-	var isBehind bool
-	const query = "SELECT EXISTS (SELECT 1 FROM unindexed) OR EXISTS (SELECT 1 FROM records WHERE " + notIndexed + ")"
-	if err := s.one(query, nil, &isBehind); err != nil || current && !isBehind {
-		return err
-	}
-	return s.Write((*Tx).reindex) // every write indexes the turns
 }
 
 func (r Reader) hasCurrentTerms() (bool, error) {
@@ -45,14 +52,12 @@ func (tx *Tx) reindex() error {
 	if err != nil {
 		return err
 	}
-	rows, err := tx.rows(notIndexed)
+	rows, err := tx.rows(notIndexed+" ORDER BY n LIMIT ?", indexedAtOnce)
 	if err != nil {
 		return err
 	}
-	if current { // all at once, since a deletion makes the index write out what it has gathered
-		tx.exec("DELETE FROM words WHERE docid IN (SELECT n FROM records WHERE " + notIndexed + ")")
-	}
 	for _, row := range rows {
+		tx.exec("DELETE FROM words WHERE docid = ?", row.N)
 		terms := 0
 		if row.Live {
 			terms = tx.indexWords(row)

@@ -1,9 +1,7 @@
 package store
 
 import (
-	"bytes"
 	"database/sql"
-	"strconv"
 	"strings"
 
 	"memorize/internal/record"
@@ -14,17 +12,7 @@ import (
 func (r Reader) Holders(key string) ([]int64, error) { return matching[int64](r, "words", key) }
 
 func matching[T ~int64](r Reader, index, key string) ([]T, error) {
-	var numbers []T
-	var list sql.RawBytes
-	// One row for them all: each row that crosses from C costs more than finding it.
-	err := r.each("SELECT group_concat(docid) FROM "+index+" WHERE terms MATCH ?", []any{`"` + key + `"`}, func() {
-		for field := range bytes.SplitSeq(list, []byte(",")) {
-			if n, err := strconv.ParseInt(string(field), 10, 64); err == nil {
-				numbers = append(numbers, T(n))
-			}
-		}
-	}, &list)
-	return numbers, err
+	return numbers[T](r, "SELECT group_concat(docid) FROM "+index+" WHERE terms MATCH ?", `"`+key+`"`)
 }
 
 // Passing returns those of the numbered records that pass f, in no order.

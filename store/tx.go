@@ -1,12 +1,14 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/mattn/go-sqlite3"
@@ -25,7 +27,8 @@ type Tx struct {
 	Reader
 	tx      *sql.Tx
 	err     error
-	removed int // vectors taken out of knn
+	removed int              // vectors taken out of knn
+	words   map[int64]string // the terms of records, for writeWords
 }
 
 // Write runs fn in a transaction, which is on disk when Write returns nil.
@@ -43,8 +46,9 @@ func (s *Store) WriteContext(ctx context.Context, fn func(*Tx) error) error {
 		return err
 	}
 	defer begun.Rollback()
-	tx := &Tx{Reader: Reader{begun}, tx: begun}
+	tx := &Tx{Reader: Reader{begun}, tx: begun, words: map[int64]string{}}
 	tx.check(fn(tx))
+	tx.writeWords()
 	tx.indexTurns()
 	if tx.err == nil && tx.removed > 0 {
 		tx.reclaim()
@@ -112,6 +116,20 @@ func column[T any](r Reader, query string, args ...any) (values []T, err error) 
 	var value T
 	err = r.each(query, args, func() { values = append(values, value) }, &value)
 	return values, err
+}
+
+// numbers reads a group_concat: each row that crosses from C would cost more than finding it.
+func numbers[T ~int64](r Reader, query string, args ...any) (all []T, err error) {
+	var list sql.RawBytes
+	err = r.each(query, args, func() {
+		all = make([]T, 0, bytes.Count(list, []byte(","))+1)
+		for field := range bytes.SplitSeq(list, []byte(",")) {
+			if n, err := strconv.ParseInt(string(field), 10, 64); err == nil {
+				all = append(all, T(n))
+			}
+		}
+	}, &list)
+	return all, err
 }
 
 // asJSON is for values that always encode. A list is read back with json_each.

@@ -9,13 +9,15 @@ import (
 	"strings"
 	"testing"
 
+	"memorize/internal/sandbox"
+
 	"github.com/tidwall/gjson"
 )
 
 // releasedUser lives in the home folder that the release wrote; testdata/released/make.sh says how.
 func releasedUser(t *testing.T) *user {
 	u := newUser(t)
-	archive, err := filepath.Abs("testdata/released/" + release + ".tar.gz")
+	archive, err := filepath.Abs("testdata/released/" + sandbox.Release + ".tar.gz")
 	u.Check(err)
 	u.Check(u.Program("tar", "--no-same-owner", "-xzf", archive, "-C", u.Home).Run())
 	for path := range tree(u) {

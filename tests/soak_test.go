@@ -31,6 +31,7 @@ type worker struct {
 	name         string
 	count        int
 	acknowledged []string
+	transcript   string
 }
 
 func (w *worker) text() string {
@@ -68,9 +69,27 @@ func (w *worker) command() {
 	w.run("", [][]string{{"search", "write"}, {"list"}}[w.random.IntN(2)]...)
 }
 
+// hook goes through one turn of a conversation, whose transcript grows.
 func (w *worker) hook() {
-	w.run(object{"hook_event_name": "UserPromptSubmit", "session_id": w.name, "prompt": w.text()}.String(), "hook", "claude", "--db-path", ".memorize")
-	w.run(object{"hook_event_name": "Stop", "session_id": w.name, "conversation_summary": w.text()}.String(), "hook", "claude", "--db-path", ".memorize")
+	send := func(name string, event object) {
+		event["hook_event_name"] = name
+		event["session_id"] = w.name
+		w.run(event.String(), "hook", "claude", "--db-path", ".memorize")
+	}
+	request := w.text()
+	send("UserPromptSubmit", object{"prompt": request})
+	send("PostToolUse", object{"tool_name": "Read", "tool_input": object{"file_path": w.Path("cited.txt")}})
+	send("PostToolUseFailure", object{"tool_name": "Bash", "error": "error: cannot " + request})
+	say := func(role, said string) {
+		w.transcript += object{"type": role, "uuid": said, "message": object{"content": said}}.String() + "\n"
+	}
+	say("user", request)
+	say("assistant", "I have done "+request)
+	path := w.Path("~/" + w.name + ".jsonl")
+	if err := os.WriteFile(path, []byte(w.transcript), 0o644); err != nil {
+		w.t.Error(err)
+	}
+	send("Stop", object{"transcript_path": path})
 }
 
 func (w *worker) server() {
@@ -107,6 +126,8 @@ func TestSoak(t *testing.T) {
 	u := another(t) // it runs alone, so that other tests' hooks keep their deadlines
 	u.Git("init", "-q", "-b", "main")
 	u.Run("init")
+	u.Write("cited.txt", "a line")
+	u.Run("add", "what a reader of that file should know", "--file", "cited.txt")
 	u.Commit()
 	u.Git("checkout", "-q", "-b", "other")
 	add(u, "only on the other branch")
@@ -120,7 +141,8 @@ func TestSoak(t *testing.T) {
 	workers := make([]*worker, 16)
 	for i := range workers {
 		w := &worker{user: u, t: t, random: rand.New(rand.NewPCG(1, uint64(i))), name: fmt.Sprint("worker ", i)}
-		if workers[i] = w; i%2 == 1 {
+		workers[i] = w
+		if i%2 == 1 {
 			w.user = u.WithoutModel() // these write much more often
 		}
 		running.Go(func() {
@@ -142,12 +164,24 @@ func TestSoak(t *testing.T) {
 	live, file, total := texts(u), u.Read(snapshotPath), 0
 	for _, w := range workers {
 		for _, text := range w.acknowledged {
-			if total++; !slices.Contains(live, text) || !strings.Contains(file, text) {
+			total++
+			if !slices.Contains(live, text) || !strings.Contains(file, text) {
 				t.Errorf("%q is lost", text)
 			}
 		}
 	}
-	t.Log(total, "acknowledged writes")
+	turns := 0
+	for _, w := range workers {
+		if w.transcript == "" {
+			continue
+		}
+		// Whatever a killed hook has missed, the next one takes.
+		stop := object{"hook_event_name": "Stop", "session_id": w.name, "transcript_path": w.Path("~/" + w.name + ".jsonl")}
+		u.Hook("claude", stop, "--db-path", ".memorize")
+		turns += w.count
+	}
+	equal(t, strings.Count(u.Run("export", "--kind", "session"), "\n"), turns)
+	t.Log(total, "acknowledged writes, and", turns, "turns")
 	equal(t, total > 0, true)
 	lacks(t, file, "only on the other branch")
 	equal(t, query(u, ".memorize/memorize.db", "PRAGMA integrity_check"), "ok")

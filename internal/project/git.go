@@ -3,6 +3,9 @@ package project
 import (
 	"cmp"
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -215,6 +218,20 @@ func (p Project) Base(ctx context.Context, revision string) (string, error) {
 type Blob struct {
 	ID   string
 	Size int64
+}
+
+// Holds reports whether b is exactly this text. Hashing it is several times faster than having git unpack b.
+func (b Blob) Holds(text string) bool {
+	if b.Size != int64(len(text)) {
+		return false
+	}
+	h := sha1.New()
+	if len(b.ID) == 2*sha256.Size {
+		h = sha256.New()
+	}
+	fmt.Fprintf(h, "blob %d\x00", len(text))
+	_, _ = io.Copy(h, io.LimitReader(strings.NewReader(text), b.Size)) // in pieces, or all would be copied first
+	return hex.EncodeToString(h.Sum(nil)) == b.ID
 }
 
 // Blobs looks up names such as "HEAD:path", in order.

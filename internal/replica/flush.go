@@ -76,17 +76,18 @@ func (s *syncing) toWrite(file *snapshot.File) ([]*snapshot.Entry, error) {
 
 // missing returns the ids that the database has and file lacks. ahead means that the reverse is not empty.
 func (s *syncing) missing(file *snapshot.File) (ids []string, ahead bool, err error) {
-	known := 0
-	err = s.DB.Versions(func(v record.Version, sum int64) {
-		e := file.Get(v.ID)
-		if e == nil || e.Compare(v) < 0 {
+	rows, entries, err := differences(s.DB.Reader, file.Entries())
+	behind := 0
+	for _, v := range rows {
+		switch e := file.Get(v.ID); {
+		case e == nil:
 			ids = append(ids, v.ID)
+		case e.Compare(v) < 0:
+			ids = append(ids, v.ID)
+			behind++
 		}
-		if e != nil && (e.Compare(v) < 0 || e.Version == v && e.Sum() == sum) {
-			known++
-		}
-	})
-	return ids, known < file.Len(), err
+	}
+	return ids, behind < len(entries), err
 }
 
 // withoutOthers leaves out what is not this store's own write, where the file could carry that to another branch.

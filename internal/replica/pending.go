@@ -77,14 +77,17 @@ func (s *syncing) readHead(blob project.Blob) (*snapshot.File, error) {
 	if blob.ID == "" {
 		return nil, nil
 	}
+	if s.work != nil && blob.Holds(s.text) {
+		return s.work, nil
+	}
 	text, err := s.readBlob(s.ctx, blob)
 	if err != nil {
 		return nil, FileError{err}
 	}
-	if s.work != nil && text == s.text {
+	if s.work != nil && text == s.text { // through git's filters
 		return s.work, nil
 	}
-	file, err := snapshot.Parse("HEAD:"+s.gitPath, text)
+	file, err := snapshot.ParseBesides("HEAD:"+s.gitPath, text, s.known)
 	if err != nil && s.work == nil { // otherwise the working file is the repair
 		return nil, FileError{err}
 	}

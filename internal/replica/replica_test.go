@@ -1,7 +1,9 @@
 package replica
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"memorize/internal/files"
 	"memorize/internal/record"
 	"memorize/store"
 )
@@ -171,5 +174,56 @@ func TestAHalfWrittenLineCostsTheJournalNoOther(t *testing.T) {
 	got := [][]record.Version{versionsOf(latest), versionsOf(earlier)}
 	if diff := cmp.Diff([][]record.Version{versions[1:3], versions[:1]}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+// A context that ends once a condition holds, as a hook's does at its deadline.
+type endingWhen struct {
+	context.Context
+	holds func() bool
+}
+
+func (c endingWhen) Done() <-chan struct{} {
+	if !c.holds() {
+		return nil
+	}
+	done := make(chan struct{})
+	close(done)
+	return done
+}
+
+func (c endingWhen) Err() error {
+	if c.holds() {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestALargeSnapshotIsTakenInByParts(t *testing.T) {
+	s := open(t)
+	var records []*record.Record
+	for i := range addedAtOnce + 10 {
+		r := note(fmt.Sprint("note ", i), record.Attrs{})
+		r.ID = r.TrueID()
+		records = append(records, r)
+	}
+	check(t, files.Replace(s.Snapshot, 0o644, layerOf(records).Reader()))
+	count := func() int {
+		sums, err := s.DB.Sums()
+		check(t, err)
+		return len(sums)
+	}
+
+	_, err := s.Refresh(endingWhen{t.Context(), func() bool { return count() > 0 }})
+	if !errors.Is(err, context.Canceled) || count() != addedAtOnce {
+		t.Fatalf("%v, with %d records kept", err, count())
+	}
+	again, err := s.Refresh(t.Context())
+	check(t, err)
+	again.Release()
+	holders, err := s.DB.Holders("note")
+	check(t, err)
+	if count() != len(records) || len(holders) != len(records) {
+		t.Errorf("%d records, of which %d are found", count(), len(holders))
 	}
 }

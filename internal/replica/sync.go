@@ -1,7 +1,6 @@
 package replica
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,10 +11,7 @@ import (
 	"slices"
 
 	"memorize/internal/files"
-	"memorize/internal/project"
-	"memorize/internal/record"
 	"memorize/internal/snapshot"
-	"memorize/store"
 )
 
 // FileError is trouble with the snapshot or with git. The database goes on working, and Notices reports it.
@@ -116,7 +112,8 @@ type syncing struct {
 	mode       Mode
 	dropTopics []string
 
-	before string // the stamp from before anything was read
+	before string         // the stamp from before anything was read
+	known  map[int64]bool // the checksums of the lines that the database had then
 	text   string
 	work   *snapshot.File // nil if there is no file
 	head   *head          // nil until git has been asked
@@ -156,6 +153,12 @@ func (s *syncing) read() (err error) {
 	if err != nil {
 		return err
 	}
+	if s.mode < Thorough {
+		s.known, err = s.DB.Sums()
+		if err != nil {
+			return err
+		}
+	}
 	s.text, err = files.ReadText(s.Snapshot, snapshot.MaxBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -163,75 +166,11 @@ func (s *syncing) read() (err error) {
 	if err != nil {
 		return FileError{err}
 	}
-	s.work, err = snapshot.Parse(s.Snapshot, s.text)
+	s.work, err = snapshot.ParseBesides(s.Snapshot, s.text, s.known)
 	if err != nil {
 		return FileError{err}
 	}
 	return s.recognise(s.work)
-}
-
-// takeIn makes the database hold the join of the working file, the pending writes, HEAD's file and the shared files.
-func (s *syncing) takeIn() (err error) {
-	s.head, err = s.askGit()
-	if err != nil {
-		return err
-	}
-	work := cmp.Or(s.work, snapshot.New())
-	s.report(work.Problems)
-	exposed := !s.ReadOnly() && project.Sees(s.Database)
-	return s.DB.WriteContext(s.ctx, func(tx *store.Tx) error {
-		shared, err := s.takeShared(tx)
-		if err != nil {
-			return err
-		}
-		pending, err := s.settle(tx)
-		if err != nil {
-			return err
-		}
-		layers := append([]*snapshot.File{work, layerOf(pending), cmp.Or(s.head.file, snapshot.New())}, shared...)
-		tx.SetMeta("stamp", s.before)
-		if exposed {
-			keepNews(tx, s.errExposed().Error())
-		}
-		return join(tx, layers, s.head.tracked != "")
-	})
-}
-
-// join gives each id its highest version among the layers. Until a commit has had
-// the file, the database counts as a layer too, so that absence deletes nothing.
-func join(tx *store.Tx, layers []*snapshot.File, tracked bool) error {
-	best := func(id string) (top *snapshot.Entry) {
-		for _, layer := range layers {
-			if e := layer.Get(id); e != nil && (top == nil || e.Compare(top.Version) > 0) {
-				top = e
-			}
-		}
-		return top
-	}
-	settled := make(map[*snapshot.Entry]bool, layers[0].Len())
-	var gone []string
-	err := tx.Versions(func(v record.Version, sum int64) {
-		if e := best(v.ID); e != nil {
-			settled[e] = e.Version == v && e.Sum() == sum || !tracked && e.Compare(v) < 0
-		} else if tracked {
-			gone = append(gone, v.ID)
-		}
-	})
-	if err != nil {
-		return err
-	}
-	for _, id := range gone {
-		tx.Withdraw(id)
-	}
-	for _, layer := range layers {
-		for e := range layer.Entries() {
-			if !settled[e] && best(e.ID) == e {
-				tx.Put(e.Record(), e.Sum())
-				settled[e] = true
-			}
-		}
-	}
-	return nil
 }
 
 func (s *syncing) report(problems []snapshot.Problem) {

@@ -27,10 +27,17 @@ func Load(path string) (*File, error) {
 // Parse reads a snapshot in any layout, with or without conflict markers. Errors use name.
 func Parse(name, text string) (*File, error) {
 	p := &parser{File: New(), name: name}
+	if err := p.parse(text); err != nil {
+		return nil, err
+	}
+	return p.File, nil
+}
+
+func (p *parser) parse(text string) error {
 	text = strings.TrimPrefix(text, "\uFEFF")
 	if !utf8.ValidString(text) {
 		valid := strings.IndexRune(text, utf8.RuneError)
-		return nil, p.problem(1+strings.Count(text[:valid], "\n"), "the text is not UTF-8; save the file as UTF-8")
+		return p.problem(1+strings.Count(text[:valid], "\n"), "the text is not UTF-8; save the file as UTF-8")
 	}
 	p.Conflict = firstMarker(text)
 	var err error
@@ -43,10 +50,10 @@ func Parse(name, text string) (*File, error) {
 		err = p.readDocument(text)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	p.settle()
-	return p.File, nil
+	return nil
 }
 
 type parser struct {
@@ -54,6 +61,7 @@ type parser struct {
 	name   string
 	buf    []byte
 	byHand []handLine
+	aside  []Entry // the known lines that are still to come
 }
 
 // A handLine's id was missing or wrong: a person or the predecessor wrote it.
@@ -144,6 +152,12 @@ func (p *parser) readMember(key, value gjson.Result, line int) error {
 
 // readElement goes by an element's keys. The array that it stands in only holds what cannot be taken.
 func (p *parser) readElement(v gjson.Result, in section, line int) {
+	if len(p.aside) > 0 && p.aside[0].Number == line {
+		e := &p.aside[0]
+		p.aside = p.aside[1:]
+		p.sections[e.section] = append(p.sections[e.section], e)
+		return
+	}
 	e := &Entry{Number: line, section: in}
 	r, err := decode(v)
 	switch {

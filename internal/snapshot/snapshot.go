@@ -5,7 +5,6 @@ package snapshot
 import (
 	"cmp"
 	"fmt"
-	"hash/crc64"
 	"iter"
 	"strings"
 
@@ -40,6 +39,7 @@ type Entry struct {
 	Line           string // the element as it is written
 	Number         int    // the line that it was read from
 	section        section
+	sum            int64 // 0 until it is asked for
 }
 
 // NewEntry returns the entry for a record or tombstone.
@@ -66,7 +66,10 @@ func (e *Entry) Record() *record.Record {
 
 // Sum is a checksum of the line, which tells two edits at one version apart.
 func (e *Entry) Sum() int64 {
-	return int64(crc64.Checksum([]byte(e.Line), crc64.MakeTable(crc64.ECMA)))
+	if e.sum == 0 {
+		e.sum = sumOf(e.Line)
+	}
+	return e.sum
 }
 
 // beats orders the entries for one id that have equal standing.

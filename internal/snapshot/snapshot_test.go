@@ -2,6 +2,7 @@ package snapshot_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"memorize/internal/record"
 	"memorize/internal/snapshot"
 )
 
@@ -106,6 +108,48 @@ func FuzzReadAndRepair(f *testing.F) {
 			t.Fatalf("%v, or it needs repair again:\n%s", err, written)
 		}
 		if diff := cmp.Diff(lines(first), lines(second)) + cmp.Diff(written, write(second)); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
+
+// Knowing some lines must change nothing about what is read, wherever they stand.
+func FuzzKnownLines(f *testing.F) {
+	pinned := strings.Replace(whyCgo, "}", `, "attr_rev": 12, "pinned": true}`, 1)
+	quoting := &record.Record{Kind: record.Note, Text: `{"id": "f26eb6dc985c2711", "rev": 8}`}
+	quoting.Version = record.Version{ID: quoting.TrueID(), Rev: 1}
+	lines := []string{whichGo, whyCgo, pinned, snapshot.Encode(quoting), `{"id": "c81e728d9d4c2f63", "rev": 2}`}
+	known := map[int64]bool{}
+	for _, line := range lines {
+		known[(&snapshot.Entry{Line: line}).Sum()] = true
+	}
+	for _, seed := range []string{
+		example,
+		strings.ReplaceAll(example, "\n", "\r\n"),
+		strings.Replace(example, whyCgo, strings.Join(lines, ",\n"), 1),
+		strings.Replace(example, "SQLite", "vec0", 1),
+		strings.Replace(example, whichGo+",", whichGo, 1),
+		strings.Replace(example, whyCgo, "[\n"+whyCgo+"\n]", 1),
+		strings.Replace(example, whyCgo, whyCgo+", 7", 1),
+		strings.Replace(example, `"topics"`, "\"x\":\n"+whyCgo+",\n\"topics\"", 1),
+		conflict(pinned, whichGo, whyCgo),
+		whyCgo,
+	} {
+		f.Add(seed)
+	}
+	describe := func(f *snapshot.File, err error) (all []string) {
+		if err != nil {
+			return []string{err.Error()}
+		}
+		for e := range f.Elements() {
+			all = append(all, fmt.Sprint(e.Version, e.Number, e.Line, e.Sum()))
+		}
+		_, sections, _ := strings.Cut(write(f), "\n") // the first line may have the time
+		return append(all, fmt.Sprint(f.Problems, f.Conflict, f.Untidy, f.Bare), sections)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		diff := cmp.Diff(describe(snapshot.Parse("", text)), describe(snapshot.ParseBesides("", text, known)))
+		if diff != "" {
 			t.Error(diff)
 		}
 	})

@@ -16,8 +16,7 @@ import (
 func bulk(b *bench) {
 	records := b.scale(10_000)
 	model := b.model()
-	e := b.unit(model)
-	alone := median(1, func(int) {
+	alone := timed(func() {
 		var group errgroup.Group
 		group.SetLimit(runtime.NumCPU())
 		for _, r := range records {
@@ -39,20 +38,20 @@ func bulk(b *bench) {
 		}
 	})
 	u := b.user()
-	whole := median(1, func(int) { u.Import(records) })
+	whole := timed(func() { u.Import(records) })
 
 	searches := searchesDuringImport(b.user(), records)
 	printHeader("10,000 pairs", fmt.Sprint(runtime.NumCPU(), " cores"))
 	printRow("embedding alone", alone.Round(100*time.Millisecond))
 	share := percent(int(alone.Milliseconds()), int(whole.Milliseconds()))
 	printRow("`memorize import`", fmt.Sprint(whole.Round(100*time.Millisecond), ", ", share, " of that speed"))
-	inE := func(percentile int) float64 { return float64(searches[(len(searches)-1)*percentile/100]) / float64(e) }
+	at := func(percentile int) string { return brief(searches[(len(searches)-1)*percentile/100]) }
 	printRow(fmt.Sprint(len(searches), " searches during an import: median, 95th percentile, slowest"),
-		fmt.Sprintf("%.1f E, %.1f E, %.0f E", inE(50), inE(95), inE(100)))
+		at(50)+", "+at(95)+", "+at(100))
 
-	s := b.project(10_000).Serve()
-	s.Call("search_memories", sandbox.Object{"query": twentyTokens})
-	clustering := median(1, func(int) { s.Call("merge_knowledge", nil) })
+	s := b.withRecords(b.user(), 10_000).Serve()
+	s.Call("search_memories", sandbox.Object{"query": someQuery})
+	clustering := timed(func() { s.Call("merge_knowledge", nil) })
 	printRow("clustering for `merge_knowledge`", clustering.Round(10*time.Millisecond))
 	var resident []any
 	for i, r := range b.rows("bug-duplicates", "queries") {
@@ -72,7 +71,7 @@ func bulk(b *bench) {
 func searchesDuringImport(u *sandbox.User, records []sandbox.Object) (times []time.Duration) {
 	s := u.Serve()
 	search := func() (notice string) {
-		return s.Call("search_memories", sandbox.Object{"query": twentyTokens}).Get("notice").Str
+		return s.Call("search_memories", sandbox.Object{"query": someQuery}).Get("notice").Str
 	}
 	search()
 	done := make(chan struct{}, 1)

@@ -19,7 +19,7 @@ import (
 // conversations imports real transcripts as one project's, and asks about them.
 func conversations(b *bench) {
 	u := b.user()
-	b.copyTranscripts(u)
+	b.copyTranscripts(u, "")
 	start := time.Now()
 	u.Run("import", "--history")
 	took := time.Since(start)
@@ -68,8 +68,9 @@ func conversations(b *bench) {
 	printRow("import, with embedding", took.Round(time.Second))
 }
 
-// copyTranscripts unpacks them where Claude keeps its own, with the project in u's folder.
-func (b *bench) copyTranscripts(u *sandbox.User) {
+// copyTranscripts unpacks them where Claude keeps its own, with the project in u's folder, and returns their paths.
+// A suffix to their ids makes other conversations of them.
+func (b *bench) copyTranscripts(u *sandbox.User, suffix string) (copies []string) {
 	paths, err := filepath.Glob(filepath.Join(b.eval, "conversations", "transcripts", "*.jsonl.gz"))
 	u.Check(err)
 	for _, path := range paths {
@@ -80,9 +81,12 @@ func (b *bench) copyTranscripts(u *sandbox.User) {
 		text, err := io.ReadAll(unpacked)
 		u.Check(err)
 		f.Close()
-		name := strings.TrimSuffix(filepath.Base(path), ".gz")
-		u.Write("~/.claude/projects/repo/"+name, strings.ReplaceAll(string(text), `"/repo`, `"`+u.Dir))
+		id := strings.TrimSuffix(filepath.Base(path), ".jsonl.gz")
+		to := u.Path("~/.claude/projects/repo/" + id + suffix + ".jsonl")
+		u.Write(to, strings.NewReplacer(`"/repo`, `"`+u.Dir, `"`+id, `"`+id+suffix).Replace(string(text)))
+		copies = append(copies, to)
 	}
+	return copies
 }
 
 func count(rows []gjson.Result, holds func(gjson.Result) bool) (n int) {

@@ -13,7 +13,7 @@ import (
 
 // limits times input that is far too large, with no server running.
 func limits(b *bench) {
-	u := b.project(1000)
+	u := b.withRecords(b.user(), 1000)
 	filler := func(size int) string {
 		return strings.Repeat("panic: index out of range in parser.go line 120 ", size/48)
 	}

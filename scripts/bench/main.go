@@ -27,23 +27,24 @@ var sections = []section{
 	{"tools", tools},
 	{"merges", merges},
 	{"speed", speed},
+	{"history", history},
 	{"viewer", viewer},
 	{"bulk", bulk},
 	{"limits", limits},
 }
 
 type bench struct {
-	binary, eval, kept string
-	cleanups           []func()
+	root, eval string
+	cleanups   []func()
 }
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) < 4 {
+	if len(os.Args) < 3 {
 		log.Fatal("use: scripts/bench.sh EVAL_FOLDER [SECTION]...")
 	}
-	b := &bench{binary: os.Args[1], kept: os.Args[2], eval: os.Args[3]}
-	names := os.Args[4:]
+	b := &bench{root: os.Args[1], eval: os.Args[2]}
+	names := os.Args[3:]
 	for _, name := range names {
 		if !slices.ContainsFunc(sections, func(s section) bool { return s.name == name }) {
 			log.Fatalf("there is no section %q", name)
@@ -82,7 +83,9 @@ func (b *bench) cleanUp() {
 	b.cleanups = nil
 }
 
-func (b *bench) user() *sandbox.User { return sandbox.New(b, b.binary) }
+func (b *bench) user() *sandbox.User {
+	return sandbox.New(b, filepath.Join(b.root, "build", "memorize"))
+}
 
 func (b *bench) rows(set, name string) (rows []gjson.Result) {
 	text, err := os.ReadFile(filepath.Join(b.eval, set, name+".jsonl"))

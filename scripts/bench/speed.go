@@ -14,18 +14,12 @@ import (
 	"memorize/internal/sandbox"
 )
 
-// twentyTokens has that many with the model's two marks.
-const twentyTokens = "how do i read a file line by line and keep only the lines that match a given"
+const someQuery = "how do i read a file line by line and keep only the lines that match a given"
 
-func median(runs int, fn func(i int)) time.Duration {
-	times := make([]time.Duration, runs)
-	for i := range times {
-		start := time.Now()
-		fn(i)
-		times[i] = time.Since(start)
-	}
-	slices.Sort(times)
-	return times[runs/2]
+var guardEvent = sandbox.Object{
+	"hook_event_name": "PreToolUse",
+	"tool_name":       "Write",
+	"tool_input":      sandbox.Object{"file_path": "MEMORY.md"},
 }
 
 func (b *bench) model() *embed.Model {
@@ -34,14 +28,6 @@ func (b *bench) model() *embed.Model {
 		b.Fatalf("%v", err)
 	}
 	return model
-}
-
-func (b *bench) unit(model *embed.Model) time.Duration {
-	return median(200, func(int) {
-		if _, err := model.Embed(twentyTokens); err != nil {
-			b.Fatalf("%v", err)
-		}
-	})
 }
 
 // scale returns the first n of the pairs, which run out at 25,450, and then of the titles.
@@ -57,10 +43,9 @@ func (b *bench) scale(n int) (records []sandbox.Object) {
 	return records
 }
 
-// project returns a user in a copy of a git project with n committed records. The original is kept between runs.
-func (b *bench) project(n int) *sandbox.User {
-	u := b.user()
-	kept := filepath.Join(b.kept, fmt.Sprint(n))
+// withRecords puts u in a copy of a git project with n committed records. The original is kept between runs.
+func (b *bench) withRecords(u *sandbox.User, n int) *sandbox.User {
+	kept := filepath.Join(filepath.Dir(u.Binary), "stores", fmt.Sprint(n))
 	if _, err := os.Stat(kept); err != nil {
 		u.Check(os.RemoveAll(kept + ".partial"))
 		maker := u.In(kept + ".partial")
@@ -76,117 +61,119 @@ func (b *bench) project(n int) *sandbox.User {
 	return u
 }
 
-// table keeps its rows in the order of their first cell.
-type table struct {
-	names []string
-	cells map[string][]any
-}
-
-func (t *table) add(name string, cell any) {
-	if t.cells[name] == nil {
-		t.names = append(t.names, name)
-	}
-	t.cells[name] = append(t.cells[name], cell)
-}
-
+// speed sets today's program against the first release, on stores of three sizes.
 func speed(b *bench) {
-	t := &table{cells: map[string][]any{}}
+	var t table
 	model := b.model()
 	for _, n := range []int{1000, 10_000, 100_000} {
-		b.measure(t, model, n)
+		b.measure(&t, model, n)
 		b.cleanUp()
 	}
-	printHeader("Medians", "1,000 records", "10,000", "100,000")
-	for _, name := range t.names {
-		printRow(append([]any{name}, t.cells[name]...)...)
-	}
+	t.print("Median (times "+sandbox.Release+")", "1,000 records", "10,000", "100,000")
 }
 
 func (b *bench) measure(t *table, model *embed.Model, n int) {
-	u := b.project(n)
+	users := b.users()
+	for _, u := range users {
+		b.withRecords(u, n)
+		u.Prompt("later", "ok")
+	}
 	queries := b.rows("so-scale-qa", "queries")
 	query := func(i int) string { return queries[i%len(queries)].Get("query").Str }
-	info, err := os.Stat(u.Path(".memorize/memorize.db"))
-	u.Check(err)
-	kept := b.approximation(u, model, queries)
-	// The machine's speed drifts, so each figure is set against E just before and after it.
-	units := []time.Duration{b.unit(model)}
-	inE := func(name string, d time.Duration) {
-		units = append(units, b.unit(model))
-		t.add(name, fmt.Sprintf("%.1f E", 2*float64(d)/float64(units[len(units)-1]+units[len(units)-2])))
-	}
+	size := fileSize(users[today], ".memorize/memorize.db")
+	kept := b.approximation(users[today], model, queries)
 
-	guard := sandbox.Object{
-		"hook_event_name": "PreToolUse",
-		"tool_name":       "Write",
-		"tool_input":      sandbox.Object{"file_path": "MEMORY.md"},
-	}
-	inE("guard hook", median(101, func(int) { u.Hook("claude", guard) }))
-	u.Prompt("later", "ok")
-	inE("prompt hook, no server", median(21, func(i int) { u.Prompt("later", query(i)) }))
-	var starts []time.Duration
-	for range 21 {
-		start := time.Now()
-		s := u.Connect(&sdk.CommandTransport{Command: u.Program(u.Binary)}, nil, "2025-11-25")
-		starts = append(starts, time.Since(start))
-		s.Close()
-	}
-	inE("server start to its reply to `initialize`", slices.Sorted(slices.Values(starts))[10])
+	prompt := func(side, i int) { users[side].Prompt("later", query(i)) }
+	t.add("guard hook", ratio(race(201, func(side, _ int) { users[side].Hook("claude", guardEvent) })))
+	t.add("prompt hook, no server", ratio(race(31, prompt)))
+	t.add("server start, to its reply to `initialize`", ratio(inTurn(31, func(side, _ int) time.Duration {
+		return serverStart(users[side])
+	})))
 
-	s := u.Serve()
-	search := func(i int) { s.Call("search_memories", sandbox.Object{"query": query(i)}) }
-	search(0)
-	time.Sleep(2 * time.Second)
-	inE("search over MCP", median(301, search))
-	inE("prompt hook, a server running", median(101, func(i int) { u.Prompt("later", query(i+100)) }))
-	inE("the same on a first prompt", median(51, func(i int) { u.Prompt(fmt.Sprint("first", i), query(i)) }))
-	inE("taking in a pull that adds 10 records", b.pulls(u, search))
-	inE("store over MCP", median(101, func(i int) {
-		s.Call("add_memory", sandbox.Object{"text": fmt.Sprint(i, twentyTokens[3:]), "topic": "csharp"})
-	}))
-	time.Sleep(3 * time.Second)
-	median(51, search)
-	t.add("resident memory of that server", fmt.Sprint(statusMB(s.Cmd.Process.Pid, "VmRSS"), " MB"))
-	before := cpuTicks(s.Cmd.Process.Pid)
+	servers := serve(users)
+	search := func(side, i int) { servers[side].Call("search_memories", sandbox.Object{"query": query(i)}) }
+	t.add("search over MCP", ratio(race(401, search)))
+	t.add("prompt hook, a server running", ratio(race(201, func(side, i int) { prompt(side, i+100) })))
+	t.add("the same on a first prompt", ratio(race(101, func(side, i int) {
+		users[side].Prompt(fmt.Sprint("first", i), query(i))
+	})))
+	t.add("taking in a pull that adds 10 records", ratio(b.pulls(users, search)))
+	t.add("store over MCP", ratio(race(201, func(side, i int) {
+		servers[side].Call("add_memory", sandbox.Object{"text": fmt.Sprint(i, someQuery[3:]), "topic": "csharp"})
+	})))
 	time.Sleep(5 * time.Second)
-	t.add("its CPU time in 5 idle seconds", fmt.Sprint(10*(cpuTicks(s.Cmd.Process.Pid)-before), " ms"))
-	t.add("database size per record", fmt.Sprintf("%.1f KB", float64(info.Size())/1024/float64(n)))
-	t.add("exact top 5 kept", kept)
-	t.add("E", fmt.Sprintf("%.1f ms", slices.Sorted(slices.Values(units))[len(units)/2].Seconds()*1000))
+	race(51, search)
+	pid := servers[today].Cmd.Process.Pid
+	resident := statusMB(pid, "VmRSS")
+	t.add("resident memory of that server", fmt.Sprintf("%d MB (%.2f×)", resident,
+		float64(resident)/float64(statusMB(servers[released].Cmd.Process.Pid, "VmRSS"))))
+	before := cpuTicks(pid)
+	time.Sleep(5 * time.Second)
+	t.add("its CPU time in 5 idle seconds", fmt.Sprint(10*(cpuTicks(pid)-before), " ms"))
+
+	t.add("a fresh clone, until keywords answer", ratio(inTurn(3, func(side, _ int) time.Duration {
+		clone := b.clone(users[side])
+		return timed(func() { clone.Run("search", someQuery) })
+	})))
+	t.add("prompts until its hook answers, with no command run", b.promptsUntilRecall(users[today]))
+	t.add("database size per record", fmt.Sprintf("%.1f KB", float64(size)/1024/float64(n)))
+	t.add("exact top 5 that the approximate search keeps", kept)
+}
+
+func fileSize(u *sandbox.User, path string) int64 {
+	info, err := os.Stat(u.Path(path))
+	u.Check(err)
+	return info.Size()
+}
+
+func serverStart(u *sandbox.User) time.Duration {
+	start := time.Now()
+	s := u.Connect(&sdk.CommandTransport{Command: u.Program(u.Binary)}, nil, "2025-11-25")
+	defer s.Close()
+	return time.Since(start)
+}
+
+// warmServer returns one that has loaded its model.
+func warmServer(u *sandbox.User) *sandbox.Session {
+	s := u.Serve()
+	s.Call("search_memories", sandbox.Object{"query": someQuery})
+	time.Sleep(time.Second)
+	return s
+}
+
+func serve(users both[*sandbox.User]) both[*sandbox.Session] {
+	return both[*sandbox.Session]{warmServer(users[released]), warmServer(users[today])}
+}
+
+// clone returns a teammate of u, who has the same program and no model.
+func (b *bench) clone(u *sandbox.User) *sandbox.User {
+	mate := sandbox.New(b, u.Binary).WithoutModel()
+	mate.Git("clone", "-q", u.Dir, ".")
+	return mate
+}
+
+func (b *bench) promptsUntilRecall(u *sandbox.User) int {
+	clone := b.clone(u)
+	question := b.scale(1)[0]["question"].(string)
+	for prompts := 1; prompts <= 100; prompts++ {
+		if strings.Contains(clone.Prompt("s", question), question) {
+			return prompts
+		}
+	}
+	return -1
 }
 
 // pulls times the first search after each pull.
-func (b *bench) pulls(u *sandbox.User, search func(int)) time.Duration {
-	mate := b.user().WithoutModel()
-	mate.Git("clone", "-q", u.Dir, ".")
-	var times []time.Duration
-	for pull := range 5 {
+func (b *bench) pulls(users both[*sandbox.User], search func(side, i int)) both[time.Duration] {
+	mates := both[*sandbox.User]{b.clone(users[released]), b.clone(users[today])}
+	return inTurn(7, func(side, pull int) time.Duration {
 		var records []sandbox.Object
 		for i := range 10 {
-			records = append(records, sandbox.Object{"text": fmt.Sprint(pull, i, twentyTokens[6:]), "topic": "csharp"})
+			records = append(records, sandbox.Object{"text": fmt.Sprint(pull, i, someQuery[6:]), "topic": "csharp"})
 		}
-		mate.Import(records)
-		mate.Commit()
-		u.Git("pull", "-q", "--ff-only", mate.Dir, "main")
-		times = append(times, median(1, search))
-	}
-	slices.Sort(times)
-	return times[2]
-}
-
-// statusMB and cpuTicks read Linux's /proc, and give 0 elsewhere.
-func statusMB(pid int, field string) (mb int) {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, rest, _ := strings.Cut(string(status), field+":")
-	_, _ = fmt.Sscan(rest, &mb)
-	return mb / 1024
-}
-
-func cpuTicks(pid int) int {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	var user, system int
-	if fields := strings.Fields(string(stat)); len(fields) > 14 {
-		_, _ = fmt.Sscan(fields[13]+" "+fields[14], &user, &system)
-	}
-	return user + system
+		mates[side].Import(records)
+		mates[side].Commit()
+		users[side].Git("pull", "-q", "--ff-only", mates[side].Dir, "main")
+		return timed(func() { search(side, pull) })
+	})
 }

@@ -15,11 +15,11 @@ import (
 
 // viewer times the requests of the page of `memorize ui`.
 func viewer(b *bench) {
-	u := b.project(100_000)
+	u := b.withRecords(b.user(), 100_000)
 	queries := b.rows("so-scale-qa", "queries")
 	call := b.openViewer(u)
 	first := call("list", sandbox.Object{})
-	call("list", sandbox.Object{"query": twentyTokens}) // loads the model
+	call("list", sandbox.Object{"query": someQuery}) // loads the model
 
 	printHeader("Request, with 100,000 records", "Median")
 	measure := func(name, route string, request func(i int) sandbox.Object) {

@@ -1,0 +1,129 @@
+package replica
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+
+	"memorize/internal/project"
+	"memorize/internal/record"
+	"memorize/internal/snapshot"
+	"memorize/store"
+)
+
+// addedAtOnce is how many new records one transaction takes in. A hook that is
+// stopped in the middle of a large clone then leaves the next one less to do.
+const addedAtOnce = 4000
+
+// takeIn makes the database hold the join of the working file, the pending writes, HEAD's file and the shared files.
+func (s *syncing) takeIn() (err error) {
+	s.head, err = s.askGit()
+	if err != nil {
+		return err
+	}
+	work := cmp.Or(s.work, snapshot.New())
+	s.report(work.Problems)
+	exposed := !s.ReadOnly() && project.Sees(s.Database)
+	var missing []*snapshot.Entry
+	addSome := func(tx *store.Tx) error {
+		some := missing[:min(len(missing), addedAtOnce)]
+		missing = missing[len(some):]
+		for _, e := range some {
+			tx.Add(e.Record(), e.Sum())
+		}
+		if len(missing) == 0 {
+			tx.SetMeta("stamp", s.before)
+		}
+		return nil
+	}
+	err = s.DB.WriteContext(s.ctx, func(tx *store.Tx) error {
+		shared, err := s.takeShared(tx)
+		if err != nil {
+			return err
+		}
+		pending, err := s.settle(tx)
+		if err != nil {
+			return err
+		}
+		if exposed {
+			keepNews(tx, s.errExposed().Error())
+		}
+		all := append(layers{work, layerOf(pending)}, shared...)
+		if s.head.file != nil && s.head.file != work {
+			all = slices.Insert(all, 2, s.head.file)
+		}
+		missing, err = join(tx, all, s.head.tracked != "")
+		if err != nil {
+			return err
+		}
+		tx.SetMeta("stamp", "")
+		return addSome(tx)
+	})
+	for err == nil && len(missing) > 0 {
+		err = s.DB.WriteContext(s.ctx, addSome)
+	}
+	return err
+}
+
+// layers are snapshots, of which the first wins a tie.
+type layers []*snapshot.File
+
+// best returns the highest version of an id, or nil.
+func (l layers) best(id string) (top *snapshot.Entry) {
+	for _, layer := range l {
+		if e := layer.Get(id); e != nil && (top == nil || e.Compare(top.Version) > 0) {
+			top = e
+		}
+	}
+	return top
+}
+
+// entries yields the best of each id.
+func (l layers) entries(yield func(*snapshot.Entry) bool) {
+	for _, layer := range l {
+		for e := range layer.Entries() {
+			if l.best(e.ID) == e && !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// join gives each id in the database its highest version among the layers, and returns the entries for other ids.
+// Until a commit has had the file, the database counts as a layer too, so that absence deletes nothing.
+func join(tx *store.Tx, all layers, tracked bool) (missing []*snapshot.Entry, err error) {
+	rows, entries, err := differences(tx.Reader, all.entries)
+	if err != nil {
+		return nil, err
+	}
+	present := map[string]bool{}
+	for _, v := range rows {
+		present[v.ID] = true
+		switch e := all.best(v.ID); {
+		case e == nil && tracked:
+			tx.Withdraw(v.ID)
+		case e != nil && (tracked || e.Compare(v) >= 0):
+			tx.Put(e.Record(), e.Sum())
+		}
+	}
+	return slices.DeleteFunc(entries, func(e *snapshot.Entry) bool { return present[e.ID] }), nil
+}
+
+// differences returns the rows whose line is not among the entries, and the entries whose line no row has.
+func differences(
+	db store.Reader, all iter.Seq[*snapshot.Entry],
+) (rows []record.Version, entries []*snapshot.Entry, err error) {
+	unmatched, err := db.Sums()
+	if err != nil {
+		return nil, nil, err
+	}
+	for e := range all {
+		if !unmatched[e.Sum()] {
+			entries = append(entries, e)
+		}
+		delete(unmatched, e.Sum())
+	}
+	rows, err = db.WithSums(slices.AppendSeq([]int64{}, maps.Keys(unmatched)))
+	return rows, entries, err
+}
