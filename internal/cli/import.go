@@ -226,5 +226,6 @@ func importHistory(c call) error {
 		return errors.Join(append(failures, err)...)
 	}
 	// Keywords find them from here on, and a server goes on with the vectors if this is stopped.
+	c.SpareCore()
 	return errors.Join(append(failures, err, c.Embed(c.ctx))...)
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // Version is the program's version.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 // MaxMessage is the size of the largest protocol message or HTTP body.
 const MaxMessage = 8 << 20

@@ -139,11 +139,11 @@ func (c *call) embedding(s *replica.Store, r *record.Record) (embedding, error) 
 	if err != nil {
 		return embedding{}, err
 	}
-	all, err := vectors.Passages(c.ctx, s, model, r)
-	if err != nil || all[0] == nil {
+	passages, err := vectors.Passages(c.ctx, s, model, r)
+	if err != nil || passages == nil {
 		return embedding{}, cmp.Or(err, c.ctx.Err())
 	}
-	return embedding{model, all[0]}, nil
+	return embedding{model, passages}, nil
 }
 
 // add also removes those of replaced that are in s.

@@ -187,6 +187,9 @@ func (m *Memory) Embed(ctx context.Context) error {
 	})
 }
 
+// SpareCore has embedding leave a core to the user, who need not wait for it.
+func (m *Memory) SpareCore() { m.vectors.SpareCore() }
+
 // personal is the store for all that is not shared with the project.
 func (c *call) personal() *replica.Store { return c.stores[len(c.stores)-1] }
 

@@ -83,6 +83,7 @@ func Open(cfg *config.Config, role Role, progress Progress) *Memory {
 	e.vectors = vectors.New(e.life, embed.Options{Dir: cfg.ModelDir, EnglishOnly: cfg.EnglishOnly}, role, progress)
 	m := &Memory{engine: e, asker: func() recall.Asker { return recall.Asker{User: cfg.User, Projects: e.project()} }}
 	if role.Background {
+		e.vectors.SpareCore()
 		go m.startUp()
 	}
 	return m

@@ -64,12 +64,29 @@ func cut(r *record.Record, texts map[int64]string) []store.Passage {
 	return passages
 }
 
-// Passages returns those of each record. It embeds only the text that neither
-// this store nor the main work tree's has a vector for, on every core. Once
-// ctx ends, the unfinished records get nil.
-func Passages(
-	ctx context.Context, s *replica.Store, model *embed.Model, records ...*record.Record,
-) ([][]store.Passage, error) {
+// A filler makes the vectors of one store.
+type filler struct {
+	store *replica.Store
+	model *embed.Model
+	cores int
+}
+
+func onEveryCore(s *replica.Store, model *embed.Model) filler {
+	return filler{s, model, runtime.GOMAXPROCS(0)}
+}
+
+// Passages returns those of a record, or nil if ctx ends first.
+func Passages(ctx context.Context, s *replica.Store, model *embed.Model, r *record.Record) ([]store.Passage, error) {
+	all, err := onEveryCore(s, model).passages(ctx, []*record.Record{r})
+	if err != nil {
+		return nil, err
+	}
+	return all[0], nil
+}
+
+// passages embeds only the text that neither this store nor the main work
+// tree's has a vector for. Once ctx ends, the unfinished records get nil.
+func (f filler) passages(ctx context.Context, records []*record.Record) ([][]store.Passage, error) {
 	texts := map[int64]string{}
 	all := make([][]store.Passage, len(records))
 	var hashes []int64
@@ -80,13 +97,13 @@ func Passages(
 		}
 	}
 	known := map[int64]record.Vector{}
-	if err := s.DB.KnownVectors(model.ID, hashes, known); err != nil {
+	if err := f.store.DB.KnownVectors(f.model.ID, hashes, known); err != nil {
 		return nil, err
 	}
 	if len(known) < len(texts) {
-		borrow(s.Sibling(), model.ID, hashes, known)
+		borrow(f.store.Sibling(), f.model.ID, hashes, known)
 	}
-	if err := embedAll(ctx, model, hashes, texts, known); err != nil {
+	if err := f.embedAll(ctx, hashes, texts, known); err != nil {
 		return nil, err
 	}
 	for i, passages := range all {
@@ -101,12 +118,12 @@ func Passages(
 }
 
 // embedAll adds to known the texts that it lacks, in the order of hashes.
-func embedAll(
-	ctx context.Context, model *embed.Model, hashes []int64, texts map[int64]string, known map[int64]record.Vector,
+func (f filler) embedAll(
+	ctx context.Context, hashes []int64, texts map[int64]string, known map[int64]record.Vector,
 ) error {
 	made := make([]record.Vector, len(hashes))
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(f.cores)
 	for i, hash := range hashes {
 		s, isWaiting := texts[hash]
 		if !isWaiting || known[hash].Values != nil || ctx.Err() != nil {
@@ -114,7 +131,7 @@ func embedAll(
 		}
 		delete(texts, hash)
 		group.Go(func() (err error) {
-			made[i], err = model.Embed(s)
+			made[i], err = f.model.Embed(s)
 			return err
 		})
 	}
@@ -141,14 +158,19 @@ func borrow(path, model string, hashes []int64, known map[int64]record.Vector) {
 
 // fill embeds the records that lack vectors, until none is left or ctx ends.
 // It leaves the work to another process that is already at it.
-func fill(ctx context.Context, s *replica.Store, model *embed.Model, progress func(records int)) error {
-	lock := flock.New(s.Working() + ".embedding")
+func (e *Embedder) fill(ctx context.Context, f filler, progress func(records int)) error {
+	lock := flock.New(f.store.Working() + ".embedding")
 	if mine, err := lock.TryLock(); !mine {
 		return err
 	}
 	defer lock.Close()
-	for ctx.Err() == nil && !s.Replaced() {
-		done, err := fillBatch(ctx, s, model)
+	if e.sparing.Load() {
+		f.cores = max(f.cores-1, 1)
+	}
+	for ctx.Err() == nil && !f.store.Replaced() {
+		e.oneStore.Lock()
+		done, err := f.batch(ctx)
+		e.oneStore.Unlock()
 		if done == 0 {
 			return err
 		}
@@ -157,13 +179,17 @@ func fill(ctx context.Context, s *replica.Store, model *embed.Model, progress fu
 	return nil
 }
 
-// fillBatch embeds some of the records that lack vectors, and returns how many.
-func fillBatch(ctx context.Context, s *replica.Store, model *embed.Model) (done int, err error) {
-	current, err := s.DB.Model()
-	if err != nil || current != model.ID {
+// SpareCore has long work leave a core to the user, who is not waiting for it.
+func (e *Embedder) SpareCore() { e.sparing.Store(true) }
+
+// batch embeds some of the records that lack vectors, and returns how many.
+func (f filler) batch(ctx context.Context) (done int, err error) {
+	db := f.store.DB
+	current, err := db.Model()
+	if err != nil || current != f.model.ID {
 		return 0, err
 	}
-	rows, err := s.DB.Unembedded(batch)
+	rows, err := db.Unembedded(batch)
 	if err != nil || len(rows) == 0 {
 		return 0, err
 	}
@@ -172,17 +198,17 @@ func fillBatch(ctx context.Context, s *replica.Store, model *embed.Model) (done 
 		records = append(records, &row.Record)
 	}
 	order(ctx, records)
-	passages, err := Passages(ctx, s, model, records...)
+	passages, err := f.passages(ctx, records)
 	if err != nil {
 		return 0, err
 	}
 	// What was made before the time ran out is kept.
 	saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), savePatience(ctx))
 	defer cancel()
-	err = s.DB.WriteContext(saving, func(tx *store.Tx) error {
+	err = db.WriteContext(saving, func(tx *store.Tx) error {
 		for i, r := range records {
 			if passages[i] != nil {
-				tx.SetPassages(model.ID, r, passages[i])
+				tx.SetPassages(f.model.ID, r, passages[i])
 				done++
 			}
 		}

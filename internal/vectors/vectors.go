@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"memorize/embed"
@@ -45,6 +46,8 @@ type Embedder struct {
 	progress Progress
 	options  embed.Options
 	life     context.Context
+	sparing  atomic.Bool
+	oneStore sync.Mutex // stores take turns at being filled, or two would have every core
 
 	mu        sync.Mutex
 	attempt   *attempt
@@ -192,14 +195,14 @@ func (e *Embedder) fillNow(ctx context.Context, s *replica.Store, model *embed.M
 	case err != nil || missing == 0:
 		return 0, err
 	case missing <= few:
-		_, err = fillBatch(ctx, s, model)
+		_, err = onEveryCore(s, model).batch(ctx)
 	case onlyFew:
 		return missing, nil
 	case e.progress.Records == nil:
-		err = fill(ctx, s, model, func(int) {})
+		err = e.fill(ctx, onEveryCore(s, model), func(int) {})
 	default:
 		add, bar := e.progress.Records("embedding", missing)
-		err = fill(ctx, s, model, add)
+		err = e.fill(ctx, onEveryCore(s, model), add)
 		bar.Close()
 	}
 	if err != nil {
@@ -250,5 +253,5 @@ func (e *Embedder) fillAll(r *replica.Replica) error {
 	if err := e.retryWaiting(e.life, s, model); err != nil {
 		return err
 	}
-	return fill(e.life, s, model, func(int) {})
+	return e.fill(e.life, onEveryCore(s, model), func(int) {})
 }
