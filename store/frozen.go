@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 )
 
 // Frozen calls read for each store, which it sees as they all were at one moment. Writers wait only for that moment.
@@ -26,7 +25,7 @@ func Frozen(ctx context.Context, stores []*Store, read func(i int, db Reader) er
 			return err
 		}
 		defer conn.ExecContext(context.Background(), "ROLLBACK") //nolint:errcheck // it wrote nothing
-		readers = append(readers, Reader{connection{ctx, conn}})
+		readers = append(readers, Reader{conn})
 		inner := freeze
 		freeze = func(*Tx) error { return s.WriteContext(ctx, inner) }
 	}
@@ -39,15 +38,6 @@ func Frozen(ctx context.Context, stores []*Store, read func(i int, db Reader) er
 		}
 	}
 	return nil
-}
-
-type connection struct {
-	ctx context.Context
-	*sql.Conn
-}
-
-func (c connection) Query(query string, args ...any) (*sql.Rows, error) {
-	return c.QueryContext(c.ctx, query, args...)
 }
 
 // Everything returns every row, live or not, and the whole history.

@@ -4,13 +4,8 @@ import (
 	"cmp"
 	"database/sql"
 	"encoding/json"
-	"maps"
-	"slices"
-	"strings"
-	"time"
 
 	"memorize/internal/record"
-	"memorize/internal/text"
 )
 
 // Row is a record as the database has it. One that is not live keeps its last text.
@@ -155,123 +150,6 @@ func (r Reader) WithSums(sums []int64) (versions []record.Version, err error) {
 	const query = "SELECT id, rev, attr_rev" + inSnapshot + " AND sum IN (SELECT value FROM json_each(?)) ORDER BY +n"
 	err = r.each(query, []any{asJSON(sums)}, func() { versions = append(versions, v) }, &v.ID, &v.Rev, &v.AttrRev)
 	return versions, err
-}
-
-// Put makes r, which may be a tombstone, the current version of its id.
-func (tx *Tx) Put(r *record.Record, sum int64) {
-	old, err := tx.Get(r.ID)
-	tx.check(err)
-	tx.replace(old, r, sum)
-}
-
-// Add is Put, unless this branch has the id.
-func (tx *Tx) Add(r *record.Record, sum int64) {
-	old, err := tx.Get(r.ID)
-	tx.check(err)
-	if old == nil || !old.Present {
-		tx.replace(old, r, sum)
-	}
-}
-
-func (tx *Tx) replace(old *Row, r *record.Record, sum int64) {
-	if old == nil {
-		old = &Row{N: tx.exec(`INSERT INTO records (id, rev, attr_rev, seen_rev, present, live, sum)
-			VALUES (?, 0, 0, 0, 0, 0, 0)`, r.ID)}
-	}
-	row := &Row{Record: *r, N: old.N, Live: !r.Deleted()}
-	sameText := old.Body() == r.Body() &&
-		slices.Equal(old.SourceQuestions, r.SourceQuestions) &&
-		slices.Equal(old.Sources, r.Sources)
-	unchanged := old.Live && row.Live && sameText && old.Project == r.Project
-	if old.Live && !unchanged {
-		tx.unindex(old)
-	}
-	if !row.Live {
-		tx.exec(`UPDATE records SET rev = ?1, attr_rev = 0, seen_rev = max(seen_rev, ?1), present = 1, live = 0,
-			sum = ?2, died = ?3 WHERE n = ?4`, r.Rev, sum, time.Now().UnixNano(), row.N)
-		return
-	}
-	row.scope = old.scope
-	row.embedded = old.embedded && sameText
-	var terms any // nil keeps the count
-	if !unchanged {
-		terms = tx.index(row)
-	}
-	tx.exec(`UPDATE records SET rev = ?1, seen_rev = max(seen_rev, ?1), present = 1, live = 1, attr_rev = ?,
-		sum = ?, scope = ?, embedded = ?, terms = coalesce(?, terms), indexed = indexed OR ?,
-		created = ?, pinned = ?, cites = ?, replaces = nullif(?, ''),
-		kind = ?, project = ?, topic = ?, attrs = ?, question = ?, text = ? WHERE n = ?`,
-		r.Rev, r.AttrRev, sum, row.scope, row.embedded, terms, !unchanged,
-		PositionOf(r).Created, r.Pinned, len(r.Files) > 0, r.Replaces,
-		string(r.Kind), r.Project, r.Topic, asJSON(r.Attrs), r.Question, r.Text, row.N)
-}
-
-// Withdraw hides an id that the current branch does not have.
-func (tx *Tx) Withdraw(id string) {
-	row, err := tx.Get(id)
-	tx.check(err)
-	if row != nil && row.Live {
-		tx.unindex(row)
-	}
-	tx.exec("UPDATE records SET present = 0, live = 0 WHERE id = ?", id)
-}
-
-// Dismiss takes a record that no branch holds for deleted, on this machine only.
-func (tx *Tx) Dismiss(id string) {
-	tx.exec("UPDATE records SET rev = rev + 1 WHERE id = ? AND NOT present AND rev % 2 = 1", id)
-}
-
-// index makes a row findable, sets its scope, and returns how many terms it has.
-func (tx *Tx) index(row *Row) int {
-	author := ""
-	if row.Kind == record.Session {
-		author = row.Author
-	}
-	tx.check(tx.one(`INSERT INTO scopes (kind, project, author, live) VALUES (?, ?, ?, 1)
-		ON CONFLICT DO UPDATE SET live = live + 1 RETURNING n`,
-		[]any{string(row.Kind), row.Project, author}, &row.scope))
-	tx.exec("INSERT INTO topics (name, live) VALUES (?, 1) ON CONFLICT DO UPDATE SET live = live + 1", row.Topic)
-	for _, source := range slices.Concat(row.Sources, row.SourceQuestions) {
-		tx.exec("INSERT OR IGNORE INTO covers VALUES (?, ?)", source, row.N)
-	}
-	if row.embedded {
-		tx.addSigns("p.record = ?2", row.scope, row.N)
-	}
-	return tx.indexWords(row)
-}
-
-func (tx *Tx) indexWords(row *Row) int {
-	if row.Kind == record.Session {
-		return 0 // indexTurns takes it when the transaction ends
-	}
-	keys := keysOf(row.Body() + "\n" + strings.Join(row.SourceQuestions, "\n"))
-	tx.words[row.N] = strings.Join(keys, " ")
-	return len(keys)
-}
-
-// writeWords comes last, since most other statements make the index write out what it has gathered.
-func (tx *Tx) writeWords() {
-	for _, n := range slices.Sorted(maps.Keys(tx.words)) {
-		tx.exec("INSERT INTO words (docid, terms) VALUES (?, ?)", n, tx.words[n])
-	}
-}
-
-func keysOf(s string) (keys []string) {
-	for _, term := range text.Terms(s) {
-		keys = append(keys, term.Key)
-	}
-	return keys
-}
-
-func (tx *Tx) unindex(row *Row) {
-	tx.exec("UPDATE scopes SET live = live - 1 WHERE n = ?", row.scope)
-	tx.exec("UPDATE topics SET live = live - 1 WHERE name = ?", row.Topic)
-	tx.exec("DELETE FROM words WHERE docid = ?", row.N)
-	delete(tx.words, row.N)
-	tx.exec("DELETE FROM covers WHERE knowledge = ?", row.N)
-	if row.embedded {
-		tx.removeSigns(row.N)
-	}
 }
 
 // Scope is a set of live records that a search treats alike.

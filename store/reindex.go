@@ -58,11 +58,12 @@ func (tx *Tx) reindex() error {
 	}
 	for _, row := range rows {
 		tx.exec("DELETE FROM words WHERE docid = ?", row.N)
-		terms := 0
+		var keys []string
 		if row.Live {
-			terms = tx.indexWords(row)
+			keys = wordsOf(&row.Record)
+			tx.indexWords(row, keys)
 		}
-		tx.exec("UPDATE records SET indexed = 1, terms = ? WHERE n = ?", terms, row.N)
+		tx.exec("UPDATE records SET indexed = 1, terms = ? WHERE n = ?", len(keys), row.N)
 		if row.embedded {
 			tx.mendVectors(row, madeBy == model.DefaultID)
 		}

@@ -31,7 +31,8 @@ func (r Reader) Quoting(question string) ([]*Row, error) {
 // Scrub rewrites the file and empties the log, so that neither keeps what was erased.
 func (s *Store) Scrub() error {
 	ctx := context.Background()
-	if _, err := whenFree(ctx, func() (sql.Result, error) { return s.writer.Exec("VACUUM") }); err != nil {
+	const vacuum = "PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY" // it makes a whole copy
+	if _, err := whenFree(ctx, func() (sql.Result, error) { return s.writer.Exec(vacuum) }); err != nil {
 		return err
 	}
 	busy, err := whenFree(ctx, s.emptyLog)

@@ -48,7 +48,9 @@ type connector struct {
 
 func (c connector) Driver() driver.Driver {
 	return &sqlite3.SQLiteDriver{ConnectHook: func(conn *sqlite3.SQLiteConn) error {
-		return errors.Join(conn.RegisterFunc("covers", record.Covers, true),
+		// Otherwise each statement of a large write keeps its own journal in a temporary file.
+		_, err := conn.Exec("PRAGMA temp_store = MEMORY", nil)
+		return errors.Join(err, conn.RegisterFunc("covers", record.Covers, true),
 			conn.RegisterFunc("fold", strings.ToLower, true))
 	}}
 }
@@ -58,7 +60,7 @@ func (c connector) Connect(context.Context) (driver.Conn, error) {
 		Scheme: "file",
 		Path:   "/" + strings.TrimPrefix(filepath.ToSlash(c.path), "/"),
 		// The driver's default, NORMAL, can lose an acknowledged commit to a power cut.
-		RawQuery: fmt.Sprint("mode=rw&_sync=FULL&_txlock=immediate&_stmt_cache_size=48&_busy_timeout=",
+		RawQuery: fmt.Sprint("mode=rw&_mutex=no&_sync=FULL&_stmt_cache_size=48&_busy_timeout=",
 			c.patience.Milliseconds()),
 	}
 	conn, err := c.Driver().Open(uri.String())

@@ -17,7 +17,7 @@ import (
 // Reader has the queries that work both on a Store and inside a Tx.
 type Reader struct {
 	q interface {
-		Query(query string, args ...any) (*sql.Rows, error)
+		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 	}
 }
 
@@ -25,11 +25,18 @@ type Reader struct {
 // rest and roll back, so the methods that only write return no error.
 type Tx struct {
 	Reader
-	tx      *sql.Tx
+	ctx     context.Context
+	conn    *sql.Conn
 	err     error
 	removed int              // vectors taken out of knn
 	words   map[int64]string // the terms of records, for writeWords
 }
+
+// A large write would read and write most pages many times with SQLite's cache of 2 MB, which is enough at other times.
+const (
+	largeCache = "PRAGMA cache_size = -32000"
+	smallCache = "PRAGMA cache_size = -2000"
+)
 
 // Write runs fn in a transaction, which is on disk when Write returns nil.
 func (s *Store) Write(fn func(*Tx) error) error { return s.WriteContext(context.Background(), fn) }
@@ -41,22 +48,25 @@ func (s *Store) WriteContext(ctx context.Context, fn func(*Tx) error) error {
 		return err
 	}
 	defer conn.Close()
-	begun, err := whenFree(ctx, func() (*sql.Tx, error) { return conn.BeginTx(ctx, nil) })
-	if err != nil {
+	// An sql.Tx would start a goroutine for each query, which takes longer than most of ours.
+	run := func(statement string) (sql.Result, error) { return conn.ExecContext(context.Background(), statement) }
+	if _, err := whenFree(ctx, func() (sql.Result, error) { return run(largeCache + "; BEGIN IMMEDIATE") }); err != nil {
 		return err
 	}
-	defer begun.Rollback()
-	tx := &Tx{Reader: Reader{begun}, tx: begun, words: map[int64]string{}}
+	defer run(smallCache) //nolint:errcheck // it only frees memory
+	defer run("ROLLBACK") //nolint:errcheck // after a commit there is nothing to roll back
+	tx := &Tx{Reader: Reader{conn}, ctx: ctx, conn: conn, words: map[int64]string{}}
 	tx.check(fn(tx))
 	tx.writeWords()
 	tx.indexTurns()
 	if tx.err == nil && tx.removed > 0 {
 		tx.reclaim()
 	}
-	if tx.err != nil {
-		return cmp.Or(ctx.Err(), tx.err)
+	if err := cmp.Or(ctx.Err(), tx.err); err != nil {
+		return err
 	}
-	return begun.Commit()
+	_, err = run("COMMIT")
+	return err
 }
 
 // whenFree tries again for as long as another process has the lock.
@@ -79,10 +89,11 @@ func (tx *Tx) check(err error) { tx.err = cmp.Or(tx.err, err) }
 
 // exec returns the last inserted rowid.
 func (tx *Tx) exec(query string, args ...any) (rowid int64) {
+	tx.check(tx.ctx.Err())
 	if tx.err != nil {
 		return 0
 	}
-	result, err := tx.tx.Exec(query, args...)
+	result, err := tx.conn.ExecContext(context.Background(), query, args...)
 	if err != nil {
 		tx.err = err
 		return 0
@@ -93,7 +104,7 @@ func (tx *Tx) exec(query string, args ...any) (rowid int64) {
 
 // each scans every row into dest, and calls fn for it.
 func (r Reader) each(query string, args []any, fn func(), dest ...any) error {
-	rows, err := r.q.Query(query, args...)
+	rows, err := r.q.QueryContext(context.Background(), query, args...)
 	if err != nil {
 		return err
 	}

@@ -12,9 +12,12 @@ import (
 	"memorize/store"
 )
 
-// addedAtOnce is how many new records one transaction takes in. A hook that is
-// stopped in the middle of a large clone then leaves the next one less to do.
-const addedAtOnce = 4000
+// New records are taken in by parts, so that a hook that is stopped in the middle of a large
+// clone leaves the next one less to do. The parts grow, since each commit rewrites the indexes.
+const (
+	firstPart   = 2000
+	largestPart = 16_000
+)
 
 // takeIn makes the database hold the join of the working file, the pending writes, HEAD's file and the shared files.
 func (s *syncing) takeIn() (err error) {
@@ -26,12 +29,12 @@ func (s *syncing) takeIn() (err error) {
 	s.report(work.Problems)
 	exposed := !s.ReadOnly() && project.Sees(s.Database)
 	var missing []*snapshot.Entry
+	part := firstPart
 	addSome := func(tx *store.Tx) error {
-		some := missing[:min(len(missing), addedAtOnce)]
+		some := missing[:min(len(missing), part)]
+		part = min(2*part, largestPart)
 		missing = missing[len(some):]
-		for _, e := range some {
-			tx.Add(e.Record(), e.Sum())
-		}
+		tx.Add(len(some), func(i int) (*record.Record, int64) { return some[i].Record(), some[i].Sum() })
 		if len(missing) == 0 {
 			tx.SetMeta("stamp", s.before)
 		}

@@ -202,7 +202,7 @@ func (c endingWhen) Err() error {
 func TestALargeSnapshotIsTakenInByParts(t *testing.T) {
 	s := open(t)
 	var records []*record.Record
-	for i := range addedAtOnce + 10 {
+	for i := range firstPart + 10 {
 		r := note(fmt.Sprint("note ", i), record.Attrs{})
 		r.ID = r.TrueID()
 		records = append(records, r)
@@ -215,7 +215,7 @@ func TestALargeSnapshotIsTakenInByParts(t *testing.T) {
 	}
 
 	_, err := s.Refresh(endingWhen{t.Context(), func() bool { return count() > 0 }})
-	if !errors.Is(err, context.Canceled) || count() != addedAtOnce {
+	if !errors.Is(err, context.Canceled) || count() != firstPart {
 		t.Fatalf("%v, with %d records kept", err, count())
 	}
 	again, err := s.Refresh(t.Context())

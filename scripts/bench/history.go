@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,7 +26,8 @@ func history(b *bench) {
 		users[released].Hook("claude", stopEvent(path))
 	}
 	users[released].Run("sync")
-	importWhileAsking(&t, users[today], len(b.copyTranscripts(users[today], "")), questions)
+	b.copyTranscripts(users[today], "")
+	importWhileAsking(&t, users[today], questions)
 
 	against := " (times " + sandbox.Release + ")"
 	t.add("prompt hook, no server"+against, ratio(race(41, prompter(users, questions))))
@@ -77,16 +79,17 @@ func searcher(servers both[*sandbox.Session], questions []gjson.Result) func(sid
 }
 
 // importWhileAsking sends a prompt each second, with no server, for as long as the import runs.
-func importWhileAsking(t *table, u *sandbox.User, conversations int, questions []gjson.Result) {
+func importWhileAsking(t *table, u *sandbox.User, questions []gjson.Result) {
 	cmd := u.Program(u.Binary, "import", "--history")
+	out, err := cmd.StdoutPipe()
+	u.Check(err)
 	start := time.Now()
 	u.Check(cmd.Start())
+	_, err = bufio.NewReader(out).ReadString('\n') // it reports once all is stored, and then embeds
+	u.Check(err)
+	t.add("`import --history`, until keywords find them all", brief(time.Since(start)))
 	done := make(chan error, 1)
 	go func() { done <- cmd.Wait() }()
-	for stored := 0; stored < conversations && len(done) == 0; time.Sleep(200 * time.Millisecond) {
-		stored = int(u.WithoutModel().JSON("stats").Get(`kinds.#(kind=="session").records`).Int())
-	}
-	t.add("`import --history`, until keywords find them all", brief(time.Since(start)))
 	var times []time.Duration
 	for i := 0; len(done) == 0; i++ {
 		times = append(times, timed(func() { u.Prompt("busy", questions[i%len(questions)].Get("prompt").Str) }))
