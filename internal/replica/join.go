@@ -84,9 +84,11 @@ func (l layers) best(id string) (top *snapshot.Entry) {
 
 // entries yields the best of each id.
 func (l layers) entries(yield func(*snapshot.Entry) bool) {
-	for _, layer := range l {
+	for i, layer := range l {
 		for e := range layer.Entries() {
-			if l.best(e.ID) == e && !yield(e) {
+			earlier, later := l[:i].best(e.ID), l[i+1:].best(e.ID)
+			isBest := (earlier == nil || e.Compare(earlier.Version) > 0) && (later == nil || e.Compare(later.Version) >= 0)
+			if isBest && !yield(e) {
 				return
 			}
 		}

@@ -202,7 +202,9 @@ func (p *parser) settle() {
 		byHand[h.entry] = true
 	}
 	p.byID = make(map[string]*Entry, len(p.sections[pairs])+len(p.sections[knowledge])+len(p.sections[deleted]))
+	entries := 0
 	for e := range p.Entries() {
+		entries++
 		if !byHand[e] {
 			p.offer(e)
 		}
@@ -215,7 +217,10 @@ func (p *parser) settle() {
 	for _, h := range p.byHand {
 		p.offer(h.entry)
 	}
-	p.Untidy = p.sweep() || p.Conflict > 0 || len(p.byHand) > 0
+	p.Untidy = entries != len(p.byID) || p.Conflict > 0 || len(p.byHand) > 0
+	if p.Untidy {
+		p.sweep()
+	}
 }
 
 // adopt gives a hand-written line its rev, and deletes the id that it names.
@@ -249,11 +254,9 @@ func (f *File) offer(e *Entry) {
 	}
 }
 
-// sweep drops the entries that lost to another, and reports whether there were any.
-func (f *File) sweep() (dropped bool) {
+// sweep drops the entries that lost to another.
+func (f *File) sweep() {
 	for s, entries := range f.sections {
 		f.sections[s] = slices.DeleteFunc(entries, func(e *Entry) bool { return e.ID != "" && f.byID[e.ID] != e })
-		dropped = dropped || len(f.sections[s]) < len(entries)
 	}
-	return dropped
 }
