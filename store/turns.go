@@ -1,7 +1,7 @@
 package store
 
 import (
-	"strconv"
+	"database/sql"
 	"strings"
 
 	"memorize/internal/record"
@@ -56,6 +56,21 @@ func (tx *Tx) indexTurns() {
 	}
 }
 
+// Vectors calls fn with the vector of each passage of the numbered turns, in order. Each call overwrites the last one's.
+func (r Reader) Vectors(model string, numbers []int64, fn func(n int64, v record.Vector)) error {
+	var n int64
+	var read float64
+	var source int64
+	var packed sql.RawBytes
+	var values []float32
+	const query = `SELECT r.n, p.read, p.source, p.vector FROM json_each(?) j CROSS JOIN records r ON r.n = j.value
+		CROSS JOIN passages p ON p.record = r.n WHERE r.embedded AND ` + modelIs
+	return r.each(query, []any{asJSON(numbers), model}, func() {
+		values = unpackInto(values[:0], packed)
+		fn(n, record.Vector{Values: values, Read: float32(read), Source: record.Source(source)})
+	}, &n, &read, &source, &packed)
+}
+
 // Sayers returns, in order, the pieces of live turns that have a term.
 func (r Reader) Sayers(key string) ([]PieceID, error) { return matching[PieceID](r, "said", key) }
 
@@ -66,7 +81,7 @@ type Turn struct {
 	Pieces       int
 }
 
-// Turns returns those that pass f, by their N.
+// Turns returns those that pass f.
 func (r Reader) Turns(f Filter) ([]Turn, error) {
 	where := "pieces > 0 AND scope IN (SELECT value FROM json_each(?))"
 	args := []any{asJSON(f.Scopes)}
@@ -75,19 +90,17 @@ func (r Reader) Turns(f Filter) ([]Turn, error) {
 		where += " AND record IN (SELECT n FROM records WHERE " + narrow + ")"
 		args = append(args, more...)
 	}
-	var list string
-	query := "SELECT coalesce(group_concat(record || ' ' || pieces || ' ' || conversation), '') FROM turns WHERE "
-	if err := r.one(query+where, args, &list); err != nil || list == "" {
+	var records, pieces, conversations string
+	const query = `SELECT group_concat(record), group_concat(pieces), group_concat(conversation) FROM turns WHERE `
+	err := r.one(query+where+" HAVING count(*) > 0", args, &records, &pieces, &conversations)
+	if err != nil {
 		return nil, err
 	}
-	turns := make([]Turn, 0, strings.Count(list, ",")+1)
-	for item := range strings.SplitSeq(list, ",") {
-		number, rest, _ := strings.Cut(item, " ")
-		pieces, conversation, _ := strings.Cut(rest, " ")
-		t := Turn{Conversation: conversation}
-		t.N, _ = strconv.ParseInt(number, 10, 64)
-		t.Pieces, _ = strconv.Atoi(pieces)
-		turns = append(turns, t)
+	counts := parseList[int64](pieces)
+	turns := make([]Turn, len(counts))
+	for i, n := range parseList[int64](records) {
+		turns[i] = Turn{N: n, Pieces: int(counts[i])}
+		turns[i].Conversation, conversations, _ = strings.Cut(conversations, ",")
 	}
 	return turns, nil
 }

@@ -30,12 +30,29 @@ func packVector(values []float32) []byte {
 }
 
 func unpackVector(packed []byte, read float64, source record.Source) record.Vector {
-	values := make([]float32, len(packed))
-	for i, b := range packed {
-		values[i] = float32(int8(b))
-	}
-	return record.Vector{Values: record.Unit(values), Read: float32(read), Source: source}
+	return record.Vector{Values: unpackInto(nil, packed), Read: float32(read), Source: source}
 }
+
+func unpackInto(values []float32, packed []byte) []float32 {
+	squares := 0
+	for _, b := range packed {
+		squares += int(int8(b)) * int(int8(b))
+	}
+	scale := float32(1 / math.Sqrt(float64(max(squares, 1))))
+	values = slices.Grow(values, len(packed))[:len(packed)]
+	for i, b := range packed {
+		values[i] = byteValues[b] * scale
+	}
+	return values
+}
+
+// byteValues is several times faster than converting each byte.
+var byteValues = func() (values [256]float32) {
+	for b := range values {
+		values[b] = float32(int8(b))
+	}
+	return values
+}()
 
 // Every query for vectors has this condition, so that none can return another model's.
 const modelIs = "(SELECT value FROM meta WHERE key = 'model') = ?"

@@ -120,8 +120,10 @@ func Lift(a, b record.Vector, words float64) float64 {
 }
 
 // Closeness is the cosine of two vectors, on the scale that two of English's have.
-func Closeness(a, b record.Vector) float64 {
-	cosine := a.Cosine(b)
+func Closeness(a, b record.Vector) float64 { return OnOneScale(a.Cosine(b), a, b) }
+
+// OnOneScale is Closeness for a caller who has the cosine.
+func OnOneScale(cosine float64, a, b record.Vector) float64 {
 	switch {
 	case areMapped(a, b):
 		return bothMapped.apply(cosine)

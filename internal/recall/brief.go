@@ -100,7 +100,7 @@ func standsAlone(note string) bool {
 func (s *search) latest(branch string, shown []string) (*Hit, error) {
 	for _, branch := range slices.Compact([]string{branch, ""}) {
 		var ends []*Hit
-		for _, t := range s.turns {
+		for _, t := range s.turnLanes {
 			more, err := s.list(t.lane, store.Filter{Ends: true, Branch: branch}, 2, shown)
 			if err != nil {
 				return nil, err
@@ -144,7 +144,7 @@ func Title(first *record.Record) string {
 // newest takes the last limit records of each lane, and returns them newest first.
 func (s *search) newest(filter store.Filter, limit int, shown []string) (hits []*Hit, err error) {
 	lanes := slices.Clone(s.lanes)
-	for _, t := range s.turns {
+	for _, t := range s.turnLanes {
 		lanes = append(lanes, t.lane)
 	}
 	for _, l := range lanes {

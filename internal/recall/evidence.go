@@ -3,6 +3,7 @@ package recall
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"memorize/internal/model"
@@ -20,15 +21,22 @@ const (
 )
 
 // evidence is 1 where it is just enough.
-func (t *turnSearch) evidence(matches []*match) float64 {
+func (t *turnSearch) evidence(all []*match) (float64, error) {
+	var matches, agents []*match
+	for next := range slices.Chunk(all, 2*evidencePieces) {
+		next, err := read(t.db, next)
+		if err != nil {
+			return 0, err
+		}
+		matches = append(matches, next...)
+		agents = append(agents, slices.DeleteFunc(next, func(m *match) bool { return m.User })...)
+		if len(agents) >= evidencePieces {
+			break
+		}
+	}
 	shared := make([]bool, len(t.sayers))
 	closeness := 0.0
-	taken := 0
-	for _, m := range matches {
-		if m.User || taken == evidencePieces {
-			continue
-		}
-		taken++
+	for _, m := range agents[:min(len(agents), evidencePieces)] {
 		closeness = max(closeness, m.closeness)
 		for term := range shared {
 			shared[term] = shared[term] || t.has(m, term)
@@ -49,7 +57,7 @@ func (t *turnSearch) evidence(matches []*match) float64 {
 	}
 	// Among a handful of pieces, little is shared by chance.
 	enough := enoughEvidence * float64(t.pieces+10) / float64(t.pieces+15)
-	return words * math.Pow(min(closeness/model.Evidence, 1), 3) / enough
+	return words * math.Pow(min(closeness/model.Evidence, 1), 3) / enough, nil
 }
 
 // isScrap is for the numbers of a list and the parts of a hash, which are everywhere.
@@ -57,12 +65,16 @@ func isScrap(key string) bool { return len(key) < 3 }
 
 // subjectness is above 1 for a word that fills the conversations that it is in, as a subject's do,
 // and near 0 for one that is in the user's requests wherever it occurs, as "commit" is.
-func (t *turnSearch) subjectness(sayers []store.PieceID) float64 {
+func (t *turnWords) subjectness(sayers []store.PieceID) float64 {
 	having := map[*stretch]bool{}
 	asking := map[*stretch]bool{}
+	var last *stretch
 	for _, id := range sayers {
-		conversation := t.turns[id.Record()].conversation
-		having[conversation] = true
+		conversation := t.turn(id.Record()).conversation
+		if conversation != last {
+			having[conversation] = true
+			last = conversation
+		}
 		if id.User() && id.Index() == 0 {
 			asking[conversation] = true
 		}

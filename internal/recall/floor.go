@@ -78,6 +78,7 @@ func Unasked(stores []Store, q Query, shown []string, limit int, explain bool) (
 	if err != nil {
 		return nil, err
 	}
+	s.isUnasked = true
 	if !explain {
 		s.worthLoading = func(h *Hit) bool { return belowFloor(h) == "" }
 	}

@@ -2,6 +2,7 @@ package recall
 
 import (
 	"cmp"
+	"container/heap"
 	"math"
 	"slices"
 
@@ -77,22 +78,23 @@ func (k *keywords) best(db *store.Store, l lane, want int) ([]int64, error) {
 			sums[n] += float32(k.weights[j])
 		}
 	}
-	order := func(a, b int64) int { return cmp.Or(cmp.Compare(sums[b], sums[a]), cmp.Compare(b, a)) }
-	slices.SortFunc(numbers, order)
+	ranked := make(ranking, len(numbers))
+	for i, n := range numbers {
+		ranked[i] = scored{n, float64(sums[n])}
+	}
+	heap.Init(&ranked)
 	if l.filter.Scopes == nil && !l.filter.IsNarrow() {
-		return numbers[:min(len(numbers), want)], nil
+		return ranked.take(want), nil
 	}
 	var best []int64
-	for page := 2 * want; len(best) < want && len(numbers) > 0; page *= 4 {
-		page = min(page, len(numbers))
-		passing, err := db.Passing(numbers[:page], l.filter)
+	for size := 2 * want; len(best) < want && len(ranked) > 0; size *= 4 {
+		passing, err := db.Passing(ranked.take(size), l.filter)
 		if err != nil {
 			return nil, err
 		}
 		best = append(best, passing...)
-		numbers = numbers[page:]
 	}
-	slices.SortFunc(best, order)
+	slices.SortFunc(best, func(a, b int64) int { return cmp.Or(cmp.Compare(sums[b], sums[a]), cmp.Compare(b, a)) })
 	return best[:min(len(best), want)], nil
 }
 

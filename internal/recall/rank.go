@@ -58,12 +58,13 @@ const (
 
 type search struct {
 	Query
-	stores []Store
-	lanes  []lane
-	turns  []*turnSearch           // the lanes of conversations
-	scopes []map[int64]store.Scope // by store
-	keys   keywords
-	vector record.Vector
+	stores    []Store
+	lanes     []lane
+	turnLanes []*turnSearch
+	scopes    []map[int64]store.Scope // by store
+	keys      keywords
+	vector    record.Vector
+	isUnasked bool
 	// worthLoading, if set, passes over hits by their scores alone.
 	worthLoading func(*Hit) bool
 }
@@ -99,7 +100,7 @@ func newSearch(stores []Store, q Query, laneOf func(Store, store.Scope) laneKind
 			switch {
 			case len(lanes[kind]) == 0:
 			case kind == turnLane:
-				s.turns = append(s.turns, &turnSearch{search: s, lane: l, db: src.DB})
+				s.turnLanes = append(s.turnLanes, newTurnSearch(s, l))
 			case len(lanes[kind]) == len(scopes):
 				l.filter.Scopes = nil
 				fallthrough
@@ -113,7 +114,7 @@ func newSearch(stores []Store, q Query, laneOf func(Store, store.Scope) laneKind
 
 // rank takes candidates from both indexes, and scores each in full.
 func (s *search) rank() ([]*Hit, error) {
-	if len(s.lanes)+len(s.turns) == 0 {
+	if len(s.lanes)+len(s.turnLanes) == 0 {
 		return nil, nil
 	}
 	var hits []*Hit
@@ -136,8 +137,8 @@ func (s *search) rank() ([]*Hit, error) {
 	}
 	// The keywords are done while the model runs.
 	var byWords errgroup.Group
-	for _, t := range s.turns {
-		byWords.Go(t.lookUp)
+	for _, t := range s.turnLanes {
+		byWords.Go(t.lookedUp)
 	}
 	byWords.Go(func() error {
 		if len(s.lanes) == 0 {
@@ -158,6 +159,10 @@ func (s *search) rank() ([]*Hit, error) {
 		return nil
 	})
 	near, err := s.nearest()
+	var talks []*Hit
+	if err == nil {
+		talks, err = s.rankTurns()
+	}
 	if err := cmp.Or(byWords.Wait(), err); err != nil {
 		return nil, err
 	}
@@ -170,13 +175,7 @@ func (s *search) rank() ([]*Hit, error) {
 	for _, h := range hits {
 		s.score(h, favour)
 	}
-	for _, t := range s.turns {
-		more, err := t.rank()
-		if err != nil {
-			return nil, err
-		}
-		hits = append(hits, more...)
-	}
+	hits = append(hits, talks...)
 	slices.SortFunc(hits, func(a, b *Hit) int {
 		return cmp.Or(
 			cmp.Compare(b.Score, a.Score),
@@ -184,6 +183,17 @@ func (s *search) rank() ([]*Hit, error) {
 			cmp.Compare(b.candidate.N, a.candidate.N),
 		)
 	})
+	return hits, nil
+}
+
+func (s *search) rankTurns() (hits []*Hit, err error) {
+	for _, t := range s.turnLanes {
+		more, err := t.rank()
+		if err != nil {
+			return nil, err
+		}
+		hits = append(hits, more...)
+	}
 	return hits, nil
 }
 
@@ -228,7 +238,7 @@ func (s *search) score(h *Hit, favour []text.Term) {
 	for _, p := range h.candidate.Passages {
 		cosine := s.vector.Cosine(p.Vector)
 		read := float64(min(s.vector.Read, p.Vector.Read))
-		closeness := read*model.Closeness(s.vector, p.Vector) + (1-read)*byWords
+		closeness := read*model.OnOneScale(cosine, s.vector, p.Vector) + (1-read)*byWords
 		switch {
 		case p.Question:
 			question = closeness
@@ -281,7 +291,7 @@ func (s *search) each(more func(*Hit) bool) error {
 		}
 		h := hits[i]
 		db := s.stores[h.Store].DB
-		row, err := db.At(h.candidate.N)
+		row, err := h.load(db)
 		if err != nil {
 			return err
 		}
@@ -305,11 +315,6 @@ func (s *search) each(more func(*Hit) bool) error {
 		if given[name] {
 			continue
 		}
-		if h.talk != nil {
-			if h.talk.following, err = db.TurnsAfter(row.N, followingTurns); err != nil {
-				return err
-			}
-		}
 		given[name] = true
 		h.Record = row.Record
 		h.Shared = s.stores[h.Store].Owner != ""
@@ -319,4 +324,11 @@ func (s *search) each(more func(*Hit) bool) error {
 		}
 	}
 	return nil
+}
+
+func (h *Hit) load(db *store.Store) (*store.Row, error) {
+	if h.talk != nil {
+		return h.talk.load(db)
+	}
+	return db.At(h.candidate.N)
 }

@@ -3,8 +3,10 @@ package recall
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"memorize/internal/model"
+	"memorize/internal/record"
 	"memorize/internal/text"
 	"memorize/store"
 )
@@ -22,151 +24,63 @@ type turnSearch struct {
 	*search
 	lane
 	db *store.Store
-
-	turns         map[int64]*turn
-	conversations map[string]*stretch
-	pieces        int
-	sayers        [][]store.PieceID // by term
-	weights       []float64         // by term
-	// known and all sum the weights of the terms that some piece has, and of every term.
-	known, all float64
+	// lookedUp sets the two below, once.
+	lookedUp func() error
+	*turnWords
+	byKeywords []int64
 }
 
-// A stretch is a turn or a conversation, as BM25 sees it: its length is in pieces, and so is a term's frequency.
-type stretch struct {
-	pieces, frequency int
-	words             float64 // its BM25, over the weight of the query
+func newTurnSearch(s *search, l lane) *turnSearch {
+	t := &turnSearch{search: s, lane: l, db: s.stores[l.store].DB}
+	t.lookedUp = sync.OnceValue(t.lookUp)
+	return t
 }
 
-type turn struct {
-	stretch
-	n            int64
-	conversation *stretch
-	held         []float64 // by piece, the weight of the query's terms that it has
-}
-
-// A match is a piece of a turn, with its score.
+// A match is a piece of a turn, with its score. Most are never shown, so read sets Piece and row later.
 type match struct {
-	text.Piece
-	id                       store.PieceID
-	row                      *store.Row
+	turn                     *turn
+	index                    int
+	created                  int64
 	cosine, closeness, score float64
+
+	text.Piece
+	row *store.Row
 }
 
 func (m *match) text() string { return m.row.Text[m.Start:m.Stop] }
 
-// lookUp scores every turn by its words.
 func (t *turnSearch) lookUp() error {
-	all, err := t.db.Turns(t.filter)
+	rows, err := t.db.Turns(t.filter)
 	if err != nil {
 		return err
 	}
-	t.turns = make(map[int64]*turn, len(all))
-	t.conversations = map[string]*stretch{}
-	for _, row := range all {
-		if row.Conversation == t.Own {
-			continue
-		}
-		conversation := t.conversations[row.Conversation]
-		if conversation == nil {
-			conversation = &stretch{}
-			t.conversations[row.Conversation] = conversation
-		}
-		conversation.pieces += row.Pieces
-		t.pieces += row.Pieces
-		t.turns[row.N] = &turn{stretch: stretch{pieces: row.Pieces}, n: row.N, conversation: conversation}
-	}
+	t.turnWords = newTurnWords(rows, t.Own)
 	for _, term := range t.keys.terms {
 		sayers, err := t.db.Sayers(term.Key)
 		if err != nil {
 			return err
 		}
-		t.weigh(term, slices.DeleteFunc(sayers, func(id store.PieceID) bool {
-			turn := t.turns[id.Record()]
-			return turn == nil || id.Index() >= turn.pieces
-		}))
+		t.weigh(term, sayers)
 	}
+	t.byKeywords = t.best(t.Depth)
 	return nil
 }
 
-func (t *turnSearch) weigh(term text.Term, sayers []store.PieceID) {
-	w := weight(len(sayers), t.pieces) * term.Worth()
-	t.sayers = append(t.sayers, sayers)
-	t.weights = append(t.weights, w)
-	t.all += w
-	if len(sayers) > 0 {
-		t.known += w
-	}
-	var turns []*turn
-	for _, id := range sayers {
-		turn := t.turns[id.Record()]
-		if turn.held == nil {
-			turn.held = make([]float64, turn.pieces)
-		}
-		if turn.frequency == 0 {
-			turns = append(turns, turn)
-		}
-		turn.held[id.Index()] += w
-		turn.frequency++
-		turn.conversation.frequency++
-	}
-	for _, turn := range turns {
-		turn.count(w, t.pieces, len(t.turns))
-		turn.conversation.count(w, t.pieces, len(t.conversations))
-	}
-}
-
-// count adds a term's part to the BM25 of one of so many stretches, once.
-func (s *stretch) count(weight float64, pieces, stretches int) {
-	const k1, b = 1.2, 0.75
-	frequency := float64(s.frequency)
-	length := float64(s.pieces) * float64(stretches) / float64(pieces)
-	s.words += weight * frequency * (k1 + 1) / (frequency + k1*(1-b+b*length))
-	s.frequency = 0
-}
-
-// byWords is all of a piece's score but its closeness.
-func (t *turnSearch) byWords(turn *turn, held float64) float64 {
-	if t.known == 0 {
-		return 0
-	}
-	return (keywordWeight*held + turnWeight*turn.words + conversationWeight*turn.conversation.words) / t.known
-}
-
-// spread returns the first turns among numbers, up to want, with only a few from each conversation.
-func (t *turnSearch) spread(numbers []int64, want int) (kept []int64) {
-	taken := map[*stretch]int{}
-	for _, n := range numbers {
-		if len(kept) == want {
-			break
-		}
-		if turn := t.turns[n]; turn != nil && taken[turn.conversation] < turnsEach && !slices.Contains(kept, n) {
-			taken[turn.conversation]++
-			kept = append(kept, n)
-		}
-	}
-	return kept
-}
-
 func (t *turnSearch) candidates() ([]int64, error) {
-	var numbers []int64
-	scores := map[int64]float64{}
-	for n, turn := range t.turns {
-		if turn.held != nil {
-			numbers = append(numbers, n)
-			scores[n] = t.byWords(turn, slices.Max(turn.held))
-		}
-	}
-	slices.SortFunc(numbers, func(a, b int64) int {
-		return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(b, a))
-	})
-	numbers = t.spread(numbers, t.Depth)
-	if t.vector.Read <= 0 || len(t.turns) == 0 {
-		return numbers, nil
-	}
 	want := t.Depth / 2
-	near, err := t.near(t.lane, 2*t.Depth, func(near []int64) bool { return len(t.spread(near, want)) == want })
-	return slices.Compact(slices.Sorted(slices.Values(append(numbers, t.spread(near, want)...)))), err
+	var near []int64
+	var err error
+	if t.vector.Read > 0 {
+		near, err = t.near(t.lane, 2*t.Depth, func(near []int64) bool {
+			return t.lookedUp() != nil || len(t.turns) == 0 || len(t.spread(near, want)) == want
+		})
+	}
+	if err := cmp.Or(t.lookedUp(), err); err != nil {
+		return nil, err
+	}
+	numbers := slices.Concat(t.byKeywords, t.spread(near, want))
+	slices.Sort(numbers)
+	return slices.Compact(numbers), nil
 }
 
 // rank returns a hit for each conversation, which is its best turn.
@@ -175,34 +89,44 @@ func (t *turnSearch) rank() ([]*Hit, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := t.db.Among(numbers)
+	likenesses := map[int64][]likeness{}
+	err = t.db.Vectors(t.Model, numbers, func(n int64, v record.Vector) {
+		likenesses[n] = append(likenesses[n], t.likeness(v))
+	})
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := t.db.Candidates(t.Model, numbers)
+	loaded, err := t.db.Candidates("", numbers)
 	if err != nil {
 		return nil, err
 	}
 	candidates := map[int64]store.Candidate{}
+	var matches []*match
 	for _, c := range loaded {
 		candidates[c.N] = c
+		matches = append(matches, t.match(c, likenesses[c.N])...)
 	}
-	var matches []*match
-	for _, row := range rows {
-		matches = append(matches, t.match(row, candidates[row.N].Passages)...)
-	}
-	slices.SortStableFunc(matches, func(a, b *match) int {
-		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.row.Created, a.row.Created))
+	slices.SortFunc(matches, func(a, b *match) int {
+		if a.score != b.score {
+			return cmp.Compare(b.score, a.score)
+		}
+		return cmp.Or(cmp.Compare(b.created, a.created), cmp.Compare(a.turn.n, b.turn.n), a.index-b.index)
 	})
+	evidence := 0.0
+	if t.isUnasked {
+		evidence, err = t.evidence(matches)
+		if err != nil {
+			return nil, err
+		}
+	}
 
 	var hits []*Hit
-	evidence := t.evidence(matches)
 	talks := map[*stretch]*talk{}
 	for _, m := range matches {
-		conversation := t.turns[m.row.N].conversation
+		conversation := m.turn.conversation
 		if talks[conversation] == nil {
 			talks[conversation] = &talk{evidence: evidence, best: matches[0].score}
-			hits = append(hits, t.hit(m, candidates[m.row.N], talks[conversation]))
+			hits = append(hits, t.hit(m, candidates[m.turn.n], talks[conversation]))
 		}
 		talks[conversation].matches = append(talks[conversation].matches, m)
 	}
@@ -229,29 +153,67 @@ func (t *turnSearch) hit(best *match, c store.Candidate, talk *talk) *Hit {
 	return h
 }
 
-func (t *turnSearch) has(m *match, term int) bool {
-	_, has := slices.BinarySearch(t.sayers[term], m.id)
-	return has
+// A likeness is that of a passage to the query. read is how far it counts.
+type likeness struct{ cosine, closeness, read float64 }
+
+func (t *turnSearch) likeness(passage record.Vector) likeness {
+	cosine := t.vector.Cosine(passage)
+	return likeness{cosine, model.OnOneScale(cosine, t.vector, passage), float64(min(t.vector.Read, passage.Read))}
 }
 
-// match scores the pieces of a turn. One that the first release embedded has longer passages, which each cover several.
-func (t *turnSearch) match(row *store.Row, passages []store.Passage) (matches []*match) {
-	turn := t.turns[row.N]
-	for i, piece := range text.Pieces(row.Text) {
-		m := &match{Piece: piece, id: store.NewPieceID(row.N, i, piece.User), row: row}
-		held := 0.0
-		if i < len(turn.held) {
-			held = turn.held[i]
-		}
-		m.closeness = closenessOf(held / (t.all + spareWords*weight(1, t.pieces)))
-		middle := (piece.Start + piece.Stop) / 2
-		if at := slices.IndexFunc(passages, func(p store.Passage) bool { return p.Span.Stop > middle }); at >= 0 {
-			m.cosine = t.vector.Cosine(passages[at].Vector)
-			read := float64(min(t.vector.Read, passages[at].Vector.Read))
-			m.closeness = read*model.Closeness(t.vector, passages[at].Vector) + (1-read)*m.closeness
+// match scores the pieces of a turn. One that the first release embedded has fewer passages, which each cover several.
+func (t *turnSearch) match(c store.Candidate, passages []likeness) []*match {
+	turn := t.turn(c.N)
+	rareWord := weight(1, t.pieces)
+	matches := make([]*match, turn.pieces)
+	for i, held := range turn.held {
+		m := &match{turn: turn, index: i, created: c.Created}
+		m.closeness = closenessOf(held / (t.all + spareWords*rareWord))
+		if len(passages) > 0 {
+			p := passages[(2*i+1)*len(passages)/(2*turn.pieces)]
+			m.cosine = p.cosine
+			m.closeness = p.read*p.closeness + (1-p.read)*m.closeness
 		}
 		m.score = m.closeness + t.byWords(turn, held)
-		matches = append(matches, m)
+		matches[i] = m
 	}
 	return matches
+}
+
+// read gives matches their text, and returns those that are still there.
+func read(db *store.Store, matches []*match) ([]*match, error) {
+	var numbers []int64
+	for _, m := range matches {
+		if !slices.Contains(numbers, m.turn.n) {
+			numbers = append(numbers, m.turn.n)
+		}
+	}
+	rows, err := db.Among(numbers)
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range matches {
+		m.row = nil
+	}
+	for _, row := range rows {
+		pieces := text.Pieces(row.Text)
+		for _, m := range matches {
+			if m.turn.n == row.N && m.index < len(pieces) {
+				m.Piece = pieces[m.index]
+				m.row = row
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(matches), func(m *match) bool { return m.row == nil }), nil
+}
+
+// load reads what t has to quote from, and returns its best turn, or nil if that has gone.
+func (t *talk) load(db *store.Store) (*store.Row, error) {
+	matches, err := read(db, t.matches)
+	if err != nil || t.matches[0].row == nil {
+		return nil, err
+	}
+	t.matches = matches
+	t.following, err = db.TurnsAfter(matches[0].row.N, followingTurns)
+	return matches[0].row, err
 }

@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -10,14 +11,15 @@ import (
 )
 
 func TestAWordOfASubjectOutweighsOneThatUsersAlwaysSay(t *testing.T) {
-	s := &turnSearch{turns: map[int64]*turn{}}
+	var turns []store.Turn
 	var habit, scattered, subject []store.PieceID
 	for n := range int64(20) {
-		s.turns[n] = &turn{conversation: &stretch{}}
+		turns = append(turns, store.Turn{N: n, Conversation: fmt.Sprint(n), Pieces: 20})
 		habit = append(habit, store.NewPieceID(n, 0, true))
 		scattered = append(scattered, store.NewPieceID(n, 1, false))
 		subject = append(subject, store.NewPieceID(0, int(n), n == 0))
 	}
+	s := newTurnWords(turns, "")
 	if a, b, c := s.subjectness(habit), s.subjectness(scattered), s.subjectness(subject); a > 0.05 || b != 1 || c < 2 {
 		t.Errorf("a habit has %v, a scattered word %v, and a subject %v", a, b, c)
 	}

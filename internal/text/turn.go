@@ -2,6 +2,7 @@ package text
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -102,7 +103,7 @@ func nextLine(s string) (length, letters int) {
 		switch {
 		case r == '\n':
 			return i + 1, letters
-		case r == ' ' && strings.ContainsRune(".!?", last), strings.ContainsRune("。！？", r):
+		case r == ' ' && (last == '.' || last == '!' || last == '?'), r == '。', r == '！', r == '？':
 			sentence.length, sentence.letters = i+utf8.RuneLen(r), letters
 		case r == ' ':
 			word.length, word.letters = i+1, letters
@@ -121,7 +122,9 @@ func nextLine(s string) (length, letters int) {
 	return len(s), letters
 }
 
-func isWritten(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+func isWritten(r rune) bool { return 'a' <= r && r <= 'z' || isLetterOrDigit(r) }
+
+func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // Plain drops what costs bytes and says nothing: drawn boxes, rules, fences, bold marks, padding and empty lines.
 func Plain(s string) string {
@@ -181,7 +184,13 @@ var patter = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)(^|[.!] )(?:` + plan + `|` + praise + `)+`)
 })
 
+// Every match of patter has one of these, which are much faster to look for.
+var patterMarks = []string{"et me ", "et's ", "You're ", "Good ", "Great", "Perfect", "Excellent"}
+
 // WithoutPatter drops the sentences in which an agent says what it does next, or praises the user.
 func WithoutPatter(s string) string {
-	return strings.TrimSpace(strings.ReplaceAll(patter().ReplaceAllString(s, "$1"), "\n\n", "\n"))
+	if slices.ContainsFunc(patterMarks, func(mark string) bool { return strings.Contains(s, mark) }) {
+		s = patter().ReplaceAllString(s, "$1")
+	}
+	return strings.TrimSpace(strings.ReplaceAll(s, "\n\n", "\n"))
 }
