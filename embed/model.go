@@ -41,7 +41,7 @@ const maxTextBytes = 16 << 10
 type Options struct {
 	Dir         string // or "" for the default model
 	EnglishOnly bool
-	// FewTexts has the second model load a third faster, and run a third slower.
+	// FewTexts has a model load a third faster, and run a third slower.
 	FewTexts bool
 	// Missing, if set, is called when a text needs the second model and the cache lacks it. It may fetch that.
 	Missing func()
@@ -70,7 +70,7 @@ func LoadFor(o Options, texts ...string) (*Model, error) {
 	m := &Model{ID: record.Hash(weights, record.Hash(tokenizer)), options: o}
 	m.embed = m.route
 	m.first = sync.OnceValues(func() (*encoder, error) {
-		var e encoder
+		e := encoder{unpacked: o.FewTexts}
 		var tokenizing errgroup.Group
 		tokenizing.Go(func() (err error) {
 			e.tokenizer, err = parseTokenizer(tokenizer)

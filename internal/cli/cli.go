@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -29,6 +30,7 @@ func Run(args []string, hookDeadline time.Duration) int {
 	line := split(app, args)
 	if line.command == "hook" && !line.wantsHelp() {
 		signal.Ignore(syscall.SIGPIPE)
+		debug.SetGCPercent(400) // most hooks then end before the first collection
 		hooks.RunWithin(hookDeadline, append(line.flags, line.args...), os.Stdin, os.Stdout)
 		return 0
 	}
