@@ -28,9 +28,7 @@ func (e *encoder) open(path string, isDefault bool) error {
 	if isDefault {
 		e.inputs = model.English.Inputs
 		e.output = model.English.Output
-		write := func(dir string) error { return e.optimise(path, dir) }
-		dir, err := preparation{of: model.English, write: write}.ready()
-		if err == nil && e.openPrepared(dir) == nil {
+		if e.openDefault(path) == nil {
 			return nil
 		}
 	}

@@ -59,6 +59,9 @@ func LoadFor(o Options, texts ...string) (*Model, error) {
 	if err := checkIntact(path); err != nil {
 		return nil, err
 	}
+	if len(texts) > 0 {
+		go startRuntime() //nolint:errcheck // it takes the longest, and the encoder gets its error again
+	}
 	weights, err := checksum(path)
 	if err != nil {
 		return nil, err

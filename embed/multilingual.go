@@ -117,7 +117,7 @@ func (e *encoder) openWithTable(weights *os.File) error {
 	}
 	e.table = &table{weights, int64(binary.LittleEndian.Uint64(packed))}
 	e.tokenizer, err = unpackUnigram(packed[8:])
-	return cmp.Or(err, e.openPrepared(dir))
+	return cmp.Or(err, e.openPrepared(filepath.Join(dir, preparedGraph)))
 }
 
 // prepareWithTable writes the graph, and a file with the table's place and the tokenizer.
@@ -131,7 +131,7 @@ func (e *encoder) prepareWithTable(weights *os.File, dir string) error {
 	if err := files.Replace(source, 0o644, graph); err != nil {
 		return err
 	}
-	if err := cmp.Or(e.optimise(source, dir), os.Remove(source)); err != nil {
+	if err := cmp.Or(e.optimise(source, filepath.Join(dir, preparedGraph)), os.Remove(source)); err != nil {
 		return err
 	}
 	text, err := files.ReadText(cachedFile(model.Multilingual, model.Multilingual.Tokenizer), maxTokenizerBytes)

@@ -20,6 +20,8 @@ import (
 const (
 	preparedGraph   = "model.onnx"
 	preparedWeights = "weights.bin"
+	// preparedWhole has both in the runtime's own format. That loads faster still, but a server would hold 12 MB more.
+	preparedWhole = "model.ort"
 )
 
 func preparedRoot() string { return cached("prepared") }
@@ -95,13 +97,13 @@ func (p preparation) make(dir string) error {
 	return os.Rename(partial, dir)
 }
 
-// optimise writes the graph and the weights of the model at path into dir.
-func (e *encoder) optimise(path, dir string) error {
+// optimise writes the model at path to another file, whose name says in which format.
+func (e *encoder) optimise(path, to string) error {
 	err := e.openSession(path, func(o *ort.SessionOptions) error {
 		return errors.Join(
 			// The next level is for one processor.
 			o.SetGraphOptimizationLevel(ort.GraphOptimizationLevelEnableExtended),
-			o.SetOptimizedModelFilePath(filepath.Join(dir, preparedGraph)),
+			o.SetOptimizedModelFilePath(to),
 			o.AddSessionConfigEntry("session.optimized_model_external_initializers_file_name", preparedWeights),
 		)
 	})
@@ -111,17 +113,39 @@ func (e *encoder) optimise(path, dir string) error {
 	return e.session.Destroy()
 }
 
-func (e *encoder) openPrepared(dir string) error {
-	err := e.openSession(filepath.Join(dir, preparedGraph), func(o *ort.SessionOptions) error {
+func (e *encoder) openPrepared(path string) error {
+	err := e.openSession(path, func(o *ort.SessionOptions) error {
 		if e.unpacked {
 			if err := o.AddSessionConfigEntry("session.disable_prepacking", "1"); err != nil {
 				return err
 			}
 		}
-		return o.SetGraphOptimizationLevel(ort.GraphOptimizationLevelDisableAll)
+		return errors.Join(
+			o.AddSessionConfigEntry("session.use_memory_mapped_ort_model", "1"),
+			o.AddSessionConfigEntry("session.use_ort_model_bytes_for_initializers", "1"),
+			o.SetGraphOptimizationLevel(ort.GraphOptimizationLevelDisableAll),
+		)
 	})
 	if err != nil {
-		os.RemoveAll(dir)
+		os.RemoveAll(filepath.Dir(path))
 	}
 	return err
+}
+
+// openDefault prepares the English model if need be, and opens that copy.
+func (e *encoder) openDefault(path string) error {
+	write := func(dir string) error {
+		if err := e.optimise(path, filepath.Join(dir, preparedGraph)); err != nil {
+			return err
+		}
+		return e.optimise(path, filepath.Join(dir, preparedWhole))
+	}
+	dir, err := preparation{of: model.English, more: []string{preparedWhole}, write: write}.ready()
+	if err != nil {
+		return err
+	}
+	if e.unpacked {
+		return e.openPrepared(filepath.Join(dir, preparedWhole))
+	}
+	return e.openPrepared(filepath.Join(dir, preparedGraph))
 }

@@ -19,9 +19,11 @@ flags=$(go env CGO_CFLAGS)
 # Without this, sqlite-vec counts bits in software, and its search takes a third longer.
 [ "$(go env GOARCH)" != amd64 ] || flags="$flags -mpopcnt"
 export CGO_CFLAGS="$flags \"-I$include\""
+# This leaves out a writer of manual pages, whose start would cost every hook 0.4 ms.
+tags=urfave_cli_no_docs
 binary=$root/build/memorize$(go env GOEXE)
 
 build() {
   [ -e "$binary" ] || echo "memorize: building; the first time, SQLite takes a minute or two" >&2
-  go -C "$root" build -o "$binary" .
+  go -C "$root" build -tags "$tags" -o "$binary" .
 }

@@ -7,7 +7,7 @@ out=$(CDPATH='' cd "${1:-$root/dist}" && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-go -C "$root" build -ldflags='-s -w' -o "$work/" .
+go -C "$root" build -tags "$tags" -ldflags='-s -w' -o "$work/" .
 version=$("$work/memorize" --version | sed 's/.* //')
 name=memorize-$version-$(go env GOOS)-$(go env GOARCH)
 bundle=$work/$name

@@ -46,9 +46,13 @@ func (t *talk) correction() []*match {
 // openings returns the first piece of a turn's request, and of its last reply.
 func openings(row *store.Row) (sides []*match) {
 	conclusion := conclusionStart(row.Text)
-	for i, piece := range text.Pieces(row.Text) {
-		if i == 0 || piece.Start == conclusion {
+	for _, message := range text.Messages(row.Text) {
+		if len(sides) > 0 && message.Start != conclusion {
+			continue
+		}
+		for piece := range message.Pieces(row.Text) {
 			sides = append(sides, &match{Piece: piece, row: row})
+			break
 		}
 	}
 	return sides

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -60,12 +61,22 @@ const pieceSize = 270
 func Pieces(s string) []Piece {
 	var all []Piece
 	for _, message := range Messages(s) {
+		all = slices.AppendSeq(all, message.Pieces(s))
+	}
+	return all
+}
+
+// Pieces yields those of one of the Messages of s.
+func (message Piece) Pieces(s string) iter.Seq[Piece] {
+	return func(yield func(Piece) bool) {
 		piece := Piece{Span{message.Start, message.Start}, message.User}
 		size := 0
 		for piece.Stop < message.Stop {
 			length, letters := nextLines(s[piece.Stop:message.Stop])
 			if size+letters > pieceSize && size > pieceSize/4 {
-				all = append(all, piece)
+				if !yield(piece) {
+					return
+				}
 				piece.Start = piece.Stop
 				size = 0
 			}
@@ -73,10 +84,9 @@ func Pieces(s string) []Piece {
 			size += letters
 		}
 		if size > 0 {
-			all = append(all, piece)
+			yield(piece)
 		}
 	}
-	return all
 }
 
 // nextLines is nextLine, but keeps a heading or a lead-in with what it introduces.
