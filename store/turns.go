@@ -66,7 +66,7 @@ func (r Reader) Vectors(model string, numbers []int64, fn func(n int64, v record
 	const query = `SELECT r.n, p.read, p.source, p.vector FROM json_each(?) j CROSS JOIN records r ON r.n = j.value
 		CROSS JOIN passages p ON p.record = r.n WHERE r.embedded AND ` + modelIs
 	return r.each(query, []any{asJSON(numbers), model}, func() {
-		values = unpackInto(values[:0], packed)
+		values = unpackInto(values, packed)
 		fn(n, record.Vector{Values: values, Read: float32(read), Source: record.Source(source)})
 	}, &n, &read, &source, &packed)
 }
@@ -121,7 +121,8 @@ func (r Reader) LastTurn(conversation string) (*Row, error) {
 
 // TurnsAfter returns, in order, up to limit live turns that follow the one with the number n.
 func (r Reader) TurnsAfter(n int64, limit int) ([]*Row, error) {
-	return r.rows("n IN ("+turnsAfter("?")+" ORDER BY b.number, b.record LIMIT ?)"+inOrder, n, limit)
+	// Without the plus, SQLite compiles this anew for each call.
+	return r.rows("n IN ("+turnsAfter("?")+" ORDER BY b.number, b.record LIMIT +?)"+inOrder, n, limit)
 }
 
 func turnsAfter(n string) string {

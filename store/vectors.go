@@ -3,10 +3,9 @@ package store
 import (
 	"database/sql"
 	"fmt"
-	"math"
-	"slices"
 	"strconv"
 
+	models "memorize/internal/model"
 	"memorize/internal/record"
 	"memorize/internal/text"
 )
@@ -18,41 +17,6 @@ type Passage struct {
 	Span     text.Span
 	Vector   record.Vector
 }
-
-// packVector keeps a byte for each value, which moves a cosine by about 0.0004.
-func packVector(values []float32) []byte {
-	largest := max(slices.Max(values), -slices.Min(values), math.SmallestNonzeroFloat32)
-	packed := make([]byte, len(values))
-	for i, x := range values {
-		packed[i] = byte(int8(math.Round(float64(x / largest * math.MaxInt8))))
-	}
-	return packed
-}
-
-func unpackVector(packed []byte, read float64, source record.Source) record.Vector {
-	return record.Vector{Values: unpackInto(nil, packed), Read: float32(read), Source: source}
-}
-
-func unpackInto(values []float32, packed []byte) []float32 {
-	squares := 0
-	for _, b := range packed {
-		squares += int(int8(b)) * int(int8(b))
-	}
-	scale := float32(1 / math.Sqrt(float64(max(squares, 1))))
-	values = slices.Grow(values, len(packed))[:len(packed)]
-	for i, b := range packed {
-		values[i] = byteValues[b] * scale
-	}
-	return values
-}
-
-// byteValues is several times faster than converting each byte.
-var byteValues = func() (values [256]float32) {
-	for b := range values {
-		values[b] = float32(int8(b))
-	}
-	return values
-}()
 
 // Every query for vectors has this condition, so that none can return another model's.
 const modelIs = "(SELECT value FROM meta WHERE key = 'model') = ?"
@@ -128,11 +92,14 @@ func (tx *Tx) SetPassages(model string, r *record.Record, passages []Passage) {
 		tx.createKNN(strconv.Itoa(8 * len(passages[0].Vector.Signs())))
 	}
 	tx.exec("DELETE FROM passages WHERE record = ?", row.N)
+	pack := packVector
+	if row.Kind == record.Session && model == models.DefaultID {
+		pack = packCoarse
+	}
 	for _, p := range passages {
 		n := tx.exec(`INSERT INTO passages (record, hash, question, start, stop, read, source, vector)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-			row.N, p.Hash, p.Question, p.Span.Start, p.Span.Stop, p.Vector.Read, p.Vector.Source,
-			packVector(p.Vector.Values))
+			row.N, p.Hash, p.Question, p.Span.Start, p.Span.Stop, p.Vector.Read, p.Vector.Source, pack(p.Vector.Values))
 		if !p.Question {
 			tx.exec(insertSigns, n, p.Vector.Signs(), row.scope)
 		}
