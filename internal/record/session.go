@@ -3,7 +3,10 @@ package record
 import (
 	"cmp"
 	"encoding/json"
+
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // SessionTopic is the topic of every conversation.
@@ -64,3 +67,6 @@ type Turn struct {
 	Branch  string    `json:"branch,omitempty"`
 	Files   []string  `json:"files,omitempty"`
 }
+
+// TurnNumber is its Origin's Turn, which sorting asks for too often to read all of that.
+func (r *Record) TurnNumber() int { return int(gjson.GetBytes(r.Metadata, "turn").Int()) }
