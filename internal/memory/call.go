@@ -146,19 +146,23 @@ func (c *call) writeEach(event store.Event, rows []held, fn func(*replica.Change
 		if len(own) == 0 {
 			continue
 		}
-		err := c.write(s, event, func(change *replica.Change) error {
-			for _, row := range own {
-				if err := fn(change, row); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err != nil {
+		if err := c.write(s, event, forEach(own, fn)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// forEach returns a write that calls fn for each item, and stops at the first error.
+func forEach[T any](items []T, fn func(*replica.Change, T) error) func(*replica.Change) error {
+	return func(change *replica.Change) error {
+		for _, item := range items {
+			if err := fn(change, item); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }
 
 // finish does what follows a write. The snapshot is first, since embedding may take long and be interrupted.

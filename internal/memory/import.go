@@ -255,15 +255,7 @@ func (in *importer) run(steps []step, do func(*replica.Change, step) error) erro
 	for _, s := range in.stores {
 		own := slices.DeleteFunc(slices.Clone(steps), func(st step) bool { return st.store != s })
 		for batch := range slices.Chunk(own, importBatch) {
-			err := in.write(s, in.event, func(change *replica.Change) error {
-				for _, st := range batch {
-					if err := do(change, st); err != nil {
-						return err
-					}
-				}
-				return nil
-			})
-			if err != nil {
+			if err := in.write(s, in.event, forEach(batch, do)); err != nil {
 				return err
 			}
 		}
