@@ -2,33 +2,13 @@ package memory
 
 import (
 	"cmp"
-	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
-	"memorize/internal/clean"
 	"memorize/internal/exchange"
 	"memorize/internal/files"
 	"memorize/internal/record"
 	"memorize/internal/replica"
-	"memorize/internal/text"
 )
-
-// A source is a file, or all of one tool's exports, with what it says now and what it said before.
-type source struct {
-	*exchange.File
-	to    target
-	from  record.Provenance
-	items []exchange.Item
-	rows  []*earlierNote
-}
-
-type sourceKey struct {
-	tool, path string
-	global     bool
-}
 
 // An earlierNote was imported before. One that is not live was deleted by someone.
 type earlierNote struct {
@@ -66,30 +46,6 @@ func (in *importer) planTracked(tracked []*exchange.File, covered []string) erro
 		}
 	}
 	return nil
-}
-
-func (s *source) key() sourceKey {
-	if s.Partial {
-		return sourceKey{s.Tool, "", s.to.isGlobal()}
-	}
-	return sourceKey{s.Tool, s.Path, s.to.isGlobal()}
-}
-
-func (in *importer) sourcesOf(tracked []*exchange.File) (all []*source, err error) {
-	byKey := map[sourceKey]*source{}
-	for _, f := range tracked {
-		src := &source{File: f}
-		src.to, err = in.targetOf(f)
-		if err != nil {
-			return nil, err
-		}
-		if byKey[src.key()] == nil {
-			byKey[src.key()] = src
-			all = append(all, src)
-		}
-		byKey[src.key()].items = append(byKey[src.key()].items, f.Items...)
-	}
-	return all, in.name(all)
 }
 
 // earlierNotes has, of each part, the live notes, or else the last one if it was deleted here.
@@ -174,67 +130,6 @@ func (in *importer) planSource(src *source, orphans []*earlierNote) error {
 		}
 	}
 	return nil
-}
-
-// prepare returns the items as they would be stored, and of each part only the latest.
-func (in *importer) prepare(src *source) (items []exchange.Item) {
-	at := map[string]int{}
-	for _, item := range in.ofThisProject(src) {
-		in.complete(&item)
-		redacted, err := clean.Record(&item.Record)
-		if err == nil && item.Text == "" {
-			err = clean.Refusal("its text is empty")
-		}
-		if err != nil && !item.Removed {
-			in.Problems = append(in.Problems, fmt.Sprintf("%s: %v", item.Place, err))
-			continue
-		}
-		in.Redacted = record.Union(in.Redacted, redacted)
-		from := src.from
-		from.Part = item.Part
-		from.Hash = item.TextHash()
-		if !item.Updated.IsZero() {
-			from.At = item.Updated.UTC().Format(time.DateTime)
-		}
-		item.SetFrom(from)
-		switch i, isRepeated := at[item.Part]; {
-		case !isRepeated:
-			at[item.Part] = len(items)
-			items = append(items, item)
-		case item.Updated.After(items[i].Updated), item.Updated.Equal(items[i].Updated) && !items[i].Removed:
-			items[i] = item
-		}
-	}
-	return items
-}
-
-// ofThisProject keeps other projects' entries out of this one's store.
-func (in *importer) ofThisProject(src *source) []exchange.Item {
-	var names []string
-	isOurs := func(name string) bool {
-		return name == "" || slices.ContainsFunc(in.asker().Projects, func(own string) bool {
-			return strings.EqualFold(filepath.Base(own), name)
-		})
-	}
-	for _, item := range src.items {
-		if item.Of != "" && !item.Personal {
-			names = record.Union(names, []string{item.Of})
-		}
-	}
-	others := slices.DeleteFunc(slices.Clone(names), isOurs)
-	if len(names) < 2 || len(others) == 0 || src.to.isGlobal() {
-		return src.items
-	}
-	list := text.Clip(strings.Join(others, ", "), 200)
-	if len(others) == len(names) {
-		in.tell(src.Name + " is of several projects (" + list + "), and none has this one's name, so it stays personal")
-		src.to = in.private()
-		return src.items
-	}
-	in.tell("left out what " + src.Name + " has of other projects (" + list + "); import it in each of those")
-	return slices.DeleteFunc(src.items, func(item exchange.Item) bool {
-		return !item.Personal && !isOurs(item.Of)
-	})
 }
 
 // follow keeps a deletion or an edit with its section, if that has another file or heading now.

@@ -1,22 +1,121 @@
 package memory
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
-	"memorize/internal/client"
+	"memorize/internal/clean"
 	"memorize/internal/exchange"
-	"memorize/internal/recall"
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/text"
 	"memorize/store"
 )
+
+// A source is a file, or all of one tool's exports, with what it says now and what it said before.
+type source struct {
+	*exchange.File
+	to    target
+	from  record.Provenance
+	items []exchange.Item
+	rows  []*earlierNote
+}
+
+type sourceKey struct {
+	tool, path string
+	global     bool
+}
+
+func (s *source) key() sourceKey {
+	if s.Partial {
+		return sourceKey{s.Tool, "", s.to.isGlobal()}
+	}
+	return sourceKey{s.Tool, s.Path, s.to.isGlobal()}
+}
+
+func (in *importer) sourcesOf(tracked []*exchange.File) (all []*source, err error) {
+	byKey := map[sourceKey]*source{}
+	for _, f := range tracked {
+		src := &source{File: f}
+		src.to, err = in.targetOf(f)
+		if err != nil {
+			return nil, err
+		}
+		if byKey[src.key()] == nil {
+			byKey[src.key()] = src
+			all = append(all, src)
+		}
+		byKey[src.key()].items = append(byKey[src.key()].items, f.Items...)
+	}
+	return all, in.name(all)
+}
+
+// prepare returns the items as they would be stored, and of each part only the latest.
+func (in *importer) prepare(src *source) (items []exchange.Item) {
+	at := map[string]int{}
+	for _, item := range in.ofThisProject(src) {
+		in.complete(&item)
+		redacted, err := clean.Record(&item.Record)
+		if err == nil && item.Text == "" {
+			err = clean.Refusal("its text is empty")
+		}
+		if err != nil && !item.Removed {
+			in.Problems = append(in.Problems, fmt.Sprintf("%s: %v", item.Place, err))
+			continue
+		}
+		in.Redacted = record.Union(in.Redacted, redacted)
+		from := src.from
+		from.Part = item.Part
+		from.Hash = item.TextHash()
+		if !item.Updated.IsZero() {
+			from.At = item.Updated.UTC().Format(time.DateTime)
+		}
+		item.SetFrom(from)
+		switch i, isRepeated := at[item.Part]; {
+		case !isRepeated:
+			at[item.Part] = len(items)
+			items = append(items, item)
+		case item.Updated.After(items[i].Updated), item.Updated.Equal(items[i].Updated) && !items[i].Removed:
+			items[i] = item
+		}
+	}
+	return items
+}
+
+// ofThisProject keeps other projects' entries out of this one's store.
+func (in *importer) ofThisProject(src *source) []exchange.Item {
+	var names []string
+	isOurs := func(name string) bool {
+		return name == "" || slices.ContainsFunc(in.asker().Projects, func(own string) bool {
+			return strings.EqualFold(filepath.Base(own), name)
+		})
+	}
+	for _, item := range src.items {
+		if item.Of != "" && !item.Personal {
+			names = record.Union(names, []string{item.Of})
+		}
+	}
+	others := slices.DeleteFunc(slices.Clone(names), isOurs)
+	if len(names) < 2 || len(others) == 0 || src.to.isGlobal() {
+		return src.items
+	}
+	list := text.Clip(strings.Join(others, ", "), 200)
+	if len(others) == len(names) {
+		in.tell(src.Name + " is of several projects (" + list + "), and none has this one's name, so it stays personal")
+		src.to = in.private()
+		return src.items
+	}
+	in.tell("left out what " + src.Name + " has of other projects (" + list + "); import it in each of those")
+	return slices.DeleteFunc(src.items, func(item exchange.Item) bool {
+		return !item.Personal && !isOurs(item.Of)
+	})
+}
 
 // localPaths returns, by their record.Provenance.Local, the imported files that only this user has.
 func (c *call) localPaths() map[string]string {
@@ -107,53 +206,3 @@ func (m *Memory) Outdated(ctx context.Context) ([]exchange.Found, error) {
 		return all, err
 	})
 }
-
-// loadedBy returns a test for the notes that an agent has read in its own instructions.
-// A shared server has only the paths that p names. Otherwise the text decides, so that a copy of a file counts too.
-func (c *call) loadedBy(p Prompt) func(*recall.Hit) bool {
-	var paths map[string]string
-	var lines map[string]bool
-	agent, err := client.Named(p.Client)
-	return func(h *recall.Hit) bool {
-		if h.Kind != record.Note || err != nil {
-			return false
-		}
-		if c.asker().Remote {
-			return h.IsAsImported() && h.From().Local == "" && slices.Contains(p.Loaded, h.From().Path)
-		}
-		if paths == nil {
-			paths = agent.Loaded(c.cfg.Project)
-			lines = map[string]bool{}
-			for _, content := range paths {
-				for line := range strings.Lines(content) {
-					lines[bare(line)] = true
-				}
-			}
-		}
-		_, isLoaded := paths[c.checker.PathOf(h.From())]
-		if isLoaded && h.IsAsImported() && c.checker.SourceChange(&h.Record) != "" {
-			return true // the agent has a newer text
-		}
-		return hasAll(lines, h)
-	}
-}
-
-func hasAll(lines map[string]bool, h *recall.Hit) bool {
-	said := h.Text
-	if _, body := text.Head(said); h.From().IsDocument() {
-		said = cmp.Or(body, text.Heading(said))
-	}
-	compared := 0
-	for line := range strings.Lines(said) {
-		if strings.HasPrefix(line, "#") || bare(line) == "" || strings.Contains(line, "[REDACTED]") {
-			continue
-		}
-		if !lines[bare(line)] {
-			return false
-		}
-		compared++
-	}
-	return compared > 0
-}
-
-func bare(line string) string { return strings.TrimLeft(strings.TrimSpace(line), "-*+# ") }
