@@ -54,7 +54,7 @@ func (tx *Tx) replace(old *Row, r incoming) {
 		tx.unindex(old)
 	}
 	if r.Deleted() {
-		tx.exec(putTombstone, r.ID, r.Rev, r.sum, time.Now().UnixNano())
+		tx.exec(putTombstone.over(old), r.ID, r.Rev, r.sum, time.Now().UnixNano())
 		return
 	}
 	row := &Row{Record: *r.Record, scope: old.scope, embedded: old.embedded && sameText}
@@ -64,7 +64,8 @@ func (tx *Tx) replace(old *Row, r incoming) {
 			r.keys = wordsOf(r.Record)
 		}
 	}
-	inserted := tx.exec(putLive, r.ID, r.Rev, r.AttrRev, r.sum, row.scope, row.embedded, len(r.keys), !unchanged,
+	inserted := tx.exec(putLive.over(old),
+		r.ID, r.Rev, r.AttrRev, r.sum, row.scope, row.embedded, len(r.keys), !unchanged,
 		PositionOf(r.Record).Created, r.Pinned, len(r.Files) > 0, r.Replaces,
 		string(r.Kind), r.Project, r.Topic, asJSON(r.Attrs), r.Question, r.Text)
 	row.N = cmp.Or(old.N, inserted)
@@ -76,18 +77,33 @@ func (tx *Tx) replace(old *Row, r incoming) {
 	}
 }
 
-const putTombstone = `INSERT INTO records (id, rev, attr_rev, seen_rev, present, live, sum, died)
-	VALUES (?1, ?2, 0, ?2, 1, 0, ?3, ?4)
-	ON CONFLICT DO UPDATE SET rev = ?2, attr_rev = 0, seen_rev = max(seen_rev, ?2), present = 1, live = 0,
-		sum = ?3, died = ?4`
+// These are no upserts, under which the triggers' OR IGNORE would not hold.
+var (
+	putTombstone = statements{
+		insert: `INSERT INTO records (id, rev, attr_rev, seen_rev, present, live, sum, died)
+			VALUES (?1, ?2, 0, ?2, 1, 0, ?3, ?4)`,
+		update: `UPDATE records SET rev = ?2, attr_rev = 0, seen_rev = max(seen_rev, ?2), present = 1, live = 0,
+			sum = ?3, died = ?4 WHERE id = ?1`,
+	}
+	putLive = statements{
+		insert: `INSERT INTO records (id, rev, seen_rev, present, live, attr_rev, sum, scope, embedded, terms, indexed,
+				created, pinned, cites, replaces, kind, project, topic, attrs, question, text)
+			VALUES (?1, ?2, ?2, 1, 1, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, nullif(?12, ''), ?13, ?14, ?15, ?16, ?17, ?18)`,
+		update: `UPDATE records SET rev = ?2, seen_rev = max(seen_rev, ?2), present = 1, live = 1, attr_rev = ?3, sum = ?4,
+			scope = ?5, embedded = ?6, terms = iif(?8, ?7, terms), indexed = indexed OR ?8,
+			created = ?9, pinned = ?10, cites = ?11, replaces = nullif(?12, ''),
+			kind = ?13, project = ?14, topic = ?15, attrs = ?16, question = ?17, text = ?18 WHERE id = ?1`,
+	}
+)
 
-const putLive = `INSERT INTO records (id, rev, seen_rev, present, live, attr_rev, sum, scope, embedded, terms, indexed,
-		created, pinned, cites, replaces, kind, project, topic, attrs, question, text)
-	VALUES (?1, ?2, ?2, 1, 1, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, nullif(?12, ''), ?13, ?14, ?15, ?16, ?17, ?18)
-	ON CONFLICT DO UPDATE SET rev = ?2, seen_rev = max(seen_rev, ?2), present = 1, live = 1, attr_rev = ?3, sum = ?4,
-		scope = ?5, embedded = ?6, terms = iif(?8, ?7, terms), indexed = indexed OR ?8,
-		created = ?9, pinned = ?10, cites = ?11, replaces = nullif(?12, ''),
-		kind = ?13, project = ?14, topic = ?15, attrs = ?16, question = ?17, text = ?18`
+type statements struct{ insert, update string }
+
+func (s statements) over(old *Row) string {
+	if old.N == 0 {
+		return s.insert
+	}
+	return s.update
+}
 
 // Withdraw hides an id that the current branch does not have.
 func (tx *Tx) Withdraw(id string) {
@@ -106,6 +122,9 @@ func (tx *Tx) Dismiss(id string) {
 
 // countIn adds a row to its topic and its scope, which it sets.
 func (tx *Tx) countIn(row *Row) {
+	if tx.err != nil {
+		return // SQLite may have rolled back, and this write would stay
+	}
 	author := ""
 	if row.Kind == record.Session {
 		author = row.Author

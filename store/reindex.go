@@ -48,6 +48,7 @@ func (tx *Tx) reindex() error {
 		tx.exec("INSERT OR IGNORE INTO unindexed SELECT record FROM turns")
 		tx.SetMeta("terms", text.TermsVersion)
 	}
+	tx.exec("DELETE FROM unindexed WHERE record NOT IN (SELECT n FROM records)") // damage, which nothing else clears
 	madeBy, err := tx.Model()
 	if err != nil {
 		return err

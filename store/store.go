@@ -123,7 +123,8 @@ func (s *Store) initialise() error {
 	if err := s.migrate(); err != nil {
 		return err
 	}
-	_, err := s.db.Exec("PRAGMA journal_mode = WAL")
+	// No server of the first release, which cannot read packCoarse's vectors, can have a new database open.
+	_, err := s.db.Exec("INSERT INTO meta VALUES ('coarse', 'yes'); PRAGMA journal_mode = WAL")
 	return err
 }
 

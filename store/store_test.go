@@ -102,3 +102,34 @@ func TestReplacingEverythingDoesNotGrowTheVectors(t *testing.T) {
 		t.Errorf("the vectors took %v bytes, and now take %v", fresh, size)
 	}
 }
+
+func TestARecordThatTriggersFollowCanChangeAgain(t *testing.T) {
+	s, _ := open(t)
+	citing := &record.Record{Version: record.Version{ID: "citing", Rev: 1}, Kind: record.Note, Text: "a note"}
+	citing.Files = []record.Citation{{Path: "a.go", Lines: "1", Hash: "x"}, {Path: "a.go", Lines: "5", Hash: "y"}}
+	turn := &record.Record{Version: record.Version{ID: "turn", Rev: 1}, Kind: record.Session, Text: "uploads"}
+	check(t, s.Write(func(tx *store.Tx) error {
+		for range 2 {
+			tx.Put(citing, 0)
+			tx.Put(turn, 0)
+		}
+		return nil
+	}))
+	rows, err := s.Citing("a.go", 10)
+	check(t, err)
+	pieces, err := s.Sayers("upload")
+	check(t, err)
+	if len(rows) != 1 || len(pieces) != 1 {
+		t.Errorf("%d records cite the file, and %d pieces have the word", len(rows), len(pieces))
+	}
+}
+
+func TestAnIndexThatNamesAMissingRecordStillOpens(t *testing.T) {
+	_, path := open(t)
+	db, err := sql.Open("sqlite3", path)
+	check(t, err)
+	defer db.Close()
+	_, err = db.Exec("INSERT INTO unindexed VALUES (7)")
+	check(t, err)
+	check(t, store.Verify(path))
+}

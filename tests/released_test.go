@@ -205,3 +205,16 @@ func TestAnUpgradeEmbedsOnlyOtherLanguagesAgain(t *testing.T) {
 		has(t, u.WithoutModel().Run("search", word), want)
 	}
 }
+
+func TestTurnsHaveCoarseVectorsOnlyWhereTheReleaseCannotRead(t *testing.T) {
+	for want, maker := range map[string]func(*user) *user{
+		"384": func(u *user) *user { return onRelease(t, u) },
+		"193": func(u *user) *user { return u },
+	} {
+		u := another(t)
+		maker(u).Run("sync")
+		u.Import([]object{{"kind": "session", "text": "User: Why do uploads fail?\n\nAssistant: It was the proxy."}})
+		const sizes = "SELECT group_concat(DISTINCT length(vector)) FROM passages"
+		equal(t, query(u, personalDB, sizes), want)
+	}
+}

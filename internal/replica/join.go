@@ -28,45 +28,65 @@ func (s *syncing) takeIn() (err error) {
 	work := cmp.Or(s.work, snapshot.New())
 	s.report(work.Problems)
 	exposed := !s.ReadOnly() && project.Sees(s.Database)
-	var missing []*snapshot.Entry
-	part := firstPart
-	addSome := func(tx *store.Tx) error {
-		some := missing[:min(len(missing), part)]
-		part = min(2*part, largestPart)
-		missing = missing[len(some):]
-		tx.Add(len(some), func(i int) (*record.Record, int64) { return some[i].Record(), some[i].Sum() })
-		if len(missing) == 0 {
+	var waiting []*snapshot.Entry
+	addPart := func(tx *store.Tx, size int) error {
+		size = min(size, len(waiting))
+		add(tx, waiting[:size])
+		waiting = waiting[size:]
+		if len(waiting) == 0 {
 			tx.SetMeta("stamp", s.before)
 		}
 		return nil
 	}
-	err = s.DB.WriteContext(s.ctx, func(tx *store.Tx) error {
-		shared, err := s.takeShared(tx)
-		if err != nil {
-			return err
-		}
-		pending, err := s.settle(tx)
-		if err != nil {
-			return err
-		}
+	err = s.DB.WriteContext(s.ctx, func(tx *store.Tx) (err error) {
 		if exposed {
 			keepNews(tx, s.errExposed().Error())
 		}
-		all := append(layers{work, layerOf(pending)}, shared...)
-		if s.head.file != nil && s.head.file != work {
-			all = slices.Insert(all, 2, s.head.file)
-		}
-		missing, err = join(tx, all, s.head.tracked != "")
+		tx.SetMeta("stamp", "")
+		waiting, err = s.joinAll(tx, work)
 		if err != nil {
 			return err
 		}
-		tx.SetMeta("stamp", "")
-		return addSome(tx)
+		return addPart(tx, firstPart)
 	})
-	for err == nil && len(missing) > 0 {
-		err = s.DB.WriteContext(s.ctx, addSome)
+	for size := 2 * firstPart; err == nil && len(waiting) > 0; size = min(2*size, largestPart) {
+		err = s.DB.WriteContext(s.ctx, func(tx *store.Tx) error { return addPart(tx, size) })
 	}
 	return err
+}
+
+// joinAll leaves out, and returns, the new entries that HEAD holds. Any other file may be gone by the next try.
+func (s *syncing) joinAll(tx *store.Tx, work *snapshot.File) (waiting []*snapshot.Entry, err error) {
+	shared, err := s.takeShared(tx)
+	if err != nil {
+		return nil, err
+	}
+	pending, err := s.settle(tx)
+	if err != nil {
+		return nil, err
+	}
+	all := layers{work, layerOf(pending)}
+	if s.head.file != nil && s.head.file != work {
+		all = append(all, s.head.file)
+	}
+	missing, err := join(tx, append(all, shared...), s.head.tracked != "")
+	if err != nil {
+		return nil, err
+	}
+	var uncommitted []*snapshot.Entry
+	for _, e := range missing {
+		if holds(s.head.file, e.Version) {
+			waiting = append(waiting, e)
+		} else {
+			uncommitted = append(uncommitted, e)
+		}
+	}
+	add(tx, uncommitted)
+	return waiting, nil
+}
+
+func add(tx *store.Tx, entries []*snapshot.Entry) {
+	tx.Add(len(entries), func(i int) (*record.Record, int64) { return entries[i].Record(), entries[i].Sum() })
 }
 
 // layers are snapshots, of which the first wins a tie.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 
 	"memorize/internal/files"
 	"memorize/internal/record"
+	"memorize/internal/snapshot"
 	"memorize/store"
 )
 
@@ -23,8 +25,10 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func open(t *testing.T) *Store {
-	r := New(Locate(t.TempDir()))
+func open(t *testing.T) *Store { return openIn(t, t.TempDir()) }
+
+func openIn(t *testing.T, dir string) *Store {
+	r := New(Locate(dir))
 	t.Cleanup(r.Close)
 	s, err := r.Refresh(t.Context())
 	check(t, err)
@@ -199,31 +203,39 @@ func (c endingWhen) Err() error {
 	return nil
 }
 
-func TestALargeSnapshotIsTakenInByParts(t *testing.T) {
-	s := open(t)
+func TestOnlyACommittedSnapshotIsTakenInByParts(t *testing.T) {
 	var records []*record.Record
 	for i := range firstPart + 10 {
 		r := note(fmt.Sprint("note ", i), record.Attrs{})
 		r.ID = r.TrueID()
 		records = append(records, r)
 	}
-	check(t, files.Replace(s.Snapshot, 0o644, layerOf(records).Reader()))
-	count := func() int {
-		sums, err := s.DB.Sums()
-		check(t, err)
-		return len(sums)
-	}
+	for committed, kept := range map[bool]int{true: firstPart, false: len(records)} {
+		dir := t.TempDir()
+		git := func(args ...string) {
+			who := []string{"-C", dir, "-c", "user.name=test", "-c", "user.email=test@example.com"}
+			check(t, exec.Command("git", append(who, args...)...).Run())
+		}
+		git("init", "-q")
+		s := openIn(t, dir)
+		check(t, files.Replace(s.Snapshot, 0o644, layerOf(records).Reader()))
+		if committed {
+			git("add", snapshot.Name)
+			git("commit", "-qm", "share")
+		}
+		found := func() int {
+			holders, err := s.DB.Holders("note")
+			check(t, err)
+			return len(holders)
+		}
 
-	_, err := s.Refresh(endingWhen{t.Context(), func() bool { return count() > 0 }})
-	if !errors.Is(err, context.Canceled) || count() != firstPart {
-		t.Fatalf("%v, with %d records kept", err, count())
-	}
-	again, err := s.Refresh(t.Context())
-	check(t, err)
-	again.Release()
-	holders, err := s.DB.Holders("note")
-	check(t, err)
-	if count() != len(records) || len(holders) != len(records) {
-		t.Errorf("%d records, of which %d are found", count(), len(holders))
+		err := s.Sync(endingWhen{t.Context(), func() bool { return found() > 0 }}, takeInOnly)
+		if errors.Is(err, context.Canceled) != committed || found() != kept {
+			t.Fatalf("committed %v: %v, with %d records kept", committed, err, found())
+		}
+		check(t, s.Sync(t.Context(), takeInOnly))
+		if found() != len(records) {
+			t.Errorf("committed %v: %d records in the end", committed, found())
+		}
 	}
 }
