@@ -165,7 +165,7 @@ func (m *Memory) schedule(r *replica.Replica, value bool) (was bool) {
 	return was
 }
 
-// flush returns no error: the database's commit was the acknowledgement, and Notices has the trouble.
+// flush returns no error: the database's commit was the acknowledgement, and the notices have the trouble.
 func (m *Memory) flush(ctx context.Context, r *replica.Replica) {
 	var err error
 	// A database that is deleted meanwhile leaves the writes for another round.
@@ -213,7 +213,7 @@ func (m *Memory) Close() (notices []replica.Notice) {
 	}
 	m.vectors.Close()
 	if m.role.Download {
-		notices = m.Notices()
+		notices = m.notices()
 	}
 	for _, r := range m.opened() {
 		r.Close()
@@ -221,8 +221,8 @@ func (m *Memory) Close() (notices []replica.Notice) {
 	return notices
 }
 
-// Notices returns what the user should be told about the stores. News is in it only once.
-func (m *Memory) Notices() (notices []replica.Notice) {
+// notices returns what the user should be told about the stores. News is in it only once.
+func (m *Memory) notices() (notices []replica.Notice) {
 	m.mu.Lock()
 	for _, news := range m.news {
 		notices = append(notices, replica.Notice{Cause: news})
@@ -235,10 +235,10 @@ func (m *Memory) Notices() (notices []replica.Notice) {
 	return notices
 }
 
-// Notice joins the Notices with what one call has to say, which may be "". Call it only for a result that is sent.
+// Notice joins the notices with what one call has to say, which may be "". Call it only for a result that is sent.
 func (m *Memory) Notice(own string) string {
 	var all []string
-	for _, notice := range m.Notices() {
+	for _, notice := range m.notices() {
 		all = append(all, notice.String())
 	}
 	all = append(all, own, m.told)
