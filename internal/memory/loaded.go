@@ -43,7 +43,8 @@ func (c *call) loadedBy(p Prompt) func(*recall.Hit) bool {
 
 func hasAll(lines map[string]bool, h *recall.Hit) bool {
 	said := h.Text
-	if _, body := text.Head(said); h.From().IsDocument() {
+	if h.From().IsDocument() {
+		_, body := text.Head(said)
 		said = cmp.Or(body, text.Heading(said))
 	}
 	compared := 0

@@ -42,8 +42,8 @@ func rowOf(m *memory.Memory, h *recall.Hit, query []text.Term) row {
 		Excerpt: h.Excerpt(260),
 		Marks:   memory.MarksOf(h),
 	}
-	if title, rest, _ := strings.Cut(r.Excerpt, "\n"); h.From().IsDocument() {
-		r.Title, r.Excerpt = title, rest
+	if h.From().IsDocument() {
+		r.Title, r.Excerpt, _ = strings.Cut(r.Excerpt, "\n")
 	}
 	r.Excerpt = plain(r.Excerpt)
 	r.Words = matching(r.Title+" "+r.Excerpt, query)

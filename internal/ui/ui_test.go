@@ -17,7 +17,8 @@ func TestOnlyThePageReachesTheRecords(t *testing.T) {
 		req.Header, req.Host = http.Header{"Authorization": {"Bearer " + c.token}, "Origin": {c.origin}}, c.host
 		resp, err := http.DefaultClient.Do(req)
 		check(t, err)
-		if resp.Body.Close(); resp.StatusCode != c.want {
+		resp.Body.Close()
+		if resp.StatusCode != c.want {
 			t.Errorf("%+v gets %d", c, resp.StatusCode)
 		}
 	}
