@@ -24,7 +24,8 @@ var reviewTasks = map[memory.Reason]string{
 	memory.Changed: "stale: the code that it cites has changed. If it still holds, call update_memory with confirm. " +
 		"Otherwise correct its text, with confirm too, or delete it. " +
 		"One that was imported is brought up to date by `memorize import`.",
-	memory.NoBranch: "on_no_branch: its branch was deleted. If it is true of this code, store it again; otherwise delete it.",
+	memory.NoBranch: "on_no_branch: its branch was deleted. " +
+		"If it is true of this code, store it again; otherwise delete it.",
 }
 
 const reviewTask = `Above are stored records that need a look, as numbered cases. Check each case against the code ` +

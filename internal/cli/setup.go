@@ -177,7 +177,8 @@ func request(c *cli.Context) (req install.Request, cfg *config.Config, err error
 
 // within leaves out the clients that have no settings for a project, unless the scope is global.
 func within(global bool, clients []*client.Client) []*client.Client {
-	return slices.DeleteFunc(slices.Clone(clients), func(k *client.Client) bool { return !global && k.Project.Server == "" })
+	isLeftOut := func(k *client.Client) bool { return !global && k.Project.Server == "" }
+	return slices.DeleteFunc(slices.Clone(clients), isLeftOut)
 }
 
 func installClients(c *cli.Context) error {

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"memorize/internal/text"
-
 	"github.com/urfave/cli/v2"
+
+	"memorize/internal/text"
 )
 
 func usageCommands() []*cli.Command {

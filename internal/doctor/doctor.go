@@ -143,7 +143,8 @@ func git(in project.Project) []Check {
 	case err == nil:
 		return nil
 	case errors.Is(err, exec.ErrNotFound):
-		return []Check{{Note, "git", "it is not on PATH, so the store follows no branch, and a project's hooks do not run"}}
+		return []Check{{Note, "git",
+			"it is not on PATH, so the store follows no branch, and a project's hooks do not run"}}
 	}
 	return []Check{{Failed, "git", fmt.Sprintf("%v; if the repository has another owner whom you trust, "+
 		"run `git config --global --add safe.directory %s`", err, shell.Quote(filepath.ToSlash(in.Root)))}}

@@ -25,8 +25,8 @@ func setDates(items []Item, cells []string) error {
 	american, readAmerican := parseDates(cells, monthFirst)
 	british, readBritish := parseDates(cells, dayFirst)
 	if at := max(readAmerican, readBritish); at < len(cells) {
-		return fmt.Errorf("%s: the date %.40q has day and month in another order than those above it; write it as 2026-01-31",
-			items[at].Place, cells[at])
+		return fmt.Errorf("%s: the date %.40q has day and month in another order than those above it; "+
+			"write it as 2026-01-31", items[at].Place, cells[at])
 	}
 	dates := american
 	if readAmerican < len(cells) {

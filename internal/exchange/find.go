@@ -89,7 +89,8 @@ func nested(in project.Project) (names []string) {
 	if !in.InGit() {
 		return nil
 	}
-	out, _ := in.Git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*.md") // then only the root's
+	// If git fails, only the root's are found.
+	out, _ := in.Git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*.md")
 	for name := range strings.SplitSeq(out, "\x00") {
 		if slices.Contains(instructions, path.Base(name)) {
 			names = append(names, name)

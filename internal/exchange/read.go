@@ -87,7 +87,8 @@ func (b *Batch) Refusal() error {
 	isUseless := func(f *File) bool { return len(f.Items) == 0 && f.Document != "" }
 	switch {
 	case len(b.Files) == 0:
-		return errors.New("the folder has no Markdown files and no chunks of engram; name any other file itself: " + accepted)
+		return errors.New("the folder has no Markdown files and no chunks of engram; " +
+			"name any other file itself: " + accepted)
 	case slices.ContainsFunc(b.Files, func(f *File) bool { return !isUseless(f) }):
 		return nil
 	}

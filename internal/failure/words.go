@@ -84,7 +84,8 @@ func fieldsOf(s string) []string {
 
 func isSign(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }
 
-// isMasked takes a field with a digit for a number, an address or a hash, unless it is a name such as sqlite3 or TS2345.
+// isMasked takes a field with a digit for a number, an address or a hash,
+// unless it is a name such as sqlite3 or TS2345.
 func isMasked(field string) bool {
 	name := strings.TrimFunc(field, isSign)
 	stem := strings.TrimRight(name, "0123456789")

@@ -116,13 +116,15 @@ func Install(req Request) (report Report, err error) {
 // losses names what an install with these flags will not give.
 func (r *Registration) losses(flags config.Flags) (all []string) {
 	if !r.HasHooks() && r.client.Hooks.Layout != client.NoHooks {
-		all = append(all, fmt.Sprintf("%s runs no hooks of a project; `memorize install --global --platform %s` adds them",
+		all = append(all, fmt.Sprintf(
+			"%s runs no hooks of a project; `memorize install --global --platform %s` adds them",
 			r.client.Title, r.client.Name))
 	}
 	switch former := r.flagsIn(r.former).DBPath; {
 	case former == "":
 	case former != flags.DBPath:
-		all = append(all, fmt.Sprintf("%s no longer uses %s, the store of %s; `memorize import` takes its memorize_data.json",
+		all = append(all, fmt.Sprintf(
+			"%s no longer uses %s, the store of %s; `memorize import` takes its memorize_data.json",
 			r.client.Title, former, predecessorName))
 	case r.entry != nil && r.ServerFlags().DBPath == "":
 		all = append(all, fmt.Sprintf("%s now uses %s, the store of %s, in place of memorize's own",

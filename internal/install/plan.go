@@ -55,7 +55,8 @@ func (p *plan) open(path string, strip func(string) string) (*file, error) {
 		return nil, fmt.Errorf("%s is a symlink to nothing, so it is left alone; repair or remove it", path)
 	}
 	if line := texts.TooDeep(string(raw), texts.MaxDepth); line > 0 {
-		return nil, fmt.Errorf("%s:%d is nested deeper than the limit of 10,000 levels, so it is left alone", path, line)
+		return nil, fmt.Errorf("%s:%d is nested deeper than the limit of 10,000 levels, so it is left alone",
+			path, line)
 	}
 	if !utf8.Valid(raw) {
 		return nil, fmt.Errorf("%s is left alone, since it is not UTF-8; save it as UTF-8", path)
@@ -158,7 +159,6 @@ func (s section) set(p *plan, path, body string) error {
 	}
 	f.text = s.strip(f.text)
 	if body != "" {
-
 		f.text = appendParagraph(f.text, s.start+body+s.end)
 	}
 	return nil

@@ -31,8 +31,9 @@ var (
 	factsHeading   = pattern(`(?i)^\PL*(?:metadata|meta|details|info|header)\PL*$`)
 	outcomeHeading = pattern(`(?i)^\PL*(?:(?:the |proposed |final )?decisions?(?: outcome| made| taken| and \w+)?` +
 		`|chosen \w+|决[策定]|entscheidung|decisión|décision|decisão)\PL*$`)
-	reasonHeading = pattern(`(?i)^\PL*(?:context|consequences|(?:considered )?(?:options|alternatives)|背景|后果|kontext)`)
-	decisionPath  = pattern(`(?i)(?:^|/)(?:(?:adrs?|decisions?|decision-records)/[^/]*\d[^/]*|adr[-_]?\d[^/]*)$`)
+	reasonHeading = pattern(`(?i)^\PL*(?:context|consequences|(?:considered )?(?:options|alternatives)` +
+		`|背景|后果|kontext)`)
+	decisionPath = pattern(`(?i)(?:^|/)(?:(?:adrs?|decisions?|decision-records)/[^/]*\d[^/]*|adr[-_]?\d[^/]*)$`)
 )
 
 func (s *section) child(heading func(string) bool) *section {

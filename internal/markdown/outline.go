@@ -24,13 +24,15 @@ var (
 	anchor     = pattern(`\s*\{#[\w-]+\}$|<a [^>]*></a>|<!--.*?-->`)
 	blankLines = pattern(`\n{3,}`)
 	// Decoration says nothing: pictures, a table of contents, and the sentence with which Claude begins its file.
-	decoration = pattern(`(?m)^(?:(?:\[?!\[[^\]]*\]\([^)]*\)(?:\]\([^)]*\))?|</?(?:p|a|div|img|br|picture|source)\b[^>]*>|[ \t])+` +
+	decoration = pattern(`(?m)^(?:(?:\[?!\[[^\]]*\]\([^)]*\)(?:\]\([^)]*\))?` +
+		`|</?(?:p|a|div|img|br|picture|source)\b[^>]*>|[ \t])+` +
 		`|[ \t]*(?:[-*+]|\d+\.) \[[^\]]*\]\(#[^)]*\)[ \t]*` +
 		`|This file provides guidance to .* in this repository\.[ \t]*)$`)
 	indexLine = pattern(`(?m)^[ \t]*[-*+] \**\[[^\]]*\]\(([^):]*\.md)\).*\n?`)
 	reference = pattern(`\[\[[^\]]*\]\]|<?https?://\S+|(?:^|\s)@\S+\.md|^\s*\[[^\]]+\]: \S+$`)
 	date      = pattern(`(?i)\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?(?:[T ][\d:.]+Z?)?|\d{1,2}[/.]\d{1,2}[/.]\d{4}` +
-		`|(?:\d{1,2} )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? (?:\d{1,2}(?:st|nd|rd|th)?,? )?\d{4}`)
+		`|(?:\d{1,2} )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? ` +
+		`(?:\d{1,2}(?:st|nd|rd|th)?,? )?\d{4}`)
 )
 
 // A section is a heading and all that stands under it. A document is one too.

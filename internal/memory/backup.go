@@ -106,7 +106,8 @@ func (in *importer) planBackup(f *exchange.File) (err error) {
 		switch {
 		case e.Store == exchange.Personal && in.personal().InProject:
 			return errors.New(f.Name + " has personal records, and --db-path names a shared store; leave that out")
-		case e.Local != "" && files.Exists(r.pathHere(e.Path)): // or its notes would be removed, as those of a deleted file
+		case e.Local != "" && files.Exists(r.pathHere(e.Path)):
+			// Without the path, its notes would be removed, as those of a deleted file.
 			paths[e.Local] = r.pathHere(e.Path)
 		case e.Record != nil:
 			if st, isPlaced := r.place(e, *e.Record); isPlaced {

@@ -113,7 +113,8 @@ func parseTime(name, value string) (start, end time.Time, err error) {
 	}
 	moment, err := time.Parse(time.RFC3339, snapshot.ParseDate(value))
 	if err != nil {
-		return start, end, fmt.Errorf("%s is %.40q; use a date such as 2026-01-31, a time in ISO 8601, or 7d", name, value)
+		return start, end, fmt.Errorf("%s is %.40q; use a date such as 2026-01-31, a time in ISO 8601, or 7d",
+			name, value)
 	}
 	return moment, moment.Add(time.Millisecond), nil
 }

@@ -6,7 +6,8 @@ import (
 )
 
 // Every name that has a meaning has one of these.
-var nameHints = words("pass pw psk secret token tok key auth sig salt pepper cred pat jwt hmac seed cookie sess sk bearer")
+var nameHints = words("pass pw psk secret token tok key auth sig salt pepper " +
+	"cred pat jwt hmac seed cookie sess sk bearer")
 
 // reach is how far after its name a value is looked for, and how long it may be.
 const reach = 4096
@@ -21,7 +22,8 @@ type mention struct {
 }
 
 var chineseNames = map[string]meaning{
-	"密码": chosen, "密碼": chosen, "口令": chosen, "授权码": chosen, "密钥": key, "秘钥": key, "金鑰": key, "令牌": key,
+	"密码": chosen, "密碼": chosen, "口令": chosen, "授权码": chosen,
+	"密钥": key, "秘钥": key, "金鑰": key, "令牌": key,
 }
 
 // findNamed finds the values that a name, a flag or a sentence calls secret.
@@ -83,8 +85,9 @@ var (
 
 	aboutMethod = lazy(`算法|哈希|加密|长度|规则|策略|字段`)
 
-	quoted = lazy(`^[bNrLu@]?(?:"((?:[^"\\\n]|\\[^\n"])+)\\?"|'([^'\n]+)'|` + "`([^`\n]+)`" + `|“([^”\n]+)”|「([^」\n]+)」)`)
-	bare   = lazy(`^[!#-&(-_a-~]+`)
+	quoted = lazy(`^[bNrLu@]?(?:"((?:[^"\\\n]|\\[^\n"])+)\\?"|'([^'\n]+)'|` + "`([^`\n]+)`" +
+		`|“([^”\n]+)”|「([^」\n]+)」)`)
+	bare = lazy(`^[!#-&(-_a-~]+`)
 	// The next parameter of an address or a connection string, or the next tag, ends a bare value.
 	valueEnd = lazy(`[&;,][A-Za-z][\w .-]*=|[;,][ /]|</|\]\]>|\\+[nr"]|&amp;`)
 )
@@ -93,7 +96,8 @@ var (
 func (m mention) value() (span, bool) {
 	never := func(string, string) bool { return false }
 	if lead := assignment().FindString(m.after); lead != "" && !m.isComparison(lead) {
-		if call := wrapper().FindString(m.after[len(lead):]); call != "" && quoted().MatchString(m.after[len(lead+call):]) {
+		call := wrapper().FindString(m.after[len(lead):])
+		if call != "" && quoted().MatchString(m.after[len(lead+call):]) {
 			return m.take(lead+call, m.isTelling, never)
 		}
 		isBare := func(value, rest string) bool { return m.takesBare(lead, value, rest) }
@@ -161,7 +165,8 @@ func (m mention) take(lead string, literal func(string) bool, word func(value, r
 
 // isTelling judges a value that only stands near the name, and so must look like a secret itself.
 func (m mention) isTelling(value string) bool {
-	if strings.Contains(value, " ") || constant().MatchString(value) || meaningOf(value) != nothing && !hasDigit(value) {
+	if strings.Contains(value, " ") || constant().MatchString(value) ||
+		meaningOf(value) != nothing && !hasDigit(value) {
 		return false
 	}
 	if m.meaning == chosen {

@@ -77,14 +77,16 @@ var shapes = []shape{
 	token("Stripe key", "k_live_ k_test_ whsec_", `(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}`),
 	token("Slack token", "xox xapp-", `(?:xox[a-eprs]|xapp)-[\w-]{10,}`),
 	token("Slack webhook", "hooks.slack.com", `hooks\.slack\.com/(?:services|workflows|triggers)/[\w/]{20,}`),
-	token("Google key", "aiza ya29. gocspx- 1//0", `AIza[\w-]{35}|ya29\.[\w.-]{19,}\w|GOCSPX-[\w-]{20,}|1//0[\w-]{30,}`),
+	token("Google key", "aiza ya29. gocspx- 1//0",
+		`AIza[\w-]{35}|ya29\.[\w.-]{19,}\w|GOCSPX-[\w-]{20,}|1//0[\w-]{30,}`),
 	token("registry token", "npm_ pypi- hf_ dckr_pat_ rubygems_",
 		`npm_[A-Za-z0-9]{36}|pypi-AgE[\w-]{40,}|hf_[A-Za-z0-9]{30,}|dckr_pat_[\w-]{20,}|rubygems_[0-9a-f]{40,}`),
 	token("SendGrid key", "sg.", `SG\.[\w-]{20,}\.[\w-]{20,}`),
 	token("JWT", "eyj", `eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}`),
-	vendors("shpat_ shpss_ shpca_ dop_v1_ doo_v1_ hvs. hvb. lin_api_ ntn_ secret_ sbp_ sb_secret_ pscale_pw_ pscale_tkn_ " +
-		"gsk_ xai- pplx- r8_ tvly- lsv2_ pcsk_ nvapi- glsa_ glc_ sntrys_ sntryu_ PMAK- NRAK- ATATT ATBB dapi dp.st. dp.pt. " +
-		"sq0atp- sq0csp- squ_ sqp_ figd_ nfp_ pul- tskey- xkeysib- fo1_ fm2_ ops_ LTAI AKID AKCp cio key- pat-na1- pat-eu1-"),
+	vendors("shpat_ shpss_ shpca_ dop_v1_ doo_v1_ hvs. hvb. lin_api_ ntn_ secret_ sbp_ sb_secret_ pscale_pw_ " +
+		"pscale_tkn_ gsk_ xai- pplx- r8_ tvly- lsv2_ pcsk_ nvapi- glsa_ glc_ sntrys_ sntryu_ PMAK- NRAK- " +
+		"ATATT ATBB dapi dp.st. dp.pt. sq0atp- sq0csp- squ_ sqp_ figd_ nfp_ pul- tskey- xkeysib- fo1_ fm2_ " +
+		"ops_ LTAI AKID AKCp cio key- pat-na1- pat-eu1-"),
 	random(":aa", `(?:\b|bot)(\d{8,11}:AA[\w-]{30,})`),
 	random(".atlasv1.", `\b(\w+\.atlasv1\.[\w=-]{40,})`),
 	random("q~", `\b(\w{3}\dQ~[\w~.-]{30,})`),
@@ -145,7 +147,8 @@ var shapes = []shape{
 	guess("password passphrase",
 		`(?i)[\s"'\x60]([^\s"'\x60]+)["'\x60]? (?:as|is|for) (?:the|my|your|its) (?:\w+ )?pass(?:word|phrase)`),
 	guess("login log sign cred account 账号 账户 用户名",
-		`(?i)(?:\b(?:log ?in|sign ?in|cred\w*|account)(?: with| as| are| is|:)+|(?:账号|账户|用户名)[^\s!-~]*:?) *`+
+		`(?i)(?:\b(?:log ?in|sign ?in|cred\w*|account)(?: with| as| are| is|:)+`+
+			`|(?:账号|账户|用户名)[^\s!-~]*:?) *`+
 			`[\w.@+-]+ ?/ ?([\w!#$%&*+./@^~-]*[\w!#$%&*+@^~])`),
 }
 

@@ -7,7 +7,8 @@ import (
 
 var (
 	// standIn is a variable, a template or an instruction, in the place of a value.
-	standIn = lazy(`(?i)^(?:\$[{(]|\$[a-z_]+$|\$env:|\$\d$|(?-i:\$[A-Z_0-9]+\b)|#\{|\{\{|\{[\w.\[\]'"()]*\}|[{\[]$|[<\[]|` +
+	standIn = lazy(`(?i)^(?:\$[{(]|\$[a-z_]+$|\$env:|\$\d$|(?-i:\$[A-Z_0-9]+\b)|#\{|\{\{|` +
+		`\{[\w.\[\]'"()]*\}|[{\[]$|[<\[]|` +
 		`%(?:\w+%|[a-z]$|\(|\{)|[:@][a-z_]+$|\?$|["'] ?\+|\$2[aby]\$|\$argon2|ENC[(\[]|[a-z]+://|arn:|!\w+$|vault:|` +
 		`(?:true|false|null|nil|none|undefined|string|str|text|bytes|boolean|number|any|required|optional|yes|no|` +
 		`password|passwd|pass|pwd|secret|token|empty|unset|hidden|missing|invalid|incorrect|expired)\.?$)|` +
@@ -107,7 +108,8 @@ func (m meaning) takesLiteral(value string) bool {
 	case chosen:
 		return len(value) >= 4 && value[0] != ' ' && isPassword(value) && !isLabel(value)
 	case key:
-		return isKey(value) || len(value) >= 8 && looksChosen(value) && !isNumber(value) && !strings.Contains(value, " ")
+		return isKey(value) ||
+			len(value) >= 8 && looksChosen(value) && !isNumber(value) && !strings.Contains(value, " ")
 	case maybeKey:
 		return isLongKey(value)
 	}
