@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"memorize/internal/model"
 	"memorize/internal/record"
 	"memorize/internal/sandbox"
-
-	"github.com/google/go-cmp/cmp"
 )
 
 func check(t *testing.T, err error) {

@@ -129,9 +129,14 @@ func (tx *Tx) countIn(row *Row) {
 	if row.Kind == record.Session {
 		author = row.Author
 	}
-	tx.check(tx.one(`INSERT INTO scopes (kind, project, author, live) VALUES (?, ?, ?, 1)
-		ON CONFLICT DO UPDATE SET live = live + 1 RETURNING n`,
-		[]any{string(row.Kind), row.Project, author}, &row.scope))
+	scope := Scope{Kind: row.Kind, Project: row.Project, Author: author}
+	if scope != tx.lastScope { // asking for its number costs a tenth of a large import
+		tx.lastScope = scope
+		tx.check(tx.one(`INSERT INTO scopes (kind, project, author) VALUES (?, ?, ?)
+			ON CONFLICT DO UPDATE SET live = live RETURNING n`, []any{string(row.Kind), row.Project, author}, &tx.lastScopeN))
+	}
+	row.scope = tx.lastScopeN
+	tx.exec("UPDATE scopes SET live = live + 1 WHERE n = ?", row.scope)
 	tx.exec("INSERT INTO topics (name, live) VALUES (?, 1) ON CONFLICT DO UPDATE SET live = live + 1", row.Topic)
 }
 

@@ -24,11 +24,13 @@ type Reader struct {
 // rest and roll back, so the methods that only write return no error.
 type Tx struct {
 	Reader
-	ctx     context.Context
-	conn    *sql.Conn
-	err     error
-	removed int              // vectors taken out of knn
-	words   map[int64]string // the terms of records, for writeWords
+	ctx        context.Context
+	conn       *sql.Conn
+	err        error
+	lastScope  Scope
+	lastScopeN int64
+	removed    int              // vectors taken out of knn
+	words      map[int64]string // the terms of records, for writeWords
 }
 
 // A large write would read and write most pages many times with SQLite's cache of 2 MB, which is enough at other times.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"memorize/internal/sandbox"
-
 	"github.com/tidwall/gjson"
+
+	"memorize/internal/sandbox"
 )
 
 // releasedUser lives in the home folder that the release wrote; testdata/released/make.sh says how.

@@ -1,14 +1,13 @@
 package clean
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"memorize/internal/secret"
+	"memorize/internal/text"
 )
 
-var privateTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)</?private\s*>`) })
+var privateTag = text.Pattern(`(?i)</?private\s*>`)
 
 // Public drops what stands between <private> and </private>. Without its end, that is the rest of s.
 // An opening tag alone between backticks is a mention.

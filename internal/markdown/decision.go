@@ -14,26 +14,26 @@ const retiredWords = `super[sc]eded|deprecated|rejected|obsolete|withdrawn|aband
 
 var (
 	// In a status, such a word counts where it begins a clause, and not where it describes something else.
-	retired = pattern(`(?i)(?:^\PL*|[,;:(→>]\s*|\b(?:is|was|been|now|then|later|partially|partly) )(?:` +
+	retired = text.Pattern(`(?i)(?:^\PL*|[,;:(→>]\s*|\b(?:is|was|been|now|then|later|partially|partly) )(?:` +
 		retiredWords + `)`)
 	// A banner opens a text that no longer holds. "Deprecated: `getUser`" is about something else.
-	banner = pattern(`(?im)^\W*(?:(?:note|warning)\W+)?((?:this \w+ (?:\w+ )?(?:is|was|has been) (?:now )?)?(?:` +
+	banner = text.Pattern(`(?im)^\W*(?:(?:note|warning)\W+)?((?:this \w+ (?:\w+ )?(?:is|was|has been) (?:now )?)?(?:` +
 		retiredWords + `)\**(?:$|[.,!]|:\** *(?:$|[^ *\x60])| by | in favou?r | as of ).*)`)
-	statusLine    = pattern(`(?im)(?:^[ \t>*|_+-]*|[|·] *\**)(?:status|状态)[*_ \t]*[:|：][*_ \t]*([^|·\n]+)`)
-	successorLine = pattern(`(?im)^[ \t>*|_+-]*(?:super[sc]eded|replaced)[ -]by[*_ \t]*[:|][*_ \t]*([^|\n]+)`)
-	titleTag      = pattern(`(?i)[\[(](` + retiredWords + `)[\])]`)
-	unticked      = pattern(`\[ \]`)
-	nothing       = pattern(`(?i)^[^\pL\d]*(?:none|null|n/?a|no|false|nothing|tbd)?[^\pL\d]*$`)
-	dateLine      = pattern(`(?im)^[ \t>*|_+-]*(?:date|created|日期)[*_ \t]*[:|：][*_ \t]*(\d{4}-\d\d-\d\d)`)
-	isoDate       = pattern(`\d{4}-\d\d-\d\d`)
+	statusLine    = text.Pattern(`(?im)(?:^[ \t>*|_+-]*|[|·] *\**)(?:status|状态)[*_ \t]*[:|：][*_ \t]*([^|·\n]+)`)
+	successorLine = text.Pattern(`(?im)^[ \t>*|_+-]*(?:super[sc]eded|replaced)[ -]by[*_ \t]*[:|][*_ \t]*([^|\n]+)`)
+	titleTag      = text.Pattern(`(?i)[\[(](` + retiredWords + `)[\])]`)
+	unticked      = text.Pattern(`\[ \]`)
+	nothing       = text.Pattern(`(?i)^[^\pL\d]*(?:none|null|n/?a|no|false|nothing|tbd)?[^\pL\d]*$`)
+	dateLine      = text.Pattern(`(?im)^[ \t>*|_+-]*(?:date|created|日期)[*_ \t]*[:|：][*_ \t]*(\d{4}-\d\d-\d\d)`)
+	isoDate       = text.Pattern(`\d{4}-\d\d-\d\d`)
 	// A heading may have a number or an emoji before its words.
-	statusHeading  = pattern(`(?i)^\PL*(?:status|状态|estado|statut)\PL*$`)
-	factsHeading   = pattern(`(?i)^\PL*(?:metadata|meta|details|info|header)\PL*$`)
-	outcomeHeading = pattern(`(?i)^\PL*(?:(?:the |proposed |final )?decisions?(?: outcome| made| taken| and \w+)?` +
+	statusHeading  = text.Pattern(`(?i)^\PL*(?:status|状态|estado|statut)\PL*$`)
+	factsHeading   = text.Pattern(`(?i)^\PL*(?:metadata|meta|details|info|header)\PL*$`)
+	outcomeHeading = text.Pattern(`(?i)^\PL*(?:(?:the |proposed |final )?decisions?(?: outcome| made| taken| and \w+)?` +
 		`|chosen \w+|决[策定]|entscheidung|decisión|décision|decisão)\PL*$`)
-	reasonHeading = pattern(`(?i)^\PL*(?:context|consequences|(?:considered )?(?:options|alternatives)` +
+	reasonHeading = text.Pattern(`(?i)^\PL*(?:context|consequences|(?:considered )?(?:options|alternatives)` +
 		`|背景|后果|kontext)`)
-	decisionPath = pattern(`(?i)(?:^|/)(?:(?:adrs?|decisions?|decision-records)/[^/]*\d[^/]*|adr[-_]?\d[^/]*)$`)
+	decisionPath = text.Pattern(`(?i)(?:^|/)(?:(?:adrs?|decisions?|decision-records)/[^/]*\d[^/]*|adr[-_]?\d[^/]*)$`)
 )
 
 func (s *section) child(heading func(string) bool) *section {
@@ -84,7 +84,7 @@ func (s *section) isStatus() bool {
 	return statusHeading().MatchString(s.heading) || strings.HasPrefix(strings.ToLower(s.heading), "status:")
 }
 
-var retiredFirst = pattern(`(?i)^\PL*(?:x\] )?(?:this \w+ (?:is|was|has been) (?:now )?)?(?:` + retiredWords + `)`)
+var retiredFirst = text.Pattern(`(?i)^\PL*(?:x\] )?(?:this \w+ (?:is|was|has been) (?:now )?)?(?:` + retiredWords + `)`)
 
 // statusLines returns the first line of a status section, and any later one that retires the record.
 func statusLines(body string) (lines []string) {

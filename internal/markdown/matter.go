@@ -12,9 +12,9 @@ import (
 const maxMatterBytes = 64 << 10
 
 var (
-	fenced   = pattern(`(?s)\A\n*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
-	firstKey = pattern(`\A(?:\s*#.*\n)*\s*(?:["']?[\w-]+["']?[ \t]*:|\z)`)
-	pair     = pattern(`(?m)^([\w-]+)[ \t]*:(.*(?:\n[ \t-].*)*)`)
+	fenced   = text.Pattern(`(?s)\A\n*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
+	firstKey = text.Pattern(`\A(?:\s*#.*\n)*\s*(?:["']?[\w-]+["']?[ \t]*:|\z)`)
+	pair     = text.Pattern(`(?m)^([\w-]+)[ \t]*:(.*(?:\n[ \t-].*)*)`)
 )
 
 // matter is a document's front matter: for each key in lower case, a value or a list.

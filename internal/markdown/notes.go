@@ -148,9 +148,9 @@ func (p place) under(status string) place {
 }
 
 var (
-	pointsOn = pattern(`(?i)\b(?:following|below|these` +
+	pointsOn = text.Pattern(`(?i)\b(?:following|below|these` +
 		`|(?:any|all|none|each|everything|anything) (?:of|in|here))\b|以下|如下`)
-	warns = pattern(`(?i)\b(?:no|not|none|never|don.?ts?|avoid|only|forbid|forbidden|anti-?patterns?|bad|wrong` +
+	warns = text.Pattern(`(?i)\b(?:no|not|none|never|don.?ts?|avoid|only|forbid|forbidden|anti-?patterns?|bad|wrong` +
 		`|old|outdated|deprecated|rejected)\b|不|禁止`)
 )
 

@@ -2,10 +2,8 @@ package markdown
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/yuin/goldmark/ast"
@@ -14,23 +12,18 @@ import (
 	"memorize/internal/text"
 )
 
-// pattern compiles on first use, since every hook would pay for it at its start.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	link       = pattern(`!?\[([^\[\]]*)\]\([^()\s]*(?:\([^()]*\)[^()\s]*)?(?: "[^"]*")?\)`)
-	anchor     = pattern(`\s*\{#[\w-]+\}$|<a [^>]*></a>|<!--.*?-->`)
-	blankLines = pattern(`\n{3,}`)
+	link       = text.Pattern(`!?\[([^\[\]]*)\]\([^()\s]*(?:\([^()]*\)[^()\s]*)?(?: "[^"]*")?\)`)
+	anchor     = text.Pattern(`\s*\{#[\w-]+\}$|<a [^>]*></a>|<!--.*?-->`)
+	blankLines = text.Pattern(`\n{3,}`)
 	// Decoration says nothing: pictures, a table of contents, and the sentence with which Claude begins its file.
-	decoration = pattern(`(?m)^(?:(?:\[?!\[[^\]]*\]\([^)]*\)(?:\]\([^)]*\))?` +
+	decoration = text.Pattern(`(?m)^(?:(?:\[?!\[[^\]]*\]\([^)]*\)(?:\]\([^)]*\))?` +
 		`|</?(?:p|a|div|img|br|picture|source)\b[^>]*>|[ \t])+` +
 		`|[ \t]*(?:[-*+]|\d+\.) \[[^\]]*\]\(#[^)]*\)[ \t]*` +
 		`|This file provides guidance to .* in this repository\.[ \t]*)$`)
-	indexLine = pattern(`(?m)^[ \t]*[-*+] \**\[[^\]]*\]\(([^):]*\.md)\).*\n?`)
-	reference = pattern(`\[\[[^\]]*\]\]|<?https?://\S+|(?:^|\s)@\S+\.md|^\s*\[[^\]]+\]: \S+$`)
-	date      = pattern(`(?i)\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?(?:[T ][\d:.]+Z?)?|\d{1,2}[/.]\d{1,2}[/.]\d{4}` +
+	indexLine = text.Pattern(`(?m)^[ \t]*[-*+] \**\[[^\]]*\]\(([^):]*\.md)\).*\n?`)
+	reference = text.Pattern(`\[\[[^\]]*\]\]|<?https?://\S+|(?:^|\s)@\S+\.md|^\s*\[[^\]]+\]: \S+$`)
+	date      = text.Pattern(`(?i)\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?(?:[T ][\d:.]+Z?)?|\d{1,2}[/.]\d{1,2}[/.]\d{4}` +
 		`|(?:\d{1,2} )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? ` +
 		`(?:\d{1,2}(?:st|nd|rd|th)?,? )?\d{4}`)
 )

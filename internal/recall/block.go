@@ -2,10 +2,8 @@ package recall
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"memorize/internal/record"
@@ -224,7 +222,7 @@ func latestLabel(h *Hit) string {
 }
 
 // tagLike leaves alone the brackets of a redirection or a comparison, which an agent may copy.
-var tagLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<(?:/|[\pL|!?])(?:[^<>\n]*>)?`) })
+var tagLike = text.Pattern(`<(?:/|[\pL|!?])(?:[^<>\n]*>)?`)
 
 // inert keeps stored text from ending the block, ending a client's own tags, or starting an entry.
 func inert(s string) string {

@@ -28,8 +28,8 @@ type hashedTerm struct {
 	worth float64
 }
 
-// NewPhrase takes the vector of s, which may be missing.
-func NewPhrase(s string, v record.Vector) Phrase {
+// newPhrase takes the vector of s, which may be missing.
+func newPhrase(s string, v record.Vector) Phrase {
 	p := Phrase{vector: v}
 	signs := v.Signs()
 	for chunk := range slices.Chunk(signs[:len(signs)/3], 8) {
@@ -115,7 +115,7 @@ func Questions(r *record.Record, passages []store.Passage) []Phrase {
 		if at := len(passages) - len(questions) + i; at > 0 { // they come last
 			v = passages[at].Vector
 		}
-		phrases[i] = NewPhrase(question, v)
+		phrases[i] = newPhrase(question, v)
 	}
 	return phrases
 }

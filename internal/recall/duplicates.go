@@ -26,7 +26,7 @@ func NewCompared(h *Hit, passages []store.Passage) Compared {
 	if !isEnglish(whole) {
 		body = text.Clip(h.Body(), maxQueryBytes)
 	}
-	c := Compared{h, []Phrase{NewPhrase(body, whole)}}
+	c := Compared{h, []Phrase{newPhrase(body, whole)}}
 	if h.Kind == record.QA {
 		c.phrases = append(c.phrases, Questions(&h.Record, passages)...)
 	}

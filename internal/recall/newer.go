@@ -1,9 +1,7 @@
 package recall
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"memorize/internal/model"
 	"memorize/internal/record"
@@ -17,11 +15,9 @@ const (
 )
 
 // changeWords are how a record tells that something is not as it was.
-var changeWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:now|no longer|any ?more|as of|correction|updated?:|` +
-		`changed|moved|raised|lowered|increased|reduced|renamed|replaced|switched|migrated|upgraded|superse\w+)\b` +
-		`|, not \w|现在|改[为成用]|不再|更正`)
-})
+var changeWords = text.Pattern(`(?i)\b(?:now|no longer|any ?more|as of|correction|updated?:|` +
+	`changed|moved|raised|lowered|increased|reduced|renamed|replaced|switched|migrated|upgraded|superse\w+)\b` +
+	`|, not \w|现在|改[为成用]|不再|更正`)
 
 // newerFirst puts in the first hit's place the newest of those that are very close to it, since that may correct it.
 // They take each other's scores, which so stay in order.
@@ -75,7 +71,7 @@ func (s *search) mayCorrect(newer, older *Hit) (bool, error) {
 		if h == older && strings.TrimSpace(s.Text) == row.Text {
 			return false, nil // that very record is wanted
 		}
-		phrases = append(phrases, NewPhrase(text.Clip(row.Body(), maxQueryBytes), h.vector))
+		phrases = append(phrases, newPhrase(text.Clip(row.Body(), maxQueryBytes), h.vector))
 		texts = append(texts, text.Clip(row.Text, 160))
 	}
 	alike := Alike(&phrases[0], &phrases[1])

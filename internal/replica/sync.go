@@ -10,6 +10,8 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"memorize/internal/files"
 	"memorize/internal/snapshot"
 )
@@ -153,13 +155,17 @@ func (s *syncing) read() (err error) {
 	if err != nil {
 		return err
 	}
+	var asking errgroup.Group
 	if s.mode < Thorough {
-		s.known, err = s.DB.Sums()
-		if err != nil {
+		asking.Go(func() (err error) {
+			s.known, err = s.DB.Sums()
 			return err
-		}
+		})
 	}
 	s.text, err = files.ReadText(s.Snapshot, snapshot.MaxBytes)
+	if err := asking.Wait(); err != nil {
+		return err
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

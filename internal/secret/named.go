@@ -3,6 +3,8 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"memorize/internal/text"
 )
 
 // Every name that has a meaning has one of these.
@@ -67,29 +69,29 @@ const closing = `(?: *["'` + "`" + `]\]?|\]|\*\*)?`
 
 var (
 	// An assignment may have a type, or Markdown's bold, in it.
-	assignment = lazy(`^` + closing +
+	assignment = text.Pattern(`^` + closing +
 		`(?:(?:\[\d*\]|: ?&?[\w.\[\]<>?' ]{1,20}?| string)?[ \t]*(?::=|=>|\?=|<-|=)|[ \t]*:(?:\*\*)?)[ \t]*` +
 		`(?:[|>]-?\n[ \t]+)?`)
 	// wrapper is a call or a list whose first item may be the value.
-	wrapper = lazy(`^(?:new |\[\])?[\w.:]*[(\[] ?`)
+	wrapper = text.Pattern(`^(?:new |\[\])?[\w.:]*[(\[] ?`)
 	// pairing leads from a name to the value that belongs to it, in a list of settings.
-	pairing = lazy(`(?i)^(?:` + closing + `,?\s+(?:- )? *["']?(?:default_?|\w+:)?value *["']? *[:=] *|` +
+	pairing = text.Pattern(`(?i)^(?:` + closing + `,?\s+(?:- )? *["']?(?:default_?|\w+:)?value *["']? *[:=] *|` +
 		`" *\{[^{}]*?\bdefault *= *|` +
 		`</\w+>\s*<(?:string|[\w-]*value)>|"?(?: [^<>\n]*)?>\s*(?:<!\[CDATA\[|<value>)?)`)
-	argument = lazy(`^(?:["'] *, *|["']\)+\.(?:fill|type|send_?[kK]eys|val)\(|` +
+	argument = text.Pattern(`^(?:["'] *, *|["']\)+\.(?:fill|type|send_?[kK]eys|val)\(|` +
 		`\( *|\)? *(?:\|\||\?\?|or) *|["'][)\]] *(?:\|\||\?\?|or) *)`)
-	sentence = lazy(`(?i)^` + closing + `(?:(?: (?:for|of|on|to|in|from)(?: [^\s:]+){1,5}?)?` +
+	sentence = text.Pattern(`(?i)^` + closing + `(?:(?: (?:for|of|on|to|in|from)(?: [^\s:]+){1,5}?)?` +
 		`(?: (?:is|was|are|=|to|as|be|been|has|will|should|now|still|just|set|reset|changed|rotated))+:? +|` +
 		` (?:for|of|on|to|in|from)(?: [^\s:]+){1,5}?: +|` +
 		` *\p{Han}{0,12}?[是为為成：]了?[：:]? *|[ \t]+(?:\| *|[-–—→]+>? +)?)`)
 
-	aboutMethod = lazy(`算法|哈希|加密|长度|规则|策略|字段`)
+	aboutMethod = text.Pattern(`算法|哈希|加密|长度|规则|策略|字段`)
 
-	quoted = lazy(`^[bNrLu@]?(?:"((?:[^"\\\n]|\\[^\n"])+)\\?"|'([^'\n]+)'|` + "`([^`\n]+)`" +
+	quoted = text.Pattern(`^[bNrLu@]?(?:"((?:[^"\\\n]|\\[^\n"])+)\\?"|'([^'\n]+)'|` + "`([^`\n]+)`" +
 		`|“([^”\n]+)”|「([^」\n]+)」)`)
-	bare = lazy(`^[!#-&(-_a-~]+`)
+	bare = text.Pattern(`^[!#-&(-_a-~]+`)
 	// The next parameter of an address or a connection string, or the next tag, ends a bare value.
-	valueEnd = lazy(`[&;,][A-Za-z][\w .-]*=|[;,][ /]|</|\]\]>|\\+[nr"]|&amp;`)
+	valueEnd = text.Pattern(`[&;,][A-Za-z][\w .-]*=|[;,][ /]|</|\]\]>|\\+[nr"]|&amp;`)
 )
 
 // value finds the secret that m names.

@@ -3,10 +3,10 @@ package secret
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"memorize/internal/text"
 )
 
 const redacted = "[REDACTED]"
@@ -15,11 +15,6 @@ const redacted = "[REDACTED]"
 type span struct {
 	start, stop int
 	kind        string
-}
-
-// lazy compiles a pattern on its first use, since a hook needs few or none.
-func lazy(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
 
 // Redact replaces each secret in text, and names the kinds that it found.
@@ -67,7 +62,7 @@ func lowerASCII(s string) string {
 	return string(lower)
 }
 
-var escape = lazy(`(?:\x1b|\\(?:e|033|x1[bB]|u001[bB])|\^\[)\[[0-9;]*[A-Za-z]|\\+["nrt]|\\u00[0-9a-fA-F]{2}|` +
+var escape = text.Pattern(`(?:\x1b|\\(?:e|033|x1[bB]|u001[bB])|\^\[)\[[0-9;]*[A-Za-z]|\\+["nrt]|\\u00[0-9a-fA-F]{2}|` +
 	`%(?:25)?(?:2[026cCfF]|3[aAdDfF]|0[aAdD])|&quot;`)
 
 // unescape undoes colour codes and the escapes of JSON, URLs and HTML, and keeps every other byte in its place.

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"memorize/internal/text"
 )
 
 // A shape is a secret that its own form gives away, or the command or statement around it.
@@ -34,21 +36,21 @@ func (s shape) find(text, lower string) (spans []span) {
 
 func token(kind, hints, expr string) shape {
 	accept := func(value string) bool { return !isStandIn(value) && (hasDigit(value) || isRandom(value)) }
-	return shape{kind, strings.Fields(hints), lazy(`(?:\b|_)(` + expr + `)`), accept}
+	return shape{kind, strings.Fields(hints), text.Pattern(`(?:\b|_)(` + expr + `)`), accept}
 }
 
 func password(hints, expr string) shape {
-	return shape{"password", strings.Fields(hints), lazy(expr), isPassword}
+	return shape{"password", strings.Fields(hints), text.Pattern(expr), isPassword}
 }
 
 // guess is for a place that other words have too.
 func guess(hints, expr string) shape {
 	accept := func(value string) bool { return looksChosen(value) && !strings.ContainsAny(value, " /") }
-	return shape{"password", strings.Fields(hints), lazy(expr), accept}
+	return shape{"password", strings.Fields(hints), text.Pattern(expr), accept}
 }
 
 func random(hints, expr string) shape {
-	return shape{"token", strings.Fields(hints), lazy(expr), isKey}
+	return shape{"token", strings.Fields(hints), text.Pattern(expr), isKey}
 }
 
 const (
@@ -65,7 +67,7 @@ func option(programs, flag string) shape {
 }
 
 var shapes = []shape{
-	{"private key", []string{"private key"}, lazy(`(-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----` +
+	{"private key", []string{"private key"}, text.Pattern(`(-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----` +
 		`(?:(?s:.*?)-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+))`),
 		func(string) bool { return true }},
 	token("private key", "age-secret-key- ls0tls1crudjti",
@@ -95,7 +97,7 @@ var shapes = []shape{
 	// Headers.
 	random("bearer", `(?i)\bbearer +([\w.~+/|-]{12,}=*)`),
 	{"token", []string{"authorization"},
-		lazy(`(?i)authorization[ "'\]]*[:=,]?>? *[ "'\x60]*[\w-]+ +([\w.~+/:|-]{8,}=*)`),
+		text.Pattern(`(?i)authorization[ "'\]]*[:=,]?>? *[ "'\x60]*[\w-]+ +([\w.~+/:|-]{8,}=*)`),
 		func(value string) bool { return isKey(value) || strings.HasSuffix(value, "=") }},
 	random("cookie curl",
 		`(?i)(?:cookie|\s-b\s|;)[^=;\n]*?(?:sess|sid|auth|remember|login)[\w.-]*=([\w.~+/%:|-]{16,}=*)`),

@@ -3,11 +3,13 @@ package secret
 import (
 	"strings"
 	"unicode"
+
+	"memorize/internal/text"
 )
 
 var (
 	// standIn is a variable, a template or an instruction, in the place of a value.
-	standIn = lazy(`(?i)^(?:\$[{(]|\$[a-z_]+$|\$env:|\$\d$|(?-i:\$[A-Z_0-9]+\b)|#\{|\{\{|` +
+	standIn = text.Pattern(`(?i)^(?:\$[{(]|\$[a-z_]+$|\$env:|\$\d$|(?-i:\$[A-Z_0-9]+\b)|#\{|\{\{|` +
 		`\{[\w.\[\]'"()]*\}|[{\[]$|[<\[]|` +
 		`%(?:\w+%|[a-z]$|\(|\{)|[:@][a-z_]+$|\?$|["'] ?\+|\$2[aby]\$|\$argon2|ENC[(\[]|[a-z]+://|arn:|!\w+$|vault:|` +
 		`(?:true|false|null|nil|none|undefined|string|str|text|bytes|boolean|number|any|required|optional|yes|no|` +
@@ -15,20 +17,20 @@ var (
 		`^required\b|x{5}|\*{3}|•|\.\.\.|…|redacted|placeholder|change_?-?me$|replace[_-]?(?:me|with)|` +
 		`^your|[_-]your[_ -]|[_-]here$|^[x*]+$`)
 	// reference is a path, or code that looks a value up.
-	reference = lazy(`^[~.]{0,2}(?:/[a-z0-9_.-]+)+/?$|^[A-Z]:\\|^[*&!@$]?[a-z_][A-Za-z_.:>-]*[(\[]|` +
+	reference = text.Pattern(`^[~.]{0,2}(?:/[a-z0-9_.-]+)+/?$|^[A-Z]:\\|^[*&!@$]?[a-z_][A-Za-z_.:>-]*[(\[]|` +
 		`^[*&!@$]?[a-z_]+(?:(?:\.|->|::|\?\.)[A-Za-z_]\w*)+[!?.]?$`)
 	// expression is more that is code, where the text may be code.
-	expression = lazy(`^[*&!@$]?[A-Za-z_]\w*(?:(?:\.|->|::|\?\.)[A-Za-z_]+\d?)+[!?.]?$|` +
+	expression = text.Pattern(`^[*&!@$]?[A-Za-z_]\w*(?:(?:\.|->|::|\?\.)[A-Za-z_]+\d?)+[!?.]?$|` +
 		`^[*&!@$]?(?:[A-Za-z_]\w*(?:\.|->|::))*(?:[A-Za-z_]+\d{0,3}|[a-z]\d\d[a-z]+|\w+\.\w+)[(\[<{]|^[({]`)
-	identifier = lazy(`^[*&]?[A-Za-z_]+[.?!]?$|(?i)^\w*(?:password|passwd|token|_pass|_pwd?)\d?$`)
+	identifier = text.Pattern(`^[*&]?[A-Za-z_]+[.?!]?$|(?i)^\w*(?:password|passwd|token|_pass|_pwd?)\d?$`)
 	// phrase is words with something between, as the name of a route, a resource or a variable is.
-	phrase   = lazy(`^/?[A-Za-z]+(?:[-_/.:][A-Za-z]+)+$`)
-	base32   = lazy(`^[A-Z]*(?:[2-7][A-Z]*){2,}=*$`)
-	constant = lazy(`^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$`)
-	quantity = lazy(`(?i)^v?\d[\d.,:/_+-]*(?:[a-z]{1,6}|-[a-z-]+)?$|` +
+	phrase   = text.Pattern(`^/?[A-Za-z]+(?:[-_/.:][A-Za-z]+)+$`)
+	base32   = text.Pattern(`^[A-Z]*(?:[2-7][A-Z]*){2,}=*$`)
+	constant = text.Pattern(`^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$`)
+	quantity = text.Pattern(`(?i)^v?\d[\d.,:/_+-]*(?:[a-z]{1,6}|-[a-z-]+)?$|` +
 		`^[a-z]+-?(?:8|16|32|64|128|256|384|512)(?:-[a-z-]+)?$`)
-	port    = lazy(`^\d+/`)
-	longRun = lazy(`[A-Za-z0-9]{12}`)
+	port    = text.Pattern(`^\d+/`)
+	longRun = text.Pattern(`[A-Za-z0-9]{12}`)
 )
 
 func isStandIn(value string) bool { return standIn().MatchString(value) }
@@ -116,7 +118,7 @@ func (m meaning) takesLiteral(value string) bool {
 	return false
 }
 
-var aboutSecrets = lazy(`(?i)passw|secret|credential|token|密码`)
+var aboutSecrets = text.Pattern(`(?i)passw|secret|credential|token|密码`)
 
 // isLabel is for a message to a user, and for the name of a thing that has to do with a password.
 func isLabel(value string) bool {

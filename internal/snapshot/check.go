@@ -54,7 +54,6 @@ func secretsIn(line string) []string {
 			continue
 		}
 		if _, kinds := secret.RedactValue(key, s.Str); len(kinds) > 0 {
-
 			return kinds
 		}
 	}

@@ -1,10 +1,8 @@
 package text
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // An imported note is Markdown. Its first paragraph, the head, says what it is part of.
@@ -22,7 +20,7 @@ func Heading(note string) string {
 	return headings[len(headings)-1]
 }
 
-var itemStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[-*+•]|\d{1,9}[.)])[ \t]`) })
+var itemStart = Pattern(`^(?:[-*+•]|\d{1,9}[.)])[ \t]`)
 
 // IsLeadIn reports whether a text ends as "Before a release:" does.
 func IsLeadIn(s string) bool {

@@ -43,9 +43,13 @@ func (b *bench) scale(n int) (records []sandbox.Object) {
 	return records
 }
 
+func keptStore(u *sandbox.User, n int) string {
+	return filepath.Join(filepath.Dir(u.Binary), "stores", fmt.Sprint(n))
+}
+
 // withRecords puts u in a copy of a git project with n committed records. The original is kept between runs.
 func (b *bench) withRecords(u *sandbox.User, n int) *sandbox.User {
-	kept := filepath.Join(filepath.Dir(u.Binary), "stores", fmt.Sprint(n))
+	kept := keptStore(u, n)
 	if _, err := os.Stat(kept); err != nil {
 		u.Check(os.RemoveAll(kept + ".partial"))
 		maker := u.In(kept + ".partial")
@@ -85,6 +89,7 @@ func (b *bench) measure(t *table, model *embed.Model, n int) {
 
 	prompt := func(side, i int) { users[side].Prompt("later", query(i)) }
 	t.add("guard hook", ratio(race(201, func(side, _ int) { users[side].Hook("claude", guardEvent) })))
+	toolHooks(t, users[today])
 	t.add("prompt hook, no server", ratio(race(31, prompt)))
 	t.add("server start, to its reply to `initialize`", ratio(inTurn(31, func(side, _ int) time.Duration {
 		return serverStart(users[side])
@@ -111,13 +116,29 @@ func (b *bench) measure(t *table, model *embed.Model, n int) {
 	time.Sleep(5 * time.Second)
 	t.add("its CPU time in 5 idle seconds", fmt.Sprint(10*(cpuTicks(pid)-before), " ms"))
 
-	t.add("a fresh clone, until keywords answer", ratio(inTurn(3, func(side, _ int) time.Duration {
+	t.add("a fresh clone, until keywords answer", ratio(inTurn(5, func(side, _ int) time.Duration {
 		clone := b.clone(users[side])
 		return timed(func() { clone.Run("search", someQuery) })
 	})))
 	t.add("prompts until its hook answers, with no command run", b.promptsUntilRecall(users[today]))
+	upgrader := b.user().WithoutModel()
+	upgrader.Check(os.CopyFS(upgrader.Dir, os.DirFS(keptStore(users[released], n))))
+	t.add("upgrading a database of "+sandbox.Release, brief(timed(func() { upgrader.Run("list") })))
 	t.add("database size per record", fmt.Sprintf("%.1f KB", float64(size)/1024/float64(n)))
 	t.add("exact top 5 that the approximate search keeps", kept)
+}
+
+// toolHooks times those that the first release lacks, when they have nothing to say.
+func toolHooks(t *table, u *sandbox.User) {
+	read := sandbox.Object{
+		"hook_event_name": "PostToolUse",
+		"session_id":      "tools",
+		"tool_name":       "Read",
+		"tool_input":      sandbox.Object{"file_path": u.Path("main.go")},
+	}
+	failure := failureEvent("tools", "error: the frobnicator has no spare sprockets left")
+	t.add("hook after a read", brief(median(101, func(int) { u.Hook("claude", read) })))
+	t.add("hook after a failed command", brief(median(101, func(int) { u.Hook("claude", failure) })))
 }
 
 func fileSize(u *sandbox.User, path string) int64 {
