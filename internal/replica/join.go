@@ -29,14 +29,13 @@ func (s *syncing) takeIn() (err error) {
 	s.report(work.Problems)
 	exposed := !s.ReadOnly() && project.Sees(s.Database)
 	var waiting []*snapshot.Entry
-	addPart := func(tx *store.Tx, size int) error {
+	addPart := func(tx *store.Tx, size int) {
 		size = min(size, len(waiting))
 		add(tx, waiting[:size])
 		waiting = waiting[size:]
 		if len(waiting) == 0 {
 			tx.SetMeta("stamp", s.before)
 		}
-		return nil
 	}
 	err = s.DB.WriteContext(s.ctx, func(tx *store.Tx) (err error) {
 		if exposed {
@@ -47,10 +46,14 @@ func (s *syncing) takeIn() (err error) {
 		if err != nil {
 			return err
 		}
-		return addPart(tx, firstPart)
+		addPart(tx, firstPart)
+		return nil
 	})
 	for size := 2 * firstPart; err == nil && len(waiting) > 0; size = min(2*size, largestPart) {
-		err = s.DB.WriteContext(s.ctx, func(tx *store.Tx) error { return addPart(tx, size) })
+		err = s.DB.WriteContext(s.ctx, func(tx *store.Tx) error {
+			addPart(tx, size)
+			return nil
+		})
 	}
 	return err
 }
