@@ -277,3 +277,14 @@ func TestAnExportKeepsWhatARecordIs(t *testing.T) {
 	const facts = "results.#.[kind,text,created_at,pinned,files,imported_from,author]"
 	equal(t, u.JSON("list", "--db-path", "../other").Get(facts).Value(), u.JSON("list").Get(facts).Value())
 }
+
+func TestImportingOnesOwnExportSharesNothing(t *testing.T) {
+	u, _ := newTeam(t)
+	add(u, "for the team")
+	u.Run("add", "--global", "for all my projects")
+	add(u.In("../other"), "of another project")
+	u.Write("../all.jsonl", u.Run("export"))
+	equal(t, u.JSON("import", "../all.jsonl").Get("[added,known]").Raw, "[0,3]")
+	lacks(t, u.Read(snapshotPath), "my projects", "another project")
+	equal(t, u.JSON("import", "../all.jsonl", "--scope", "project").Get("added").Int(), int64(2))
+}

@@ -21,7 +21,7 @@ import (
 )
 
 func exchangeCommands() []*cli.Command {
-	const category = "Team"
+	const category = "Import and export"
 	return []*cli.Command{
 		{
 			Name:      "import",

@@ -71,7 +71,7 @@ func (c call) filter() (filter recall.Filter, err error) {
 const maxPreviewed = 10
 
 // chosen returns the ids among the arguments, or else those that pass the filters and applies, once the user agrees.
-func (c call) chosen(verb string, applies func(*recall.Hit) bool) ([]string, error) {
+func (c call) chosen(verb, where string, applies func(*recall.Hit) bool) ([]string, error) {
 	if c.isFiltered() == (c.NArg() > 0) {
 		return nil, errors.New("give either ids or filters; use: " + c.Command.HelpName + " " + c.Command.ArgsUsage)
 	}
@@ -111,15 +111,16 @@ func (c call) chosen(verb string, applies func(*recall.Hit) bool) ([]string, err
 	if len(hits) == 0 || c.Bool("yes") {
 		return ids, nil
 	}
-	return ids, agree(verb, hits)
+	return ids, agree(verb, where, hits)
 }
 
-func agree(verb string, hits []*recall.Hit) error {
+func agree(verb, where string, hits []*recall.Hit) error {
 	what := count(len(hits), "record")
 	isSession := func(h *recall.Hit) bool { return h.Kind == record.Session }
 	if others := len(slices.DeleteFunc(slices.Clone(hits), isSession)); others < len(hits) {
 		what = count(others, "record") + " and " + count(len(hits)-others, "conversation")
 	}
+	what += where
 	if !isTerminal(os.Stdin) {
 		return fmt.Errorf("this would %s %s; add --yes to go ahead, or see them with `memorize list`", verb, what)
 	}

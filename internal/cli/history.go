@@ -38,7 +38,7 @@ func historyCommands() []*cli.Command {
 		{
 			Name:      "restore",
 			Category:  category,
-			Usage:     "bring back records that were deleted, or that no branch holds; with no id, list the latter",
+			Usage:     "bring back a deleted record; with no id, list those that no branch holds",
 			ArgsUsage: "[ID...]",
 			Action:    withMemory(0, unlimited, restore),
 		},

@@ -61,7 +61,7 @@ func recordCommands() []*cli.Command {
 		{
 			Name:      "edit",
 			Category:  category,
-			Usage:     "change a record; with nothing to go by, in $EDITOR",
+			Usage:     "change a record; with no text or flag, open it in $EDITOR",
 			ArgsUsage: "ID [TEXT, or stdin]",
 			Flags: recordFlags(
 				&cli.StringFlag{Name: "text", Usage: "the new `TEXT`"},
@@ -229,7 +229,7 @@ func forget(c call) error {
 		remove = c.Purge
 		verb, next = "purge", "; a commit that has the text keeps it"
 	}
-	ids, err := c.chosen(verb, func(*recall.Hit) bool { return true })
+	ids, err := c.chosen(verb, "", func(*recall.Hit) bool { return true })
 	if err != nil {
 		return err
 	}

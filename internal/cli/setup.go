@@ -31,7 +31,7 @@ func installFlags(more ...cli.Flag) []cli.Flag {
 }
 
 func setupCommands() []*cli.Command {
-	const category = "Setting up"
+	const category = "Agents and setting up" // the help sorts these by name
 	return []*cli.Command{
 		{
 			Name:     "install",

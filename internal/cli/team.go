@@ -101,7 +101,7 @@ func move(c call) error {
 	if c.IsSet("from-project") {
 		return adopt(c, toProject, result)
 	}
-	ids, err := c.chosen("move to the "+to+" store", func(h *recall.Hit) bool {
+	ids, err := c.chosen("move", " to the "+to+" store", func(h *recall.Hit) bool {
 		return h.Kind != record.Session && h.Shared != toProject
 	})
 	if err != nil {

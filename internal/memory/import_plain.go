@@ -26,6 +26,14 @@ func (in *importer) planPlain(f *exchange.File) error {
 		if item.Removed {
 			continue
 		}
+		isPrivate, err := in.isPrivateAlready(item, to)
+		if err != nil {
+			return err
+		}
+		if isPrivate {
+			in.Known++
+			continue
+		}
 		s := to.store
 		if item.Kind == record.Session {
 			s = in.personal()
@@ -54,6 +62,15 @@ func (in *importer) planPlain(f *exchange.File) error {
 		}
 	}
 	return nil
+}
+
+// isPrivateAlready keeps an export of the personal store from going to the team, unless the user has said so.
+func (in *importer) isPrivateAlready(item exchange.Item, to target) (bool, error) {
+	if !item.Placed || item.Versioned || !to.store.InProject || in.scope != "" || item.Kind == record.Session {
+		return false, nil
+	}
+	row, err := in.personal().DB.Get(item.TrueID())
+	return row != nil && row.Live, err
 }
 
 // earlierNames returns the project's others, under which the personal store has had records.
