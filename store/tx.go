@@ -29,8 +29,12 @@ type Tx struct {
 	err        error
 	lastScope  Scope
 	lastScopeN int64
-	removed    int              // vectors taken out of knn
-	words      map[int64]string // the terms of records, for writeWords
+	removed    int // vectors taken out of knn
+	*gathered      // a pointer, since a released Tx can be compared
+}
+
+type gathered struct {
+	words map[int64]string // the terms of records, for writeWords
 }
 
 // A large write would read and write most pages many times with SQLite's cache of 2 MB, which is enough at other times.
@@ -56,7 +60,7 @@ func (s *Store) WriteContext(ctx context.Context, fn func(*Tx) error) error {
 	}
 	defer run(smallCache) //nolint:errcheck // it only frees memory
 	defer run("ROLLBACK") //nolint:errcheck // after a commit there is nothing to roll back
-	tx := &Tx{Reader: Reader{conn}, ctx: ctx, conn: conn, words: map[int64]string{}}
+	tx := &Tx{Reader: Reader{conn}, ctx: ctx, conn: conn, gathered: &gathered{map[int64]string{}}}
 	tx.check(fn(tx))
 	tx.writeWords()
 	tx.indexTurns()
