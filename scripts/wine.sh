@@ -30,6 +30,14 @@ func init() { olderWay = true }
 GO
 printf '{"Replace": {"%s": "%s"}}' "$root/internal/files/wine.go" "$out/wine.go" >"$out/overlay.json"
 
+# On a processor with AMX, the runtime uses it. Linux kills a process that did not ask first, and Wine 8 does not ask.
+cc -shared -fPIC -x c -o "$out/amx.so" - <<'C'
+#include <sys/syscall.h>
+#include <unistd.h>
+enum { requestPermission = 0x1023, tileData = 18 };
+__attribute__((constructor)) static void askForAMX(void) { syscall(SYS_arch_prctl, requestPermission, tileData); }
+C
+
 # Windows has no pip here, so its cache gets this system's models, and the runtime comes from outside.
 cp -ru "${XDG_CACHE_HOME:-$HOME/.cache}/memorize" "$WINEPREFIX/drive_c/users/$(id -un)/AppData/Local/"
 version=$(sed -n 's/.*runtimeVersion = "\(.*\)"/\1/p' "$root/embed/fetch_runtime.go")
@@ -38,6 +46,7 @@ pip3 install --quiet --disable-pip-version-check --root-user-action=ignore --upg
 export ORT_DYLIB_PATH="Z:$out/wheel/onnxruntime/capi/onnxruntime.dll"
 
 export GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc
-run() { go -C "$root" test -overlay "$out/overlay.json" -ldflags=-checklinkname=0 -p 1 -count=1 -exec wine "$@"; }
+wine="env 'LD_PRELOAD=$out/amx.so' wine"
+run() { go -C "$root" test -overlay "$out/overlay.json" -ldflags=-checklinkname=0 -p 1 -count=1 -exec "$wine" "$@"; }
 run -run 'Windows|MayEndWhileTheModelLoads' ./internal/files ./tests
 WINEDLLOVERRIDES=msvcp140=d run -run MissingVisualC ./tests
