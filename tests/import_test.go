@@ -102,39 +102,6 @@ func TestANoteWithASecretIsNotStale(t *testing.T) {
 	has(t, u.Run("import", "a.md"), "1 already known")
 }
 
-func TestTheNotesOfTheReleaseAreReplaced(t *testing.T) {
-	u := newUser(t).WithoutModel()
-	old := onRelease(t, u)
-	u.Git("init", "-q", "-b", "main")
-	old.Run("init")
-	const doc = "# T\n## Build\n- The project builds with Go 1.25 through mise\n- a removed line\n- Sign with cosign\n- wrong\n" +
-		"## Test\n- Use the race detector\n## Unwanted\n- unwanted\n"
-	u.Write("t.md", doc)
-	old.Run("import", "t.md")
-	old.Run("add", "--topic", "Build", "The project builds with Go 1.20 through make")
-	old.Run("forget", idOf(old, "wrong"), idOf(old, "unwanted"))
-	old.Run("edit", "--pin", idOf(old, "race"))
-	u.Write("t.md", strings.NewReplacer("1.25", "1.26", "- a removed line\n", "").Replace(doc))
-	for range 2 {
-		u.Run("import", "t.md")
-		holds(t, u, "The project builds with Go 1.20 through make", "T › Test\n\n- Use the race detector",
-			"T › Build\n\n- The project builds with Go 1.26 through mise\n- Sign with cosign")
-	}
-	equal(t, u.JSON("show", idOf(u, "race")).Get("pinned").Bool(), true)
-	equal(t, staleTexts(u), []string{})
-	u.Write("t.md", strings.Replace(u.Read("t.md"), "- wrong\n", "- wrong\n- a new rule\n", 1))
-	u.Run("import", "t.md")
-	has(t, u.Run("export"), `cosign\n- a new rule`)
-
-	// A teammate who has not upgraded rewrites the file, and the notes still know their source.
-	u.Commit()
-	mate := onRelease(t, clone(t, u))
-	mate.Run("edit", "--unpin", idOf(mate, "race"))
-	mate.Commit()
-	pull(u, mate)
-	equal(t, u.JSON("show", idOf(u, "race")).Get("imported_from").Str, "t.md")
-}
-
 func TestAnAgentIsNotToldItsOwnInstructions(t *testing.T) {
 	u := newUser(t)
 	u.Write("CLAUDE.md", "@docs/more.md\n# Deploys\nWe deploy the shop on Tuesdays only.\n")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"testing"
-	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -89,21 +88,21 @@ func TestSampling(t *testing.T) {
 	for _, version := range []string{"2025-06-18", "2026-07-28"} {
 		t.Run(version, func(t *testing.T) {
 			u := newUser(t)
-			var reply func() (*sdk.CreateMessageResult, error)
+			var reply func(context.Context) (*sdk.CreateMessageResult, error)
 			s := u.Connect(&sdk.CommandTransport{Command: u.Program(u.Binary)}, &sdk.ClientOptions{
-				CreateMessageHandler: func(_ context.Context, req *sdk.CreateMessageRequest) (*sdk.CreateMessageResult, error) {
+				CreateMessageHandler: func(ctx context.Context, req *sdk.CreateMessageRequest) (*sdk.CreateMessageResult, error) {
 					has(t, req.Params.Messages[0].Content.(*sdk.TextContent).Text, resetAnswers...)
-					return reply()
+					return reply(ctx)
 				}}, version)
-			says := func(text, stop string) func() (*sdk.CreateMessageResult, error) {
-				return func() (*sdk.CreateMessageResult, error) {
+			says := func(text, stop string) func(context.Context) (*sdk.CreateMessageResult, error) {
+				return func(context.Context) (*sdk.CreateMessageResult, error) {
 					return &sdk.CreateMessageResult{Role: "assistant", Content: &sdk.TextContent{Text: text}, StopReason: stop}, nil
 				}
 			}
 			storeCluster(t, s, 3)
 			before := u.Run("export")
-			refuses := func() (*sdk.CreateMessageResult, error) { return nil, errors.New("the user said no") }
-			for _, reply = range []func() (*sdk.CreateMessageResult, error){refuses, says(" ", "endTurn"), says("Cut off in the mid", "maxTokens")} {
+			refuses := func(context.Context) (*sdk.CreateMessageResult, error) { return nil, errors.New("the user said no") }
+			for _, reply = range []func(context.Context) (*sdk.CreateMessageResult, error){refuses, says(" ", "endTurn"), says("Cut off in the mid", "maxTokens")} {
 				result, _ := s.Try("merge_knowledge", nil)
 				lacks(t, result.Get("status").Str, "merged")
 				equal(t, u.Run("export"), before)
@@ -111,11 +110,11 @@ func TestSampling(t *testing.T) {
 			// A reply that comes after the call has timed out.
 			ctx, timeOut := context.WithCancel(context.Background())
 			ended := make(chan struct{})
-			reply = func() (*sdk.CreateMessageResult, error) {
+			reply = func(sampling context.Context) (*sdk.CreateMessageResult, error) {
 				defer close(ended)
 				timeOut()
-				time.Sleep(500 * time.Millisecond)
-				return says("Too late.", "endTurn")()
+				<-sampling.Done() // the server has given up
+				return says("Too late.", "endTurn")(sampling)
 			}
 			_, err := s.CallTool(ctx, &sdk.CallToolParams{Name: "merge_knowledge"})
 			<-ended

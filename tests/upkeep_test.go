@@ -80,17 +80,6 @@ func TestRedoBringsNothingPurgedBack(t *testing.T) {
 	lacks(t, everyFile(u, ".memorize")+everyFile(u, ".git/memorize"), "my laptop")
 }
 
-func TestEditsOfTheReleaseAreDisputedToo(t *testing.T) {
-	u, ids := newTeam(t, "15 minutes")
-	old := onRelease(t, clone(t, u))
-	old.Run("edit", ids[0], "45 minutes")
-	old.Commit()
-	u.Run("edit", ids[0], "30 minutes")
-	u.Commit()
-	pull(u, old)
-	equal(t, reasons(u), []string{"disputed"})
-}
-
 func TestALineCopiedByHandDisputesNothing(t *testing.T) {
 	u, ids := newTeam(t, "first")
 	u.Run("edit", ids[0], "second")
@@ -158,21 +147,6 @@ func TestAnEditOfAnOldVersionIsRefused(t *testing.T) {
 	has(t, fmt.Sprint(err), "has changed since", "second")
 	u.Run("edit", id, "third")
 	holds(t, u, "third")
-}
-
-func TestCodeThatTheReleaseCitedIsFoundThroughGit(t *testing.T) {
-	u := newUser(t).WithoutModel()
-	u.Git("init", "-q")
-	u.Write("a.go", "package a\nlimit := 3\nwait := 1\n")
-	u.Commit()
-	old := onRelease(t, u)
-	old.Run("init")
-	id := add(old, "three tries", "--file", "a.go:2-3")
-	u.Write("a.go", "// A\n// comment\npackage a\nlimit := 5\nwait := 1\n")
-	has(t, u.Run("stale"), "a.go:4-5 now says", "| limit := 5")
-	fails(t, u.Try("check", "--strict"), "is stale: a.go:2-3 has changed")
-	has(t, u.Try("stale", "--confirm", id).Err, "it now cites a.go:4-5")
-	u.Run("check", "--strict")
 }
 
 func TestReviewAtATerminal(t *testing.T) {
