@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -145,9 +146,9 @@ func TestABorrowedModelGivesTheSameVectors(t *testing.T) {
 	dir, err := os.MkdirTemp("", "run") // a socket's path must be short
 	check(t, err)
 	defer os.RemoveAll(dir)
-	lending, err := model.Lend(dir, "")
+	lending, err := model.Lend(dir, func() {})
 	check(t, err)
-	borrowed := Borrow(dir, "")
+	borrowed := Borrow(dir, Options{}, time.Minute)
 	for _, text := range []string{"plain English", "the word 数据库 is for it", "如何配置数据库连接池"} {
 		want, err := model.Embed(text)
 		check(t, err)
@@ -158,7 +159,7 @@ func TestABorrowedModelGivesTheSameVectors(t *testing.T) {
 		}
 	}
 	lending.Close()
-	if Borrow(dir, "") != nil {
+	if Borrow(dir, Options{}, time.Minute) != nil {
 		t.Error("a closed socket still lends")
 	}
 }

@@ -26,8 +26,8 @@ const (
 )
 
 // socketPrefix names the model by its file's place, size and time, which is much faster than its checksum.
-func socketPrefix(modelDir string, englishOnly bool) (string, error) {
-	path, err := ModelPath(modelDir)
+func socketPrefix(o Options) (string, error) {
+	path, err := ModelPath(o.Dir)
 	if err != nil {
 		return "", err
 	}
@@ -35,17 +35,12 @@ func socketPrefix(modelDir string, englishOnly bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return record.Hash(protocol, path, fmt.Sprint(info.Size(), info.ModTime().UnixNano(), englishOnly))[:8] + "-", nil
+	return record.Hash(protocol, path, fmt.Sprint(info.Size(), info.ModTime().UnixNano(), o.EnglishOnly))[:8] + "-", nil
 }
 
-// Lend serves m, which was loaded from modelDir, on a socket in dir until the result is closed.
-func (m *Model) Lend(dir, modelDir string) (io.Closer, error) {
-	return m.LendAndTell(dir, modelDir, func() {})
-}
-
-// LendAndTell is Lend, and calls used for each request.
-func (m *Model) LendAndTell(dir, modelDir string, used func()) (io.Closer, error) {
-	prefix, err := socketPrefix(modelDir, m.options.EnglishOnly)
+// Lend serves m on a socket in dir until the result is closed, and calls used for each request.
+func (m *Model) Lend(dir string, used func()) (io.Closer, error) {
+	prefix, err := socketPrefix(m.options)
 	if err != nil {
 		return nil, err
 	}
@@ -96,14 +91,9 @@ func (m *Model) reply(request io.Reader) []byte {
 	return reply
 }
 
-// Borrow returns the model of a running server that lends it in dir, or nil.
-func Borrow(dir, modelDir string) *Model {
-	return BorrowWithin(dir, Options{Dir: modelDir}, time.Second)
-}
-
-// BorrowWithin is Borrow, with the time that the server gets for a vector.
-func BorrowWithin(dir string, o Options, patience time.Duration) *Model {
-	prefix, err := socketPrefix(o.Dir, o.EnglishOnly)
+// Borrow returns the model of a running server that lends it in dir, or nil. The server gets patience for each vector.
+func Borrow(dir string, o Options, patience time.Duration) *Model {
+	prefix, err := socketPrefix(o)
 	if err != nil {
 		return nil
 	}

@@ -90,8 +90,7 @@ func (h *hook) captureInto(to keeper, cfg *config.Config, m *marker) error {
 	}
 	relate(said.Turns, cfg.Project, cmp.Or(h.Dir, "."))
 	out, err := keep(h.ctx, to, said)
-	// A server that keeps only a summary needs them all each time, and a deletion may be undone.
-	if err == nil && out.Turns == len(said.Turns) && !out.Forgotten {
+	if err == nil && !out.Forgotten { // a deletion may be undone
 		m.Captured = next
 	}
 	return err

@@ -53,12 +53,6 @@ func Transcripts() (all []Transcript) {
 	return all
 }
 
-// Import captures t as its hook would have, and reports whether that changed anything.
-func (t Transcript) Import(m *memory.Memory) (bool, error) {
-	skipped, err := t.Take(context.Background(), m)
-	return skipped == "" && err == nil, err
-}
-
 // Take is Import, but says why it changed nothing, if it did not.
 func (t Transcript) Take(ctx context.Context, m *memory.Memory) (skipped string, err error) {
 	c, err := t.read()

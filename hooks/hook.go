@@ -25,7 +25,7 @@ import (
 	"memorize/internal/remote"
 )
 
-// Deadline is when Run gives up.
+// Deadline is when a hook gives up.
 const Deadline = 2 * time.Second
 
 const maxEventBytes = 16 << 20
@@ -47,10 +47,7 @@ type hook struct {
 // Run reads one event for `memorize hook CLIENT [flags]`, and writes one
 // reply or nothing. It reports no failure, since that would stop the user's
 // agent, and returns at its deadline even if the work has not: exit at once.
-func Run(args []string, in io.Reader, out io.Writer) { RunWithin(Deadline, args, in, out) }
-
-// RunWithin is Run with another deadline.
-func RunWithin(deadline time.Duration, args []string, in io.Reader, out io.Writer) {
+func Run(deadline time.Duration, args []string, in io.Reader, out io.Writer) {
 	slog.SetDefault(slog.New(slog.DiscardHandler)) // Gemini shows stderr to the user
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()

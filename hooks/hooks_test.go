@@ -26,7 +26,7 @@ func TestAPanicIsOnlyLogged(t *testing.T) {
 	t.Setenv("USERPROFILE", home)
 	var out strings.Builder
 	for range failuresToTell {
-		Run([]string{"claude"}, panicking{}, &out)
+		Run(Deadline, []string{"claude"}, panicking{}, &out)
 	}
 	if failing := Failures(); out.Len() > 0 || len(failing) != 1 || failing[0].Cause != "panic: out of order" {
 		t.Errorf("it printed %q, and logged %v", &out, failing)

@@ -78,11 +78,7 @@ func (f *forwarder) readResource(ctx context.Context, uri string) (*sdk.ReadReso
 	if redacted, kinds := secret.Redact(query); len(kinds) > 0 {
 		params.URI = scheme + escape(topic) + "/" + escape(redacted)
 	}
-	result, err := send(ctx, f, (*sdk.ClientSession).ReadResource, params)
-	if err != nil {
-		return nil, err
-	}
-	return private(result), nil // an older server does not say so
+	return send(ctx, f, (*sdk.ClientSession).ReadResource, params)
 }
 
 func send[P, R any](

@@ -32,7 +32,7 @@ func read(ctx context.Context, m *memory.Memory, id, cursor string) (any, error)
 		return nil, err
 	}
 	out := reading{Results: []memory.Whole{memory.WholeOf(hit)}}
-	if hit.Turns == nil && record.OriginOf(hit.Metadata).Type != record.TurnType {
+	if hit.Turns == nil && hit.Origin.Type != record.TurnType {
 		return out, nil
 	}
 	out.Results[0].Text, out.Next, err = page(memory.Transcript(hit), cursor)

@@ -64,10 +64,10 @@ func within(room int, hits []*recall.Hit) []result {
 		}
 		r.Text = h.Excerpt(max(share-len(r.Title+r.Question), minExcerpt))
 		room -= len(r.Title + r.Question + r.Text)
-		r.Truncated = r.Text != h.Text || r.Question != h.Question || len(h.Metadata) > maxMetadata
+		r.Truncated = r.Text != h.Text || r.Question != h.Question || len(h.Public().Metadata) > maxMetadata
 		switch {
 		case h.Kind == record.Session:
-			r.Metadata = briefly(record.OriginOf(h.Metadata))
+			r.Metadata = briefly(h.Origin)
 		case len(h.Metadata) <= maxMetadata:
 			r.Metadata = h.Metadata
 		}
@@ -81,7 +81,8 @@ func within(room int, hits []*recall.Hit) []result {
 
 // briefly leaves out what an agent has no use for in a list.
 func briefly(o record.Origin) []byte {
-	return record.Origin{Type: o.Type, Client: o.Client, Session: o.Session, Branch: o.Branch}.JSON()
+	brief := record.Origin{Type: o.Type, Client: o.Client, Session: o.Session, Branch: o.Branch}
+	return brief.JSON()
 }
 
 // An answer has the predecessor's shape, in which knowledge is a merged pair.

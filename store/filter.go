@@ -49,7 +49,7 @@ func (f Filter) where() (where string, args []any) {
 	isASCII := utf8.RuneCountInString(f.Topic) == len(f.Topic) // SQLite knows the case of no other letters
 	and(f.Topic != "" && isASCII, "topic = ? COLLATE NOCASE", f.Topic)
 	and(!isASCII, "topic IN (SELECT name FROM topics WHERE fold(name) = fold(?))", f.Topic)
-	and(f.Author != "", "? COLLATE NOCASE IN (attrs ->> 'author', attrs ->> '$.unknown_keys.edited_by' ->> '$')", f.Author)
+	and(f.Author != "", "? COLLATE NOCASE IN (attrs ->> 'author', attrs ->> 'edited_by')", f.Author)
 	and(!f.Since.IsZero(), "created >= ? - "+day+" AND "+local+" >= ?", bound(f.Since)...)
 	and(!f.Until.IsZero(), "created != 0 AND created < ? + "+day+" AND "+local+" < ?", bound(f.Until)...)
 	and(f.Except != "", "id NOT IN (SELECT value FROM json_each(?))", f.Except)
@@ -57,8 +57,8 @@ func (f Filter) where() (where string, args []any) {
 	and(f.Pinned, "pinned")
 	and(f.Cites, "(cites OR "+provenance+" IS NOT NULL)")
 	and(f.Ends, "(kind != 'session' OR NOT EXISTS ("+turnsAfter("n")+"))")
-	and(f.Branch != "", "attrs ->> '$.metadata.branch' = ?", f.Branch)
-	and(f.Undistilled, "attrs ->> '$.metadata.distilled' IS NULL")
+	and(f.Branch != "", "attrs ->> '$.origin.branch' = ?", f.Branch)
+	and(f.Undistilled, "attrs ->> '$.origin.distilled' IS NULL")
 	return where, args
 }
 
@@ -77,7 +77,7 @@ const aboutFile = `(
 	cites AND EXISTS (SELECT 1 FROM json_each(attrs, '$.files') WHERE instr(value ->> 'path' || '/', ?) = 1
 		OR value ->> 'hash' IS NULL AND covers(value ->> 'path', ?))
 	OR instr(` + provenance + ` ->> 'path' || '/', ?) = 1
-	OR kind = 'session' AND EXISTS (SELECT 1 FROM json_each(attrs, '$.metadata.files') WHERE instr(value || '/', ?) = 1)
+	OR kind = 'session' AND EXISTS (SELECT 1 FROM json_each(attrs, '$.origin.files') WHERE instr(value || '/', ?) = 1)
 	OR instr(question || text, ?) AND ' ' || question || ' ' || text || ' ' GLOB ?)`
 
 var quoteGlob = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")

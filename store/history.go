@@ -15,25 +15,27 @@ type Event struct {
 	ID     string         `json:"id"`
 	Live   bool           `json:"live"`             // after the change
 	Before *record.Record `json:"before,omitempty"` // nil if it was not live
-	Undone bool           `json:"undone,omitempty"`
+	// After is the record.Record.Seen of the state that the change left, or "" if that is not known.
+	After  string `json:"after,omitempty"`
+	Undone bool   `json:"undone,omitempty"`
 }
 
 // Log adds an event to the history.
 func (tx *Tx) Log(e Event) {
-	tx.exec(`INSERT INTO history (change, action, author, id, live, undone, before)
-		VALUES (?, ?, ?, ?, ?, ?, nullif(?, 'null'))`,
-		e.Change, e.Action, e.Author, e.ID, e.Live, e.Undone, asJSON(e.Before))
+	tx.exec(`INSERT INTO history (change, action, author, id, live, after, undone, before)
+		VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 'null'))`,
+		e.Change, e.Action, e.Author, e.ID, e.Live, e.After, e.Undone, asJSON(e.Before))
 }
 
 func (r Reader) events(where string, args ...any) (events []Event, err error) {
 	var e Event
 	var before []byte
-	err = r.each("SELECT change, action, author, id, live, undone, before FROM history WHERE "+where, args, func() {
+	err = r.each("SELECT change, action, author, id, live, after, undone, before FROM history WHERE "+where, args, func() {
 		e.Before = nil
 		if before == nil || json.Unmarshal(before, &e.Before) == nil {
 			events = append(events, e)
 		}
-	}, &e.Change, &e.Action, &e.Author, &e.ID, &e.Live, &e.Undone, &before)
+	}, &e.Change, &e.Action, &e.Author, &e.ID, &e.Live, &e.After, &e.Undone, &before)
 	return events, err
 }
 
@@ -76,14 +78,6 @@ func (r Reader) ChangedAfter(change int64, id string) (is bool, err error) {
 // Actions returns what was done to a record on this machine, the latest first.
 func (r Reader) Actions(id string) ([]string, error) {
 	return column[string](r, "SELECT action FROM history WHERE id = ? ORDER BY n DESC", id)
-}
-
-// LastUndid reports whether the latest change to a record was an undo.
-//
-// Deprecated: use Actions. It stays because it was released.
-func (r Reader) LastUndid(id string) (undid bool, err error) {
-	actions, err := r.Actions(id)
-	return len(actions) > 0 && actions[0] == "undo", err
 }
 
 // LogNew adds the events of those changes that the history lacks.

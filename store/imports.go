@@ -7,7 +7,7 @@ import (
 )
 
 // provenance is a record's record.Provenance as JSON text, or NULL.
-const provenance = `iif(instr(attrs, '"imported_from"'), attrs ->> '$.unknown_keys.imported_from', NULL)`
+const provenance = `iif(instr(attrs, '"imported_from"'), attrs ->> 'imported_from', NULL)`
 
 // Imported returns the rows that have a record.Provenance: the live ones, and then the latest to be deleted.
 func (r Reader) Imported() ([]*Row, error) {
@@ -20,12 +20,6 @@ func (r Reader) GaveUp(from record.Provenance) (has bool, err error) {
 	err = r.one("SELECT 1 FROM records WHERE "+moved+" AND "+provenance+" ->> 'part' = ? AND "+
 		"coalesce("+provenance+" ->> 'path', '') = ?", []any{from.Part, from.Path}, &has)
 	return has, err
-}
-
-// ImportedBetween returns the rows that one import wrote between two others.
-func (r Reader) ImportedBetween(first, last string) ([]*Row, error) {
-	return r.rows(`id IN (SELECT h.id FROM history a JOIN history b USING (change) JOIN history h USING (change)
-		WHERE a.id = ? AND b.id = ? AND a.action = 'import' AND h.n > a.n AND h.n < b.n)`, first, last)
 }
 
 const localPrefix = "file:"

@@ -1,10 +1,15 @@
 package store
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 
+	"github.com/mattn/go-sqlite3"
+
+	"memorize/internal/record"
+	"memorize/internal/text"
 	"memorize/migrations"
 )
 
@@ -44,6 +49,7 @@ func (tx *Tx) migrate(steps []fs.DirEntry) error {
 	if version >= len(steps) {
 		return nil // another process was first
 	}
+	tx.check(tx.conn.Raw(func(conn any) error { return registerMigrationFuncs(conn.(*sqlite3.SQLiteConn)) }))
 	for _, step := range steps[version:] {
 		script, err := migrations.Files.ReadFile(step.Name())
 		if err != nil {
@@ -53,4 +59,22 @@ func (tx *Tx) migrate(steps []fs.DirEntry) error {
 	}
 	tx.exec(fmt.Sprint("PRAGMA user_version = ", len(steps)))
 	return nil
+}
+
+// registerMigrationFuncs gives the migrations what SQL cannot do.
+func registerMigrationFuncs(conn *sqlite3.SQLiteConn) error {
+	lifted := func(stored string) string {
+		var r record.Record
+		if json.Unmarshal([]byte(stored), &r) != nil {
+			return stored
+		}
+		r.Lift()
+		return asJSON(r)
+	}
+	coarse := func(packed []byte) []byte { return packCoarse(unpackInto(nil, packed)) }
+	return errors.Join(
+		conn.RegisterFunc("lifted", lifted, true),
+		conn.RegisterFunc("coarse", coarse, true),
+		conn.RegisterFunc("is_foreign", text.IsForeign, true),
+	)
 }

@@ -54,7 +54,7 @@ func (tx *Tx) replace(old *Row, r incoming) {
 		tx.unindex(old)
 	}
 	if r.Deleted() {
-		tx.exec(putTombstone.over(old), r.ID, r.Rev, r.sum, time.Now().UnixNano())
+		tx.exec(putTombstone, r.ID, r.Rev, r.sum, time.Now().UnixNano())
 		return
 	}
 	row := &Row{Record: *r.Record, scope: old.scope, embedded: old.embedded && sameText}
@@ -64,46 +64,35 @@ func (tx *Tx) replace(old *Row, r incoming) {
 			r.keys = wordsOf(r.Record)
 		}
 	}
-	inserted := tx.exec(putLive.over(old),
+	inserted := tx.exec(putLive,
 		r.ID, r.Rev, r.AttrRev, r.sum, row.scope, row.embedded, len(r.keys), !unchanged,
 		PositionOf(r.Record).Created, r.Pinned, len(r.Files) > 0, r.Replaces,
 		string(r.Kind), r.Project, r.Topic, asJSON(r.Attrs), r.Question, r.Text)
 	row.N = cmp.Or(old.N, inserted)
-	if old.N == 0 && (len(r.Files) > 0 || r.Kind == record.Session) {
-		tx.exec("UPDATE records SET live = 1 WHERE n = ?", row.N) // the triggers follow updates only
+	if len(old.Files)+len(row.Files) > 0 {
+		tx.indexCitations(row.N, row.Files)
+	}
+	if row.Kind == record.Session {
+		tx.turns[row.N] = true
 	}
 	if !unchanged {
 		tx.index(row, r.keys)
 	}
 }
 
-// These are no upserts, under which the triggers' OR IGNORE would not hold.
-var (
-	putTombstone = statements{
-		insert: `INSERT INTO records (id, rev, attr_rev, seen_rev, present, live, sum, died)
-			VALUES (?1, ?2, 0, ?2, 1, 0, ?3, ?4)`,
-		update: `UPDATE records SET rev = ?2, attr_rev = 0, seen_rev = max(seen_rev, ?2), present = 1, live = 0,
-			sum = ?3, died = ?4 WHERE id = ?1`,
-	}
-	putLive = statements{
-		insert: `INSERT INTO records (id, rev, seen_rev, present, live, attr_rev, sum, scope, embedded, terms, indexed,
-				created, pinned, cites, replaces, kind, project, topic, attrs, question, text)
-			VALUES (?1, ?2, ?2, 1, 1, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, nullif(?12, ''), ?13, ?14, ?15, ?16, ?17, ?18)`,
-		update: `UPDATE records SET rev = ?2, seen_rev = max(seen_rev, ?2), present = 1, live = 1, attr_rev = ?3, sum = ?4,
+const (
+	putTombstone = `INSERT INTO records (id, rev, attr_rev, seen_rev, present, live, sum, died)
+		VALUES (?1, ?2, 0, ?2, 1, 0, ?3, ?4)
+		ON CONFLICT DO UPDATE SET rev = ?2, attr_rev = 0, seen_rev = max(seen_rev, ?2), present = 1, live = 0,
+			sum = ?3, died = ?4`
+	putLive = `INSERT INTO records (id, rev, seen_rev, present, live, attr_rev, sum, scope, embedded, terms, indexed,
+			created, pinned, cites, replaces, kind, project, topic, attrs, question, text)
+		VALUES (?1, ?2, ?2, 1, 1, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, nullif(?12, ''), ?13, ?14, ?15, ?16, ?17, ?18)
+		ON CONFLICT DO UPDATE SET rev = ?2, seen_rev = max(seen_rev, ?2), present = 1, live = 1, attr_rev = ?3, sum = ?4,
 			scope = ?5, embedded = ?6, terms = iif(?8, ?7, terms), indexed = indexed OR ?8,
 			created = ?9, pinned = ?10, cites = ?11, replaces = nullif(?12, ''),
-			kind = ?13, project = ?14, topic = ?15, attrs = ?16, question = ?17, text = ?18 WHERE id = ?1`,
-	}
+			kind = ?13, project = ?14, topic = ?15, attrs = ?16, question = ?17, text = ?18`
 )
-
-type statements struct{ insert, update string }
-
-func (s statements) over(old *Row) string {
-	if old.N == 0 {
-		return s.insert
-	}
-	return s.update
-}
 
 // Withdraw hides an id that the current branch does not have.
 func (tx *Tx) Withdraw(id string) {
@@ -151,6 +140,18 @@ func (tx *Tx) index(row *Row, keys []string) {
 	}
 }
 
+// indexCitations lists the files that a record cites. A citation with no hash and a wildcard is a rule's pattern.
+func (tx *Tx) indexCitations(n int64, files []record.Citation) {
+	tx.exec("DELETE FROM citations WHERE record = ?", n)
+	for _, c := range files {
+		path := c.Path
+		if c.Hash == "" && strings.ContainsAny(path, "*?{") {
+			path = ""
+		}
+		tx.exec("INSERT OR IGNORE INTO citations VALUES (?, ?, ?)", path, n, c.Path)
+	}
+}
+
 func (tx *Tx) indexWords(row *Row, keys []string) {
 	if row.Kind != record.Session {
 		tx.words[row.N] = strings.Join(keys, " ")
@@ -184,6 +185,12 @@ func (tx *Tx) unindex(row *Row) {
 	tx.exec("DELETE FROM words WHERE docid = ?", row.N)
 	delete(tx.words, row.N)
 	tx.exec("DELETE FROM covers WHERE knowledge = ?", row.N)
+	if len(row.Files) > 0 {
+		tx.indexCitations(row.N, nil)
+	}
+	if row.Kind == record.Session {
+		tx.turns[row.N] = true
+	}
 	if row.embedded {
 		tx.removeSigns(row.N)
 	}

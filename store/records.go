@@ -70,7 +70,7 @@ func (r Reader) Withdrawn() ([]*Row, error) {
 func (r Reader) Successors(id string) ([]*Row, error) { return r.rows("replaces = ?", id) }
 
 // family is a row's record.Family, spelt as its index has it.
-const family = `coalesce(iif(json_valid(attrs), attrs ->> '$.unknown_keys.first_id' ->> '$', NULL), replaces)`
+const family = `coalesce(iif(json_valid(attrs), attrs ->> 'first_id', NULL), replaces)`
 
 // Edits returns the live rows that are later versions in a record.Family.
 func (r Reader) Edits(of string) ([]*Row, error) {

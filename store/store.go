@@ -123,8 +123,7 @@ func (s *Store) initialise() error {
 	if err := s.migrate(); err != nil {
 		return err
 	}
-	// No server of the first release, which cannot read packCoarse's vectors, can have a new database open.
-	_, err := s.db.Exec("INSERT INTO meta VALUES ('coarse', 'yes'); PRAGMA journal_mode = WAL")
+	_, err := s.db.Exec("PRAGMA journal_mode = WAL")
 	return err
 }
 

@@ -123,13 +123,3 @@ func TestARecordThatTriggersFollowCanChangeAgain(t *testing.T) {
 		t.Errorf("%d records cite the file, and %d pieces have the word", len(rows), len(pieces))
 	}
 }
-
-func TestAnIndexThatNamesAMissingRecordStillOpens(t *testing.T) {
-	_, path := open(t)
-	db, err := sql.Open("sqlite3", path)
-	check(t, err)
-	defer db.Close()
-	_, err = db.Exec("INSERT INTO unindexed VALUES (7)")
-	check(t, err)
-	check(t, store.Verify(path))
-}

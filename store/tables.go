@@ -28,7 +28,6 @@ var tables = []table{
 	{name: "pending", salvage: salvagePending},                              // a tombstone has replaced the text
 	{name: "said", erase: "INSERT INTO said (said) VALUES ('optimize')"},
 	{name: "turns", erase: "DELETE FROM turns WHERE record IN (SELECT n FROM records WHERE NOT live AND " + erased + ")"},
-	{name: "unindexed"},
 	{name: "citations"},                   // it has live records only
 	{name: "covers"},                      // it has live knowledge only
 	{name: "uses", salvage: salvageUsage}, // EraseUses sees to these three, which also know other stores' records

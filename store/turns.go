@@ -2,6 +2,8 @@ package store
 
 import (
 	"database/sql"
+	"maps"
+	"slices"
 	"strings"
 
 	"memorize/internal/record"
@@ -33,10 +35,13 @@ func (id PieceID) User() bool { return id&1 == 1 }
 
 // indexTurns brings turns and said up to date with the session records that have changed.
 func (tx *Tx) indexTurns() {
-	rows, err := tx.rows("n IN (SELECT record FROM unindexed) ORDER BY n")
+	if len(tx.turns) == 0 {
+		return
+	}
+	rows, err := tx.rows("n IN (SELECT value FROM json_each(?)) ORDER BY n", asJSON(slices.Collect(maps.Keys(tx.turns))))
 	tx.check(err)
+	clear(tx.turns)
 	for _, row := range rows {
-		tx.exec("DELETE FROM words WHERE docid = ?", row.N) // where the first release has it
 		tx.exec("DELETE FROM said WHERE docid >= ? AND docid < ?", row.N<<recordShift, (row.N+1)<<recordShift)
 	}
 	for _, row := range rows {
@@ -49,10 +54,7 @@ func (tx *Tx) indexTurns() {
 			tx.exec("INSERT INTO said (docid, terms) VALUES (?, ?)", NewPieceID(row.N, i, p.User), keys)
 		}
 		tx.exec("INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?)",
-			row.N, row.Conversation(), record.OriginOf(row.Metadata).Turn, row.scope, len(pieces))
-	}
-	if len(rows) > 0 {
-		tx.exec("DELETE FROM unindexed")
+			row.N, row.Conversation(), row.Origin.Turn, row.scope, len(pieces))
 	}
 }
 

@@ -30,11 +30,10 @@ type Tx struct {
 	lastScope  Scope
 	lastScopeN int64
 	removed    int // vectors taken out of knn
-	*gathered      // a pointer, since a released Tx can be compared
-}
 
-type gathered struct {
-	words map[int64]string // the terms of records, for writeWords
+	// The keyword indexes follow when the transaction ends.
+	words map[int64]string // the terms of the records that were written, by number
+	turns map[int64]bool   // the numbers of the turns that changed
 }
 
 // A large write would read and write most pages many times with SQLite's cache of 2 MB, which is enough at other times.
@@ -60,7 +59,7 @@ func (s *Store) WriteContext(ctx context.Context, fn func(*Tx) error) error {
 	}
 	defer run(smallCache) //nolint:errcheck // it only frees memory
 	defer run("ROLLBACK") //nolint:errcheck // after a commit there is nothing to roll back
-	tx := &Tx{Reader: Reader{conn}, ctx: ctx, conn: conn, gathered: &gathered{map[int64]string{}}}
+	tx := &Tx{Reader: Reader{conn}, ctx: ctx, conn: conn, words: map[int64]string{}, turns: map[int64]bool{}}
 	tx.check(fn(tx))
 	tx.writeWords()
 	tx.indexTurns()

@@ -92,10 +92,8 @@ func (tx *Tx) SetPassages(model string, r *record.Record, passages []Passage) {
 		tx.createKNN(strconv.Itoa(8 * len(passages[0].Vector.Signs())))
 	}
 	tx.exec("DELETE FROM passages WHERE record = ?", row.N)
-	mayBeCoarse, err := tx.Meta("coarse")
-	tx.check(err)
 	pack := packVector
-	if row.Kind == record.Session && model == models.DefaultID && mayBeCoarse != "" {
+	if row.Kind == record.Session && model == models.DefaultID {
 		pack = packCoarse
 	}
 	for _, p := range passages {

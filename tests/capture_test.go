@@ -261,7 +261,7 @@ func TestAServerEmbedsWhatAHookHasLeft(t *testing.T) {
 	u.Serve().Call("search_memories", object{"query": "has the model loaded?"})
 	f.write(u, "Migrate", "Every table has been moved.")
 	f.stop(u.WithoutModel(), "claude")
-	embed.BorrowWithin(u.Path("~/.memorize-mcp/state/run"), embed.Options{}, time.Minute) // as a hook does that then runs out of time
+	embed.Borrow(u.Path("~/.memorize-mcp/state/run"), embed.Options{}, time.Minute) // as a hook does that then runs out of time
 	eventually(t, "the turn has vectors", func() bool {
 		return query(u, personalDB, "SELECT count(*) FROM records WHERE embedded") == "1"
 	})

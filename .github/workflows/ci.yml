@@ -17,8 +17,6 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-        with:
-          fetch-depth: 0 # the tests build the released program
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod

@@ -1,7 +1,6 @@
 package cite
 
 import (
-	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +17,6 @@ type Checker struct {
 	LocalPath func(key string) string
 
 	files     map[string]*file
-	earlier   map[string][]*file
 	documents map[string]document
 }
 
@@ -27,7 +25,6 @@ func NewChecker(p project.Project) *Checker {
 	return &Checker{
 		project:   p,
 		files:     map[string]*file{},
-		earlier:   map[string][]*file{},
 		documents: map[string]document{},
 	}
 }
@@ -102,33 +99,10 @@ func (k *Checker) find(c record.Cited) record.Citation {
 	if !hasLines {
 		return record.Citation{Path: c.Path}
 	}
-	if c.Landmarks == "" {
-		c.Landmarks = k.landmarksInGit(c.Citation, was)
-	}
 	if now, ok := k.file(c.Path).roughly(c.Landmarks, was.size()); ok {
 		return record.Citation{Path: c.Path, Lines: now.String()}
 	}
 	return record.Citation{Path: c.Path}
-}
-
-// maxCommits is how far back a file's history is searched.
-const maxCommits = 30
-
-// landmarksInGit is for what the first release cited, which kept none.
-func (k *Checker) landmarksInGit(c record.Citation, was span) string {
-	if _, isRead := k.earlier[c.Path]; !isRead {
-		k.earlier[c.Path] = nil
-		for _, content := range k.project.Versions(context.Background(), c.Path, maxCommits, maxFileBytes) {
-			k.earlier[c.Path] = append(k.earlier[c.Path], newFile(content, nil))
-		}
-	}
-	want, _ := strconv.ParseUint(c.Hash, 16, 64) // it is stale, so it has one
-	for _, f := range k.earlier[c.Path] {
-		if then, ok := f.exactly(want, was); ok {
-			return f.landmarks(then)
-		}
-	}
-	return ""
 }
 
 // Confirm pins r to its files as they are now, and drops the citations of what is gone.
@@ -158,8 +132,8 @@ const maxCodeBytes = 2000
 // Changed returns the Code of each change that has left something to show.
 func (k *Checker) Changed(r *record.Record) (all []Code) {
 	if k.SourceChange(r) != "" {
-		if now, isThere := k.document(r.From()).parts[r.From().Part]; isThere {
-			all = append(all, Code{r.From().Path, r.From().Path, text.Clip(now.Text, maxCodeBytes)})
+		if now, isThere := k.document(r.From).parts[r.From.Part]; isThere {
+			all = append(all, Code{r.From.Path, r.From.Path, text.Clip(now.Text, maxCodeBytes)})
 		}
 	}
 	for _, c := range r.Cited() {

@@ -50,7 +50,7 @@ func (k *Checker) document(from record.Provenance) document {
 
 // SourceChange says what has happened to the section that a note was imported from, or "".
 func (k *Checker) SourceChange(r *record.Record) string {
-	from := r.From()
+	from := r.From
 	if !from.IsDocument() || k.PathOf(from) == "" {
 		return ""
 	}
@@ -75,11 +75,11 @@ func (k *Checker) confirmSource(r *record.Record) {
 	if k.SourceChange(r) == "" {
 		return
 	}
-	from := r.From()
+	from := r.From
 	now, isThere := k.document(from).parts[from.Part]
 	from.Hash = hashOf(now, from)
 	if !isThere {
 		from = record.Provenance{Hash: r.TextHash()}
 	}
-	r.SetFrom(from)
+	r.From = from
 }

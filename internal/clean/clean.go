@@ -29,6 +29,7 @@ func Record(r *record.Record) ([]string, error) {
 	// Other records may share these.
 	r.SourceQuestions = slices.Clone(r.SourceQuestions)
 	r.Files = slices.Clone(r.Files)
+	r.Origin.Files = slices.Clone(r.Origin.Files)
 	var found secret.Found
 	for _, field := range texts(r) {
 		if !utf8.ValidString(*field) {
@@ -59,7 +60,7 @@ func Record(r *record.Record) ([]string, error) {
 	if r.Size() > record.MaxBytes {
 		return nil, refuse("text: with its secrets replaced, the record is over the limit of 64 KB; split it")
 	}
-	if r.Kind != record.Session && r.Kind != "" { // a conversation keeps its id, and a tombstone has nothing else
+	if r.Kind.Traits().Shareable { // a conversation keeps its id, and a tombstone has nothing else
 		r.ID = r.TrueID()
 	}
 	return found.Kinds, nil
@@ -80,7 +81,16 @@ func check(r *record.Record) error {
 }
 
 func texts(r *record.Record) []*string {
-	fields := []*string{&r.Topic, &r.Question, &r.Text, &r.Author}
+	fields := []*string{&r.Topic, &r.Question, &r.Text, &r.Author, &r.EditedBy}
+	if r.IsImported() {
+		fields = append(fields, &r.From.Tool, &r.From.Path, &r.From.Part)
+	}
+	if r.Kind == record.Session {
+		fields = append(fields, &r.Origin.Client, &r.Origin.Session, &r.Origin.TurnID, &r.Origin.Branch)
+	}
+	for i := range r.Origin.Files {
+		fields = append(fields, &r.Origin.Files[i])
+	}
 	for i := range r.SourceQuestions {
 		fields = append(fields, &r.SourceQuestions[i])
 	}

@@ -31,7 +31,7 @@ func Run(args []string, hookDeadline time.Duration) int {
 	if line.command == "hook" && !line.wantsHelp() {
 		signal.Ignore(syscall.SIGPIPE)
 		debug.SetGCPercent(400) // most hooks then end before the first collection
-		hooks.RunWithin(hookDeadline, append(line.flags, line.args...), os.Stdin, os.Stdout)
+		hooks.Run(hookDeadline, append(line.flags, line.args...), os.Stdin, os.Stdout)
 		return 0
 	}
 	err := app.Run(line.ordered())

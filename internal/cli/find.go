@@ -132,7 +132,7 @@ func showRecord(c call) error {
 	whole := memory.WholeOf(h)
 	whole.Uses = &uses
 	for _, turn := range h.Turns {
-		whole.Turns = append(whole.Turns, turn.Record)
+		whole.Turns = append(whole.Turns, turn.Public())
 	}
 	return show(c.Context, whole, func() {
 		sayHeading(h)
@@ -160,7 +160,7 @@ func showRecord(c call) error {
 		fact("sources", strings.Join(h.Sources, " "))
 		fact("answers", h.SourceQuestions...)
 		fact("replaces", h.Replaces)
-		fact("metadata", string(h.Metadata))
+		fact("metadata", string(whole.Metadata))
 		say()
 		if title := cmp.Or(h.Title, h.Question); title != "" {
 			say(bold(title), "\n")

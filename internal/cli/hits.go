@@ -53,7 +53,7 @@ func sayHit(h *recall.Hit, size int) {
 func sayHeading(h *recall.Hit) {
 	facts := []string{string(h.Kind), text.OneLine(h.Topic), h.Date()}
 	if h.Kind == record.Session {
-		origin := record.OriginOf(h.Metadata)
+		origin := h.Origin
 		facts[1] = cmp.Or(origin.Client, facts[1])
 		if origin.Branch != "" {
 			facts = append(facts, "on "+origin.Branch)
@@ -65,10 +65,10 @@ func sayHeading(h *recall.Hit) {
 	if h.Pinned {
 		facts = append(facts, "pinned")
 	}
-	if by, _ := h.Edited(); by != "" {
+	if by := h.EditedBy; by != "" {
 		facts = append(facts, "edited by "+by)
 	}
-	if from := h.From().Name(); from != "" {
+	if from := h.From.Name(); from != "" {
 		facts = append(facts, from)
 	}
 	if h.Muted {

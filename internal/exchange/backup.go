@@ -16,7 +16,7 @@ import (
 
 const (
 	backupKey     = "memorize_backup"
-	backupVersion = 1
+	backupVersion = 2 // in version 1, record.Lift has work to do
 )
 
 // Backup is the stores that one folder sees. As a file it is JSON Lines in gzip: itself, and then its Entries.
@@ -99,6 +99,12 @@ func (f *File) readBackup(content string) error {
 		}
 		var e Entry
 		err := json.Unmarshal([]byte(line), &e)
+		if e.Record != nil {
+			e.Record.Lift()
+		}
+		if e.Event != nil && e.Event.Before != nil {
+			e.Event.Before.Lift()
+		}
 		f.Backup.Entries = append(f.Backup.Entries, e)
 		return err
 	})

@@ -38,9 +38,9 @@ type File struct {
 	// Tool names the format, if its entries have a Part and it is not Markdown.
 	Tool string
 	// Partial marks an export, which may hold only some of its tool's entries, under any name.
-	Partial  bool
-	Document string // its text, if that is Markdown
-	Backup   *Backup
+	Partial    bool
+	IsDocument bool // it is Markdown
+	Backup     *Backup
 }
 
 // Item is a record from a file.
@@ -50,7 +50,6 @@ type Item struct {
 	Versioned bool   // it has an id and a rev, and may be a tombstone
 	Placed    bool   // its Project counts, even if it is empty
 	Undated   bool
-	Line      int // on which a document's section begins
 	// Part names it among its file's or its tool's entries, so that a later import can replace it.
 	Part     string
 	Updated  time.Time // of two entries for one Part, the later counts
@@ -61,7 +60,7 @@ type Item struct {
 
 // IsTracked reports whether a later import of f can replace its records.
 func (f *File) IsTracked() bool {
-	return f.Partial || f.Path != "" && (f.Tool != "" || f.Document != "")
+	return f.Partial || f.Path != "" && (f.Tool != "" || f.IsDocument)
 }
 
 // parse goes by the content, unless the name says Markdown.

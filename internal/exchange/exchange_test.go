@@ -131,7 +131,7 @@ func TestRefusals(t *testing.T) {
 		{"a.csv", "text\ncaf\xe9\n", "save it as UTF-8"},
 		{"a.jsonl", `{"text":"x","other_keys":{"id":"1"}}`, `other_keys cannot have "id"`},
 		{"b.gz", gzipped(`{"memorize_backup":1,"project":["p"],"entries":2}` + "\n{}\n"), "has 1 of 2 entries"},
-		{"b.gz", gzipped(`{"memorize_backup":2}`), "upgrade memorize"},
+		{"b.gz", gzipped(`{"memorize_backup":3}`), "upgrade memorize"},
 	} {
 		if _, err := read(t, c.name, c.content); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.name, err, c.want)

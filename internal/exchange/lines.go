@@ -112,9 +112,9 @@ func fromLine(raw string) (Item, error) {
 		r.Kind = record.Knowledge
 		r.SourceQuestions = l.SourceQuestions
 	}
-	// The first release exported a conversation with nothing but its metadata to show for it.
-	origin := record.OriginOf(l.Metadata)
-	if l.Kind == record.Session || origin.Type == record.SummaryType || origin.Type == record.TurnType {
+	// An export of 0.1 has nothing but a conversation's metadata to tell it from a note.
+	typed := gjson.GetBytes(l.Metadata, "type").Str
+	if l.Kind == record.Session || typed == record.SummaryType || typed == record.TurnType {
 		r.Kind = record.Session
 	}
 	if metadata := gjson.ParseBytes(l.Metadata); metadata.Type != gjson.Null && !metadata.IsObject() {
@@ -123,6 +123,7 @@ func fromLine(raw string) (Item, error) {
 	if l.Project != nil {
 		r.Project = *l.Project
 	}
+	r.Lift()
 	return Item{Record: r, Placed: l.Project != nil, Undated: l.Undated}, nil
 }
 
@@ -136,13 +137,13 @@ func WriteLine(w io.Writer, r *record.Record, inProjectStore bool) error {
 		Merged:          r.Merged,
 		SourceQuestions: r.SourceQuestions,
 		Files:           r.Files,
-		Metadata:        r.Metadata,
+		Metadata:        r.Public().Metadata,
 		Undated:         r.Created == "",
 	}
 	alone := r.Attrs
-	alone.FollowLike(record.Attrs{}) // its ids mean nothing elsewhere
+	alone.FirstID = "" // its ids mean nothing elsewhere
 	l.Others = map[string]json.RawMessage{}
-	for key, value := range alone.Unknown {
+	for key, value := range alone.OtherKeys() {
 		l.Others[key] = json.RawMessage(value)
 	}
 	if r.Kind == record.QA {

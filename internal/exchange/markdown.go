@@ -28,28 +28,46 @@ func (f *File) readMarkdown(doc string) error {
 		f.readExport(doc, isConversations)
 		return nil
 	}
-	f.Document = doc
+	f.IsDocument = true
 	for _, n := range notes {
 		place := fmt.Sprint(f.Name, ":", n.Line)
-		f.Items = append(f.Items, Item{Record: n.Record, Place: place, Line: n.Line, Part: n.Part})
+		f.Items = append(f.Items, Item{Record: n.Record, Place: place, Part: n.Part})
 	}
 	return nil
 }
 
-// readExport takes each bullet for a record again. Conversations stay private.
+// readExport takes each bullet for a record again, and so any text that a user has added. Conversations stay private.
 func (f *File) readExport(doc string, isConversations bool) {
-	for _, b := range markdown.Bullets(f.Name, doc) {
-		first, answer := text.Head(b.Text)
+	topic := record.DefaultTopic
+	isOpen := false
+	lines := strings.Split(strings.TrimSuffix(doc, exportMark), "\n")
+	for i, line := range lines[1:] {
+		heading, isHeading := strings.CutPrefix(line, "## ")
+		rest, isBullet := strings.CutPrefix(line, "- ")
+		switch {
+		case isHeading:
+			topic = heading
+			isOpen = false
+		case isBullet || !isOpen && line != "":
+			r := record.Record{Kind: record.Note, Topic: topic, Text: rest}
+			f.Items = append(f.Items, Item{Record: r, Place: fmt.Sprint(f.Name, ":", i+2)})
+			isOpen = true
+		case isOpen:
+			f.Items[len(f.Items)-1].Text += "\n" + strings.TrimPrefix(line, "  ")
+		}
+	}
+	for i := range f.Items {
+		item := &f.Items[i]
+		first, answer := text.Head(text.Tidy(item.Text))
 		question := strings.TrimSuffix(strings.TrimPrefix(first, "**"), "**")
 		switch {
-		case isConversations || b.Topic == record.SessionTopic:
-			b.Kind = record.Session
+		case isConversations || item.Topic == record.SessionTopic:
+			item.Kind = record.Session
 		case first == "**"+question+"**" && answer != "":
-			b.Kind = record.QA
-			b.Question = question
-			b.Text = answer
+			item.Kind = record.QA
+			item.Question = question
+			item.Text = answer
 		}
-		f.Items = append(f.Items, Item{Record: b.Record, Place: fmt.Sprint(f.Name, ":", b.Line)})
 	}
 }
 

@@ -84,7 +84,7 @@ func isChunk(path string) bool {
 
 // Refusal says why a batch that would change nothing is of no use, or is nil if it is merely empty.
 func (b *Batch) Refusal() error {
-	isUseless := func(f *File) bool { return len(f.Items) == 0 && f.Document != "" }
+	isUseless := func(f *File) bool { return len(f.Items) == 0 && f.IsDocument }
 	switch {
 	case len(b.Files) == 0:
 		return errors.New("the folder has no Markdown files and no chunks of engram; " +

@@ -212,7 +212,6 @@ func FuzzNotes(f *testing.F) {
 		if err != nil {
 			return
 		}
-		Bullets("a.md", doc)
 		parts := map[string]bool{}
 		for _, n := range notes {
 			if parts[n.Part] || strings.TrimSpace(n.Text) == "" {

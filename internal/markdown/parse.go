@@ -73,35 +73,6 @@ func (r reader) blocks(src []byte) ast.Node {
 	return blocks.Parse(source.NewReader(src), parser.WithContext(r.context))
 }
 
-// plainText returns a heading or a paragraph without its markup.
-func (r reader) plainText(block ast.Node, src []byte) string {
-	own := block.Lines().Value(src)
-	if len(own) > maxInlineBytes {
-		return strings.TrimSpace(string(own))
-	}
-	return textOf(r.inline.Parse(source.NewReader(own), parser.WithContext(r.context)), own)
-}
-
-func textOf(n ast.Node, src []byte) string {
-	if t, ok := n.(*ast.Text); ok {
-		return string(t.Value(src))
-	}
-	var s strings.Builder
-	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
-		s.WriteString(textOf(child, src))
-	}
-	return s.String()
-}
-
-// introduces reports whether a block ends as "Before a release:" does.
-func (r reader) introduces(block ast.Node, src []byte) bool {
-	if block == nil || block.Kind() != ast.KindParagraph {
-		return false
-	}
-	s := r.plainText(block, src)
-	return strings.HasSuffix(s, ":") || strings.HasSuffix(s, "：")
-}
-
 // startOf returns the offset of the line on which a block begins, or of the end for none.
 func startOf(doc string, n ast.Node) int {
 	if n == nil {

@@ -168,7 +168,8 @@ func (c *call) add(s *replica.Store, r record.Record, event store.Event, replace
 	r.ID = r.TrueID()
 	replaced = slices.DeleteFunc(slices.Clone(replaced), func(h held) bool { return h.store != s || h.ID == r.ID })
 	if r.Replaces == r.ID {
-		r.FollowLike(record.Attrs{})
+		r.Replaces = ""
+		r.FirstID = ""
 	}
 
 	// The search for close records runs while the commit waits for the disk.

@@ -196,7 +196,7 @@ func (r *restoration) place(e exchange.Entry, rec record.Record) (step, bool) {
 	wasShared := e.Store != exchange.Personal
 	if rec.Kind == record.Session {
 		s = r.personal()
-		origin := record.OriginOf(rec.Metadata)
+		origin := rec.Origin
 		wasCaptured := !wasShared && rec.Conversation() == record.SessionID(origin.Client, origin.Session)
 		if wasCaptured || rec.Author == r.User {
 			rec.Author = r.cfg.User

@@ -104,7 +104,7 @@ func (c *call) capture(change *replica.Change, said Conversation) (Captured, err
 	in.blank.Created = record.Stamp(cmp.Or(said.Written, time.Now()))
 	if last != nil {
 		in.blank.Project = last.Project // its folder may have gone since
-		in.last = record.OriginOf(last.Metadata).Turn
+		in.last = last.Origin.Turn
 	}
 	if len(said.Turns) == 0 {
 		in.origin.Type = record.SummaryType
@@ -119,7 +119,7 @@ func (c *call) capture(change *replica.Change, said Conversation) (Captured, err
 
 // isReplaced tells the tombstone of a summary that turns have replaced from that of a deleted conversation.
 func isReplaced(tombstone *store.Row) bool {
-	return tombstone.Text == "" && record.OriginOf(tombstone.Metadata).Type == record.SummaryType
+	return tombstone.Text == "" && tombstone.Origin.Type == record.SummaryType
 }
 
 func (in *capture) putTurns(turns []record.Turn) error {
@@ -154,7 +154,7 @@ func (in *capture) discardStandIns(turns []record.Turn) (pinned bool, err error)
 		isRepeated := func(t record.Turn) bool {
 			return len(t.Replies) > 0 && strings.HasSuffix(row.Text, text.Turn("", t.Replies[len(t.Replies)-1:]))
 		}
-		isUnplaced := strings.HasPrefix(record.OriginOf(row.Metadata).TurnID, record.UnplacedPrefix)
+		isUnplaced := strings.HasPrefix(row.Origin.TurnID, record.UnplacedPrefix)
 		if row.Live && (row.ID == in.origin.Conversation || isUnplaced && slices.ContainsFunc(turns, isRepeated)) {
 			pinned = pinned || row.Pinned
 			in.Discard(row)
@@ -169,7 +169,7 @@ func (in *capture) put(id, said string, turn record.Turn, pinned bool) error {
 		return err
 	}
 	old = cmp.Or(old, &store.Row{})
-	was := record.OriginOf(old.Metadata)
+	was := old.Origin
 	r := in.blank
 	r.ID = id
 	r.Text = clean.Public(recall.Strip(said))
@@ -187,7 +187,7 @@ func (in *capture) put(id, said string, turn record.Turn, pinned bool) error {
 		origin.Distilled = was.Distilled && len(r.Text) <= len(old.Text)
 		in.last = max(in.last, origin.Turn)
 	}
-	r.Metadata = origin.JSON()
+	r.Origin = origin
 	if strings.TrimSpace(r.Text) == "" {
 		return nil
 	}

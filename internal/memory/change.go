@@ -46,10 +46,8 @@ func (e MovedOn) Error() string {
 		e.Now.Seen(), text.Clip(exchange.Describe(e.Now), 6000))
 }
 
-// checkVersion takes a bare id, or the start of one, for the text alone.
 func checkVersion(seen string, now *record.Record) error {
-	id, attrRev, isExact := strings.Cut(strings.ToLower(strings.TrimSpace(seen)), ".")
-	if strings.HasPrefix(now.ID, id) && (!isExact || attrRev == fmt.Sprint(now.AttrRev)) {
+	if now.IsAsSeen(strings.ToLower(strings.TrimSpace(seen))) {
 		return nil
 	}
 	return MovedOn{now}
@@ -136,7 +134,9 @@ func (c *call) rewrite(e Edit, r *record.Record) error {
 		given = append(given, "topic", r.Topic)
 	}
 	if r.Body() != was {
-		r.SetEdited(c.asker().User, record.Stamp(time.Now()))
+		r.EditedBy = c.asker().User
+		r.EditedAt = record.Stamp(time.Now())
+		r.KeptPairs = nil
 	}
 	return Required(given...)
 }
@@ -223,8 +223,8 @@ func remove(change *replica.Change, row held) error {
 	if row.under != "" {
 		return bury(change, row)
 	}
-	if row.From().Part != "" {
-		if _, err := change.Put(&record.Record{Version: row.Grave()}, replica.Joined); err != nil {
+	if row.From.Part != "" {
+		if _, err := change.Put(&record.Record{Version: row.PartTombstone()}, replica.Joined); err != nil {
 			return err
 		}
 	}

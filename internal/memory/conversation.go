@@ -44,14 +44,14 @@ func bury(change *replica.Change, turn held) error {
 func (c *call) whole(turns []held) *recall.Hit {
 	h := c.hit(turns[len(turns)-1])
 	h.Title = recall.Title(&turns[0].Record)
-	origin := record.OriginOf(h.Metadata)
+	origin := h.Origin
 	h.ID = h.Conversation()
-	h.Metadata = record.Origin{
+	h.Origin = record.Origin{
 		Type:    record.SummaryType,
 		Client:  origin.Client,
 		Session: origin.Session,
 		Branch:  origin.Branch,
-	}.JSON()
+	}
 	var texts []string
 	for _, turn := range turns {
 		h.Pinned = h.Pinned || turn.Pinned
@@ -86,7 +86,7 @@ func Transcript(h *recall.Hit) string {
 
 // turnHeading says which turn follows, when it was, and what it changed.
 func turnHeading(turn *record.Record) string {
-	origin := record.OriginOf(turn.Metadata)
+	origin := turn.Origin
 	facts := []string{fmt.Sprint("turn ", origin.Turn), turn.ID, turn.Date()}
 	if origin.Branch != "" {
 		facts = append(facts, "on "+origin.Branch)

@@ -66,7 +66,7 @@ func (c *call) nextUndistilled(conversation string) (waiting []held, err error) 
 	}
 	rows, err := s.DB.Conversation(conversation)
 	for _, row := range rows {
-		if row.Live && !record.OriginOf(row.Metadata).Distilled {
+		if row.Live && !row.Origin.Distilled {
 			waiting = append(waiting, held{Row: row, store: s})
 		}
 	}
@@ -82,9 +82,9 @@ func (c *call) markDistilled(turns []held, distilled bool) error {
 		if err != nil {
 			return err
 		}
-		origin := record.OriginOf(r.Metadata)
+		origin := r.Origin
 		origin.Distilled = distilled
-		r.Metadata = origin.JSON()
+		r.Origin = origin
 		_, err = change.Put(r, replica.Revised)
 		return err
 	})

@@ -51,7 +51,7 @@ func (in *importer) planPlain(f *exchange.File) error {
 		}
 		in.complete(&item)
 		if item.Part != "" {
-			item.SetFrom(record.Provenance{Tool: f.Tool, Hash: clean.TextHash(item.Record)})
+			item.From = record.Provenance{Tool: f.Tool, Hash: clean.TextHash(item.Record)}
 		}
 		settled, err := in.settledEarlier(item, earlier, s == in.personal())
 		if err != nil {
@@ -117,12 +117,12 @@ func (in *importer) settledEarlier(item exchange.Item, names []string, private b
 
 // placeConversation makes it the importing user's own, under the id that a capture would give it.
 func (c *call) placeConversation(item *exchange.Item) {
-	origin := record.OriginOf(item.Metadata)
+	origin := item.Origin
 	item.ID = c.sessionID(origin.Client, cmp.Or(origin.Session, item.Text))
 	if origin.Conversation != "" {
 		origin.Conversation = item.ID
 		item.ID = record.Hash(item.ID, cmp.Or(origin.TurnID, item.Text))
-		item.Metadata = origin.JSON()
+		item.Origin = origin
 	}
 	item.Author = c.asker().User
 	item.Project = cmp.Or(item.Project, c.privateProject())

@@ -22,7 +22,7 @@ func (c *call) loadedBy(p Prompt) func(*recall.Hit) bool {
 			return false
 		}
 		if c.asker().Remote {
-			return h.IsAsImported() && h.From().Local == "" && slices.Contains(p.Loaded, h.From().Path)
+			return h.IsAsImported() && h.From.Local == "" && slices.Contains(p.Loaded, h.From.Path)
 		}
 		if paths == nil {
 			paths = agent.Loaded(c.cfg.Project)
@@ -33,7 +33,7 @@ func (c *call) loadedBy(p Prompt) func(*recall.Hit) bool {
 				}
 			}
 		}
-		_, isLoaded := paths[c.checker.PathOf(h.From())]
+		_, isLoaded := paths[c.checker.PathOf(h.From)]
 		if isLoaded && h.IsAsImported() && c.checker.SourceChange(&h.Record) != "" {
 			return true // the agent has a newer text
 		}
@@ -43,7 +43,7 @@ func (c *call) loadedBy(p Prompt) func(*recall.Hit) bool {
 
 func hasAll(lines map[string]bool, h *recall.Hit) bool {
 	said := h.Text
-	if h.From().IsDocument() {
+	if h.From.IsDocument() {
 		_, body := text.Head(said)
 		said = cmp.Or(body, text.Heading(said))
 	}

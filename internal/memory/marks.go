@@ -25,8 +25,8 @@ type Remarks struct {
 
 // MarksOf returns a hit's marks.
 func MarksOf(h *recall.Hit) Marks {
-	by, at := h.Edited()
-	return Marks{h.Pinned, Remarks{h.Foreign, h.Stale, h.Disputed, h.From().Name(), by, at, h.Muted}}
+	by, at := h.EditedBy, h.EditedAt
+	return Marks{h.Pinned, Remarks{h.Foreign, h.Stale, h.Disputed, h.From.Name(), by, at, h.Muted}}
 }
 
 // Whole is a record with nothing left out, as front ends print it.
@@ -46,7 +46,7 @@ type Whole struct {
 // WholeOf returns all of a hit.
 func WholeOf(h *recall.Hit) Whole {
 	w := Whole{Record: h.Record, Seen: h.Seen(), Title: h.Title, Relevance: recall.Round(h.Score), Adrift: h.Adrift}
-	w.Attrs = w.WithoutLaterKeys()
+	w.Record = w.Public()
 	w.Remarks = MarksOf(h).Remarks
 	return w
 }

@@ -43,8 +43,8 @@ func bodyOf(r *record.Record) string {
 // its note if its text is the same, or its headings are, or all but its headings is.
 func match(src *source, items []exchange.Item, orphans []*earlierNote) []*earlierNote {
 	type key func(*record.Record) string
-	byText := func(r *record.Record) string { return r.From().Hash }
-	byPart := func(r *record.Record) string { return r.From().Part }
+	byText := func(r *record.Record) string { return r.From.Hash }
+	byPart := func(r *record.Record) string { return r.From.Part }
 	matches := make([]*earlierNote, len(items))
 	pass := func(notes []*earlierNote, live bool, keys ...key) {
 		for _, keyOf := range keys {

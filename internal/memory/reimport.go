@@ -57,16 +57,16 @@ func (in *importer) earlierNotes() (map[sourceKey][]*earlierNote, error) {
 	seen := map[string]bool{}
 	all := map[sourceKey][]*earlierNote{}
 	for _, row := range rows {
-		from := row.From()
-		isLatest := !seen[row.Grave().ID]
-		seen[row.Grave().ID] = true
+		from := row.From
+		isLatest := !seen[row.PartTombstone().ID]
+		seen[row.PartTombstone().ID] = true
 		if !row.Live {
 			actions, err := row.store.DB.Actions(row.ID)
 			if err != nil {
 				return nil, err
 			}
 			if isLatest && replica.MayReturn(actions) {
-				in.mayReturn[row.Grave().ID] = true
+				in.mayReturn[row.PartTombstone().ID] = true
 			}
 			if !isLatest || len(actions) == 0 || actions[0] != "delete" {
 				continue
@@ -81,20 +81,16 @@ func (in *importer) earlierNotes() (map[sourceKey][]*earlierNote, error) {
 func (in *importer) planSource(src *source, orphans []*earlierNote) error {
 	problems := len(in.Problems)
 	items := in.prepare(src)
-	first, err := in.firstReleaseNotes(src)
-	if err != nil {
-		return err
-	}
+	var err error
 	// Teammates do not have such a file, so its notes are not shared merely by being brought up to date.
-	wasPersonal := slices.ContainsFunc(src.rows, func(n *earlierNote) bool { return n.Live && !n.store.InProject }) ||
-		slices.ContainsFunc(first.live, func(h held) bool { return !h.store.InProject })
+	wasPersonal := slices.ContainsFunc(src.rows, func(n *earlierNote) bool { return n.Live && !n.store.InProject })
 	if src.from.Local != "" && in.scope == "" && !src.to.isGlobal() && wasPersonal {
 		src.to = in.private()
 	}
 	if src.from.Local != "" && in.scope == "" && src.to.store.InProject && len(src.rows) == 0 {
 		in.tell("files that are not in the repository go into the team's store too; --global keeps them to yourself")
 	}
-	if len(src.rows) == 0 && src.Document != "" {
+	if len(src.rows) == 0 && src.IsDocument {
 		src.rows = formerSelf(items, orphans)
 	}
 	for i, old := range match(src, items, orphans) {
@@ -104,11 +100,11 @@ func (in *importer) planSource(src *source, orphans []*earlierNote) error {
 			in.retireUnedited(old)
 		case item.Removed:
 		case old == nil:
-			err = in.addNote(src, item, first)
+			err = in.addNote(src, item)
 		case !old.Live || !old.IsAsImported():
 			in.Gone++
 			in.follow(item, old)
-		case item.From().At < old.from.At:
+		case item.From.At < old.from.At:
 			in.Known++
 		default:
 			err = in.replace(src, item, old)
@@ -120,10 +116,6 @@ func (in *importer) planSource(src *source, orphans []*earlierNote) error {
 	if len(in.Problems) > problems || len(src.Problems) > 0 {
 		return nil // what seems to be missing may be what could not be read
 	}
-	for _, row := range first.live {
-		in.retiring = append(in.retiring,
-			step{Item: exchange.Item{Record: row.Record}, store: row.store, succeeded: true})
-	}
 	for _, old := range src.rows {
 		if !src.Partial {
 			in.remove(old)
@@ -134,29 +126,29 @@ func (in *importer) planSource(src *source, orphans []*earlierNote) error {
 
 // follow keeps a deletion or an edit with its section, if that has another file or heading now.
 func (in *importer) follow(item exchange.Item, old *earlierNote) {
-	now := item.From()
+	now := item.From
 	if now.Path == old.from.Path && now.Local == old.from.Local && now.Part == old.from.Part {
 		return
 	}
 	item.Project = old.Project
-	st := step{Item: exchange.Item{Record: record.Record{Version: item.Grave()}}, store: old.store, how: replica.Joined}
+	st := step{Item: exchange.Item{Record: record.Record{Version: item.PartTombstone()}}, store: old.store, how: replica.Joined}
 	if old.Live {
 		now.Hash = old.from.Hash
 		st.Record = old.Record
-		st.SetFrom(now)
+		st.From = now
 		st.how = replica.Revised
 		in.Gone-- // it counts as known
 	}
 	in.adding = append(in.adding, st)
 }
 
-func (in *importer) addNote(src *source, item exchange.Item, first firstRelease) error {
+func (in *importer) addNote(src *source, item exchange.Item) error {
 	to := src.to
 	if item.Personal && to.store.InProject {
 		to = in.private()
 	}
 	item.Project = to.project
-	grave := item.Grave()
+	grave := item.PartTombstone()
 	if !in.mayReturn[grave.ID] {
 		row, err := to.store.DB.Get(grave.ID)
 		if err != nil {
@@ -168,17 +160,7 @@ func (in *importer) addNote(src *source, item exchange.Item, first firstRelease)
 		}
 	}
 	st := step{Item: item, store: to.store, how: replica.Imported}
-	switch isLeft := first.adapt(&st); {
-	case !isLeft:
-		in.Gone++
-		st.Record = record.Record{Version: grave}
-		st.how = replica.Joined
-		in.adding = append(in.adding, st)
-	case st.succeeds:
-		in.replacing = append(in.replacing, st)
-	default:
-		in.adding = append(in.adding, st)
-	}
+	in.adding = append(in.adding, st)
 	return nil
 }
 
@@ -188,8 +170,10 @@ func (in *importer) replace(src *source, item exchange.Item, old *earlierNote) e
 	if err != nil {
 		return err
 	}
-	trim(&item, old.from.Omit)
-	from := item.From()
+	item.From.Omit = old.from.Omit
+	item.Text = item.From.Trim(item.Text)
+	item.From.Hash = item.TextHash()
+	from := item.From
 	from.OwnTopic = old.from.OwnTopic
 	if from.OwnTopic {
 		item.Topic = old.Topic
@@ -202,12 +186,14 @@ func (in *importer) replace(src *source, item exchange.Item, old *earlierNote) e
 	if from.Hash == old.from.Hash {
 		item.Author = old.Author
 		item.Unknown = old.Unknown
+		item.FirstID = old.FirstID
+		item.KeptPairs = old.KeptPairs
 		item.Replaces = old.Replaces
 		if item.Created == in.now {
 			item.Created = old.Created
 		}
 	}
-	item.SetFrom(from)
+	item.From = from
 	item.Cite(cited)
 	if item.ID != old.ID {
 		item.Succeed(&old.Record)

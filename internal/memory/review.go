@@ -153,7 +153,7 @@ func (m *Memory) Keep(ctx context.Context, ids ...string) ([]string, error) {
 			}
 			isLeft := func(id string) bool { return !slices.Contains(idsOf(rows), id) }
 			if len(rivals) > 0 && !slices.ContainsFunc(rivals, isLeft) {
-				r.Detach()
+				r.FirstID = r.ID
 			}
 			for _, other := range rows {
 				// The team's file need not know of a private record.

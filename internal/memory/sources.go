@@ -76,7 +76,7 @@ func (in *importer) prepare(src *source) (items []exchange.Item) {
 		if !item.Updated.IsZero() {
 			from.At = item.Updated.UTC().Format(time.DateTime)
 		}
-		item.SetFrom(from)
+		item.From = from
 		switch i, isRepeated := at[item.Part]; {
 		case !isRepeated:
 			at[item.Part] = len(items)
@@ -193,7 +193,7 @@ func (m *Memory) Outdated(ctx context.Context) ([]exchange.Found, error) {
 			if !row.IsAsImported() || c.checker.SourceChange(&row.Record) == "" {
 				continue
 			}
-			found := exchange.Found{Path: c.checker.PathOf(row.From())}
+			found := exchange.Found{Path: c.checker.PathOf(row.From)}
 			if row.isGlobal() {
 				found.Scope = "global"
 			} else if !row.store.InProject {

@@ -44,7 +44,7 @@ func (c *call) confirm(r *record.Record) (string, error) {
 	switch {
 	case c.asker().Remote:
 		return "", errors.New("confirm: a shared server cannot see your files")
-	case len(r.Files) == 0 && !r.From().IsDocument():
+	case len(r.Files) == 0 && !r.From.IsDocument():
 		return "", fmt.Errorf("%s cites no files, so it cannot be stale", r.ID)
 	case r.Project != "" && !slices.Contains(c.asker().Projects, r.Project):
 		return "", fmt.Errorf("%s belongs to %s; confirm it there", r.ID, r.Project)

@@ -151,5 +151,5 @@ func (c *call) citing(file cite.Touch, t ToolCall) (all []nearby, err error) {
 // isOwnRule reports whether h came from a rule that the client brings in by itself when it touches such a file.
 func isOwnRule(name string, h *recall.Hit) bool {
 	agent, err := client.Named(name)
-	return err == nil && agent.Rules != "" && h.IsAsImported() && strings.HasPrefix(h.From().Path, agent.Rules+"/")
+	return err == nil && agent.Rules != "" && h.IsAsImported() && strings.HasPrefix(h.From.Path, agent.Rules+"/")
 }

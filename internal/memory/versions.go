@@ -54,7 +54,7 @@ func (m *Memory) Steps(ctx context.Context, h *recall.Hit) ([]Step, error) {
 		for _, id := range idsOf(rows) {
 			r := later[id]
 			if before := later[r.Replaces]; before != nil && !madeHere[id] && len(changes) < maxSteps {
-				by, _ := r.Edited()
+				by := r.EditedBy
 				steps = append(steps, Step{exchange.Difference{Before: before, After: r}, r.When(), "edit", by, false})
 			}
 		}

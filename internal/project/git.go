@@ -185,25 +185,6 @@ func (p Project) Adding(ctx context.Context, text, path string) []string {
 	return strings.Fields(out)
 }
 
-// Versions returns what a file has been in its latest commits, as far as git can give that.
-func (p Project) Versions(ctx context.Context, path string, commits int, limit int64) (all []string) {
-	if !p.InGit() {
-		return nil
-	}
-	out, _ := p.run(ctx, "", "rev-list", fmt.Sprint("-n", commits), "HEAD", "--", ":(literal)"+path)
-	var names []string
-	for commit := range strings.FieldsSeq(out) {
-		names = append(names, commit+":"+path)
-	}
-	blobs, _ := p.Blobs(ctx, names...)
-	for _, blob := range blobs {
-		if content, err := p.ReadBlob(ctx, blob, path, limit); err == nil {
-			all = append(all, content)
-		}
-	}
-	return all
-}
-
 // Base returns the last commit that HEAD has in common with a revision, or else that revision's own.
 func (p Project) Base(ctx context.Context, revision string) (string, error) {
 	commit, err := p.run(ctx, "", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")

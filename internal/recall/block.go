@@ -74,7 +74,7 @@ func Block(matches []*Hit, briefing *Briefing) Injection {
 func Transcript(turns []*Hit) string {
 	var all []Quoted
 	for _, h := range turns {
-		origin := record.OriginOf(h.Metadata)
+		origin := h.Origin
 		label := fmt.Sprintf("%s, turn %d of conversation %s", h.Date(), max(origin.Turn, 1), h.Conversation())
 		if len(origin.Files) > 0 {
 			label += ", changed " + strings.Join(origin.Files, " ")
@@ -181,8 +181,8 @@ func subject(h *Hit) string {
 	switch {
 	case h.Kind == record.Session:
 		return "conversation"
-	case h.From().IsDocument() && !h.From().OwnTopic: // its head says the rest
-		return text.Tail(h.From().Path, 50)
+	case h.From.IsDocument() && !h.From.OwnTopic: // its head says the rest
+		return text.Tail(h.From.Path, 50)
 	case h.Topic == record.DefaultTopic:
 		return ""
 	}
@@ -212,7 +212,7 @@ func entry(number int, h *Hit, what, question, body string) string {
 
 func latestLabel(h *Hit) string {
 	label := "where the last conversation ended"
-	if branch := record.OriginOf(h.Metadata).Branch; branch != "" {
+	if branch := h.Origin.Branch; branch != "" {
 		label += ", on " + text.Clip(branch, 80)
 	}
 	if h.Title != "" {

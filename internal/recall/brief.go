@@ -68,7 +68,7 @@ func Brief(stores []Store, q Query, branch string, shown []string) (b Briefing, 
 	}
 	b.Notes = slices.DeleteFunc(append(b.Notes, unranked...), func(h *Hit) bool {
 		said := h.Text
-		if _, body := text.Head(said); body != "" && h.From().IsDocument() && len(said) <= maxNote {
+		if _, body := text.Head(said); body != "" && h.From.IsDocument() && len(said) <= maxNote {
 			said = body
 		}
 		return !standsAlone(said) || gjson.GetBytes(h.Metadata, "retired").Bool() || q.isUnwanted(h)

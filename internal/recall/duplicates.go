@@ -77,6 +77,6 @@ func NearDuplicates(all []Compared) (pairs [][2]*Hit, isAll bool) {
 
 // needsLook leaves out a dispute, which has its own place, and two notes whose documents would have to change.
 func needsLook(a, b *Hit) bool {
-	areSections := a.From().IsDocument() && a.IsAsImported() && b.From().IsDocument() && b.IsAsImported()
+	areSections := a.From.IsDocument() && a.IsAsImported() && b.From.IsDocument() && b.IsAsImported()
 	return a.ID != b.ID && !areSections && !a.IsKeptWith(&b.Record) && (a.Store != b.Store || !a.Disputes(&b.Record))
 }

@@ -49,7 +49,7 @@ func (a Asker) Had(s Store, scope store.Scope) bool {
 	if err != nil || len(rows) == 0 {
 		return false
 	}
-	origin := record.OriginOf(rows[0].Metadata)
+	origin := rows[0].Origin
 	return rows[0].Conversation() == record.SessionID(origin.Client, origin.Session)
 }
 

@@ -170,7 +170,7 @@ func inOrder(a, b *store.Row) int {
 	if a.ID == b.ID {
 		return 0
 	}
-	return cmp.Or(cmp.Compare(a.TurnNumber(), b.TurnNumber()), cmp.Compare(a.N, b.N))
+	return cmp.Or(cmp.Compare(a.Origin.Turn, b.Origin.Turn), cmp.Compare(a.N, b.N))
 }
 
 // quote words as much of the plan as fits into limit bytes, in the order in which it was said.

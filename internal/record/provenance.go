@@ -17,7 +17,7 @@ type Provenance struct {
 	// Part tells the record from the file's others, whatever it says.
 	Part string `json:"part,omitempty"`
 	// Hash is the TextHash that the import gave it.
-	Hash string `json:"hash"`
+	Hash string `json:"hash,omitempty"`
 	// At is when an export last changed it, so that an older export does not take it back.
 	At string `json:"at,omitempty"`
 	// Omit has the hashes of the section's lines that the user had deleted, when each was a note of its own.
@@ -26,27 +26,18 @@ type Provenance struct {
 	OwnTopic bool `json:"own_topic,omitempty"`
 }
 
-// From is the zero Provenance unless the record was imported.
-func (a *Attrs) From() Provenance { return keyOf[Provenance](a, fromKey) }
-
-// SetFrom takes the zero Provenance for none.
-func (a *Attrs) SetFrom(s Provenance) { a.setKey(fromKey, s, s != Provenance{}) }
-
 // IsImported reports whether the record has a Provenance.
-func (a *Attrs) IsImported() bool { return a.From().Hash != "" }
+func (a *Attrs) IsImported() bool { return a.From.Hash != "" }
 
 // Name is the file, or else the tool, or "".
 func (s Provenance) Name() string { return cmp.Or(s.Path, s.Tool) }
 
-// Grave is the id of a tombstone which tells every clone that someone deleted this part's record.
+// PartTombstone returns a tombstone which tells every clone that someone deleted this part's record.
 // The record's own tombstone would not do, since new text in the file has another id.
-func (r *Record) Grave() Version {
-	s := r.From()
+func (r *Record) PartTombstone() Version {
+	s := r.From
 	return Version{ID: Hash("part", r.Project, s.Tool, s.Path, s.Local, s.Part), Rev: 2}
 }
-
-// LineHash is a line's word in Omit.
-func LineHash(line string) string { return Hash(strings.TrimSpace(line))[:8] }
 
 // Trim takes the lines in Omit out of a note.
 func (s Provenance) Trim(note string) string {
@@ -55,7 +46,7 @@ func (s Provenance) Trim(note string) string {
 	}
 	omitted := strings.Fields(s.Omit)
 	lines := slices.DeleteFunc(strings.Split(note, "\n"), func(line string) bool {
-		return slices.Contains(omitted, LineHash(line))
+		return slices.Contains(omitted, Hash(strings.TrimSpace(line))[:8])
 	})
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
@@ -67,13 +58,12 @@ func (s Provenance) IsDocument() bool { return s.Tool == "" && s.Path != "" }
 func (r *Record) TextHash() string { return Hash(r.Question, r.Text) }
 
 // IsAsImported reports whether r has a Provenance, and nobody has edited its text since.
-func (r *Record) IsAsImported() bool { return r.From().Hash == r.TextHash() }
+func (r *Record) IsAsImported() bool { return r.From.Hash == r.TextHash() }
 
 // Retopic gives r a topic of the user's choice, which later imports keep.
 func (r *Record) Retopic(topic string) {
-	if source := r.From(); source.Hash != "" && topic != r.Topic {
-		source.OwnTopic = true
-		r.SetFrom(source)
+	if r.IsImported() && topic != r.Topic {
+		r.From.OwnTopic = true
 	}
 	r.Topic = topic
 }

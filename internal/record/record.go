@@ -6,29 +6,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"memorize/internal/text"
 )
-
-// Kind says what wrote a record, which decides where it is recalled.
-type Kind string
-
-// The kinds of record.
-const (
-	QA        Kind = "qa"
-	Knowledge Kind = "knowledge"
-	Note      Kind = "note"
-	Session   Kind = "session"
-)
-
-// Shareable are the kinds that a snapshot may have.
-var Shareable = []Kind{QA, Knowledge, Note}
 
 // DefaultTopic is that of a record that was given none.
 const DefaultTopic = "general"
@@ -81,23 +64,20 @@ type Attrs struct {
 	Files           []Citation      `json:"files,omitempty"`
 	Sources         []string        `json:"sources,omitempty"`
 	SourceQuestions []string        `json:"source_questions,omitempty"`
-	Replaces        string          `json:"replaces,omitempty"`
+
+	Replaces string `json:"replaces,omitempty"` // the id that it had before an edit or a move
+	FirstID  string `json:"first_id,omitempty"` // see Family
+	EditedBy string `json:"edited_by,omitempty"`
+	EditedAt string `json:"edited_at,omitempty"`
+	// KeptPairs has a hash for each record that was judged to be true as well as this one.
+	KeptPairs []string `json:"kept_pairs,omitempty"`
+	// Landmarks has, by a citation's hash, what finds the cited lines again.
+	Landmarks map[string]string `json:"landmarks,omitempty"`
+	From      Provenance        `json:"imported_from,omitzero"`
+	Origin    Origin            `json:"origin,omitzero"` // of a turn
+
 	// Unknown holds the snapshot keys that this version has no use for, as JSON text.
 	Unknown map[string]string `json:"unknown_keys,omitempty"`
-}
-
-// Citation points at lines of a project's file, and fingerprints them.
-type Citation struct {
-	Path  string `json:"path"`
-	Lines string `json:"lines,omitempty"`
-	Hash  string `json:"hash,omitempty"`
-}
-
-func (c Citation) String() string {
-	if c.Lines == "" {
-		return c.Path
-	}
-	return c.Path + ":" + c.Lines
 }
 
 // Hash returns 16 hex digits of the SHA-256 of the parts, each followed by a zero byte.
@@ -117,7 +97,7 @@ func (r *Record) TrueID() string {
 
 // Size is what counts towards MaxBytes.
 func (r *Record) Size() int {
-	return len(r.Topic) + len(r.Question) + len(r.Text) + len(r.Metadata)
+	return len(r.Topic) + len(r.Question) + len(r.Text) + len(r.Metadata) + r.Origin.size()
 }
 
 // Body is the question, if there is one, on a line above the text.
@@ -131,7 +111,7 @@ func (r *Record) Body() string {
 // Title is a line that tells r from others.
 func (r *Record) Title() string {
 	title := cmp.Or(r.Question, r.Text)
-	if head, _ := text.Head(r.Text); r.From().IsDocument() {
+	if head, _ := text.Head(r.Text); r.From.IsDocument() {
 		title, _, _ = strings.Cut(head, "\n")
 	}
 	return text.Clip(text.OneLine(title), 100)
@@ -139,8 +119,7 @@ func (r *Record) Title() string {
 
 // When is the time of r's text: of its last edit, or else of its creation. It may be zero.
 func (r *Record) When() time.Time {
-	_, edited := r.Edited()
-	for _, stamp := range []string{edited, r.Created} {
+	for _, stamp := range []string{r.EditedAt, r.Created} {
 		if t, err := time.Parse(time.RFC3339, stamp); err == nil {
 			return t
 		}
@@ -160,8 +139,17 @@ func (r *Record) Date() string {
 	}
 }
 
-// Seen names the state of r, for a caller who wants to change only that.
-func (r *Record) Seen() string { return fmt.Sprint(r.ID, ".", r.AttrRev) }
+// Seen names the state of r in every field but its revs, for a caller who wants to change only that state.
+func (r *Record) Seen() string {
+	attrs, _ := json.Marshal(r.Attrs) // its metadata is valid JSON
+	return r.ID + "." + Hash(r.Project, r.Text, string(attrs))[:8]
+}
+
+// IsAsSeen reports whether r is in the state that Seen named. A bare id, or the start of one, names the text alone.
+func (r *Record) IsAsSeen(seen string) bool {
+	id, _, isExact := strings.Cut(seen, ".")
+	return strings.HasPrefix(r.ID, id) && (!isExact || r.ID+seen[len(id):] == r.Seen())
+}
 
 // Union returns set, and after it the items of more that it lacks.
 func Union[T comparable](set, more []T) []T {
@@ -176,13 +164,3 @@ func Union[T comparable](set, more []T) []T {
 
 // Stamp spells a time as Attrs.Created does, to the millisecond, which keeps a burst of records in order.
 func Stamp(t time.Time) string { return t.UTC().Truncate(time.Millisecond).Format(time.RFC3339Nano) }
-
-// Covers reports whether a rule's glob takes in a file. One with no slash does so in any folder.
-func Covers(glob, path string) bool {
-	if !strings.Contains(glob, "/") && strings.Contains(glob, "*") {
-		glob = "**/" + glob
-	}
-	glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
-	// Each pair of braces multiplies the work.
-	return strings.Count(glob, "{") <= 4 && doublestar.MatchUnvalidated(glob, path)
-}

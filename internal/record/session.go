@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 
 	"time"
-
-	"github.com/tidwall/gjson"
 )
 
 // SessionTopic is the topic of every conversation.
@@ -18,7 +16,7 @@ const (
 	SummaryType = "session_summary" // it stands for a whole conversation
 )
 
-// Origin is the metadata of a session record.
+// Origin says which conversation a session record is part of, and where.
 type Origin struct {
 	Type    string `json:"type"`
 	Client  string `json:"client"`
@@ -32,20 +30,32 @@ type Origin struct {
 	Distilled    bool     `json:"distilled,omitempty"`
 }
 
-// OriginOf reads what it can of a record's metadata.
-func OriginOf(metadata []byte) (o Origin) {
-	_ = json.Unmarshal(metadata, &o)
-	return o
+func (o *Origin) keys() (keys map[string]json.RawMessage) {
+	_ = json.Unmarshal(o.JSON(), &keys) // it is an object
+	return keys
 }
 
-// JSON is o as a record's metadata.
-func (o Origin) JSON() []byte {
+func (o *Origin) size() int {
+	size := len(o.Type) + len(o.Client) + len(o.Session) + len(o.TurnID) + len(o.Branch)
+	for _, path := range o.Files {
+		size += len(path)
+	}
+	return size
+}
+
+// JSON returns o as commands and tools print it.
+func (o *Origin) JSON() []byte {
 	metadata, _ := json.Marshal(o) // plain values always encode
 	return metadata
 }
 
 // Conversation returns the id of the conversation that a session record is part of.
-func (r *Record) Conversation() string { return cmp.Or(OriginOf(r.Metadata).Conversation, r.ID) }
+func (r *Record) Conversation() string { return cmp.Or(r.Origin.Conversation, r.ID) }
+
+// WasCaptured reports whether a session record came from a hook of this machine, and not through a shared server.
+func (r *Record) WasCaptured() bool {
+	return r.Conversation() == SessionID(r.Origin.Client, r.Origin.Session)
+}
 
 // SessionID is the id of a conversation that was captured on this machine.
 func SessionID(client, conversation string) string {
@@ -67,6 +77,3 @@ type Turn struct {
 	Branch  string    `json:"branch,omitempty"`
 	Files   []string  `json:"files,omitempty"`
 }
-
-// TurnNumber is its Origin's Turn, which sorting asks for too often to read all of that.
-func (r *Record) TurnNumber() int { return int(gjson.GetBytes(r.Metadata, "turn").Int()) }

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -15,11 +14,9 @@ import (
 	"strings"
 	"sync"
 
-	"memorize/internal/clean"
 	"memorize/internal/config"
 	"memorize/internal/memory"
 	"memorize/internal/recall"
-	"memorize/internal/text"
 )
 
 // The values are percent-encoded, since a name or a path may be any text.
@@ -108,29 +105,17 @@ func (s *Server) Recall(ctx context.Context, p memory.Prompt) (out memory.Recall
 	return out, err
 }
 
-// AfterTool is Memory.AfterTool on the server. One of the first release has nothing to say.
+// AfterTool is Memory.AfterTool on the server.
 func (s *Server) AfterTool(ctx context.Context, t memory.ToolCall) (out recall.Injection, err error) {
 	err = s.post(ctx, "/api/tools", t, &out)
-	if errors.Is(err, errNoRoute) {
-		return out, nil
-	}
 	return out, err
 }
 
-var errNoRoute = errors.New("the shared server answered 404 Not Found; check MEMORIZE_API_URL")
-
-// Capture is Memory.Capture on the server. One of the first release takes the summary in place of the turns.
+// Capture is Memory.Capture on the server.
 func (s *Server) Capture(ctx context.Context, c memory.Conversation) (out memory.Captured, err error) {
-	var texts []string
-	for _, turn := range c.Turns {
-		texts = append(texts, text.Turn(turn.Request, turn.Replies))
-	}
-	c.Summary = cmp.Or(c.Summary, clean.Shorten(strings.Join(texts, "\n\n"), maxSummary))
 	err = s.post(ctx, "/api/sessions", c, &out)
 	return out, err
 }
-
-const maxSummary = 6000
 
 func (s *Server) post(ctx context.Context, route string, in, out any) error {
 	body, err := json.Marshal(in)
@@ -150,9 +135,6 @@ func (s *Server) post(ctx context.Context, route string, in, out any) error {
 	reply := json.NewDecoder(io.LimitReader(resp.Body, 1<<20))
 	if resp.StatusCode == http.StatusOK {
 		return reply.Decode(out)
-	}
-	if resp.StatusCode == http.StatusNotFound {
-		return errNoRoute
 	}
 	var refusal struct{ Error string }
 	if resp.StatusCode != http.StatusUnauthorized {

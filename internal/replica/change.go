@@ -11,7 +11,6 @@ import (
 
 	"memorize/internal/clean"
 	"memorize/internal/record"
-	"memorize/internal/snapshot"
 	"memorize/internal/text"
 	"memorize/store"
 )
@@ -126,8 +125,13 @@ func combine(old, given record.Attrs, how Arrival) record.Attrs {
 	}
 	old.Unknown = withKeysOf(old.Unknown, given.Unknown)
 	old.Cite(cited)
+	old.From = cmp.Or(old.From, given.From)
+	old.EditedBy = cmp.Or(old.EditedBy, given.EditedBy)
+	old.EditedAt = cmp.Or(old.EditedAt, given.EditedAt)
+	old.KeptPairs = record.Union(old.KeptPairs, given.KeptPairs)
 	if given.Replaces != "" {
-		old.FollowLike(given)
+		old.Replaces = given.Replaces
+		old.FirstID = given.FirstID
 	}
 	if how == Stated && len(given.Metadata) > 0 {
 		old.Metadata = nil
@@ -208,7 +212,7 @@ func (c *Change) save(r *record.Record, old *store.Row) bool {
 		return true
 	}
 	r.Version = old.Version
-	if snapshot.Encode(r) == snapshot.Encode(&old.Record) {
+	if r.Seen() == old.Seen() {
 		return false
 	}
 	r.AttrRev++
@@ -258,6 +262,9 @@ func (c *Change) write(r *record.Record, old *store.Row) {
 	event.Live = !r.Deleted()
 	if old.Live {
 		event.Before = &old.Record
+	}
+	if event.Live {
+		event.After = r.Seen()
 	}
 	if event.Action != "" && (event.Live || old.Live) {
 		c.Log(event)

@@ -125,6 +125,7 @@ func readJournal(paths ...string) (records []*record.Record, mark string) {
 			}
 			mark = cmp.Or(l.Reflog, mark)
 			if l.Record != nil {
+				l.Record.Lift() // for a line that 0.2 wrote
 				records = append(records, l.Record)
 			}
 		})

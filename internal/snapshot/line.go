@@ -92,9 +92,9 @@ func appendLine(buf []byte, r *record.Record) []byte {
 	if len(r.Sources) > 0 {
 		o = o.list("sources", r.Sources)
 	}
-	if len(r.Unknown) > 0 {
-		for _, name := range slices.Sorted(maps.Keys(r.Unknown)) {
-			o = o.raw(name, oneLine(gjson.Parse(r.Unknown[name])))
+	if keys := r.OtherKeys(); keys != nil {
+		for _, name := range slices.Sorted(maps.Keys(keys)) {
+			o = o.raw(name, oneLine(gjson.Parse(keys[name])))
 		}
 	}
 	return append(o, '}')
@@ -223,6 +223,7 @@ func decode(v gjson.Result) (record.Record, error) {
 	if firstInvalid != nil {
 		return r, firstInvalid
 	}
+	r.Lift()
 	switch {
 	case hasQuestion && hasAnswer && !hasText && len(r.SourceQuestions) == 0:
 		r.Kind = record.QA

@@ -239,8 +239,10 @@ func (p *parser) adopt(h handLine) {
 		p.offer(tombstone)
 	}
 	if copied { // its history is the pattern's
+		h.record = h.record.Public()
 		h.record.Replaces = ""
-		h.record.Attrs = h.record.WithoutLaterKeys()
+		h.record.EditedBy = ""
+		h.record.EditedAt = ""
 	}
 	h.entry.Version = h.record.Version
 	h.entry.Line = Encode(&h.record)

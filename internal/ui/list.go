@@ -42,7 +42,7 @@ func rowOf(m *memory.Memory, h *recall.Hit, query []text.Term) row {
 		Excerpt: h.Excerpt(260),
 		Marks:   memory.MarksOf(h),
 	}
-	if h.From().IsDocument() {
+	if h.From.IsDocument() {
 		r.Title, r.Excerpt, _ = strings.Cut(r.Excerpt, "\n")
 	}
 	r.Excerpt = plain(r.Excerpt)

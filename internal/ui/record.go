@@ -46,7 +46,7 @@ func show(m *memory.Memory, h *recall.Hit) shown {
 		turns = []*recall.Hit{h} // a summary
 	}
 	for _, t := range turns {
-		origin := record.OriginOf(t.Metadata)
+		origin := t.Origin
 		next := turn{ID: t.ID, Number: max(origin.Turn, 1), Date: t.Date(), Branch: origin.Branch, Files: origin.Files}
 		for _, piece := range text.Messages(t.Text) {
 			said := t.Text[piece.Start:piece.Stop]

@@ -78,7 +78,7 @@ func socketDir() string { return config.StateDir("run") }
 func (e *Embedder) load() (*embed.Model, error) {
 	if !e.policy.Download {
 		// The server gets longer than a search has for vectors, since this one is the prompt's own.
-		if model := embed.BorrowWithin(socketDir(), e.options, 3*e.policy.Search); model != nil {
+		if model := embed.Borrow(socketDir(), e.options, 3*e.policy.Search); model != nil {
 			return model, nil
 		}
 	}
@@ -103,7 +103,7 @@ func (e *Embedder) load() (*embed.Model, error) {
 func (e *Embedder) lend(model *embed.Model) {
 	// A hook that has captured a turn embeds it through us. What it had no time for, we finish.
 	finish := time.AfterFunc(afterHook, e.fillAdopted)
-	lending, err := model.LendAndTell(socketDir(), e.options.Dir, func() { finish.Reset(afterHook) })
+	lending, err := model.Lend(socketDir(), func() { finish.Reset(afterHook) })
 	if err != nil {
 		slog.Debug("hooks will load the model themselves", "error", err)
 		return

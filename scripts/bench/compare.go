@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"time"
@@ -9,21 +11,19 @@ import (
 	"memorize/internal/sandbox"
 )
 
-// both holds something once for each program: the first release's, and then today's.
+// both holds something once for each program: the one to compare with, and then today's.
 type both[T any] [2]T
 
 const (
-	released = iota
+	other = iota
 	today
 )
 
 // users returns a user of each program, each with a home and a project of their own.
+// Unless AGAINST names another binary, today's is set against itself, which shows the noise.
 func (b *bench) users() both[*sandbox.User] {
-	binary, err := sandbox.BuildRelease(b.root)
-	if err != nil {
-		b.Fatalf("%v", err)
-	}
-	return both[*sandbox.User]{sandbox.New(b, binary), b.user()}
+	own := b.user()
+	return both[*sandbox.User]{sandbox.New(b, cmp.Or(os.Getenv("AGAINST"), own.Binary)), own}
 }
 
 func timed(fn func()) time.Duration {

@@ -16,26 +16,22 @@ import (
 
 const globalDatabase = "~/.memorize-mcp/memorize.db"
 
-// history sets today's program against the first release on real conversations, and against itself on ten times as many.
+// history sets today's program against the other on real conversations, and against itself on ten times as many.
 func history(b *bench) {
 	var t table
 	users := b.users()
 	questions := b.rows("conversations", "questions")
-	// The first release cannot import them, so its hook gets each.
-	for _, path := range b.copyTranscripts(users[released], "") {
-		users[released].Hook("claude", stopEvent(path))
-	}
-	users[released].Run("sync")
+	b.copyTranscripts(users[other], "")
+	users[other].Run("import", "--history")
 	b.copyTranscripts(users[today], "")
 	importWhileAsking(&t, users[today], questions)
 
-	against := " (times " + sandbox.Release + ")"
-	t.add("prompt hook, no server"+against, ratio(race(41, prompter(users, questions))))
-	t.add("CPU time to capture one more turn of a 28 MB transcript"+against, ratio(b.oneMoreTurn()))
+	t.add("prompt hook, no server", ratio(race(41, prompter(users, questions))))
+	t.add("CPU time to capture one more turn of a 28 MB transcript", ratio(b.oneMoreTurn()))
 	servers := serve(users)
-	t.add("prompt hook, a server running"+against, ratio(race(2*len(questions), prompter(users, questions))))
-	t.add("search over MCP"+against, ratio(race(3*len(questions), searcher(servers, questions))))
-	t.add("database"+" (times its text)", sizeOverText(users[today]))
+	t.add("prompt hook, a server running", ratio(race(2*len(questions), prompter(users, questions))))
+	t.add("search over MCP", ratio(race(3*len(questions), searcher(servers, questions))))
+	t.add("database (times its text)", sizeOverText(users[today]))
 
 	heavy := b.user()
 	for i := range 10 {
@@ -47,7 +43,7 @@ func history(b *bench) {
 	servers = both[*sandbox.Session]{servers[today], warmServer(heavy)}
 	t.add("ten times as many: prompt hook (times the above)", ratio(race(2*len(questions), prompter(users, questions))))
 	t.add("ten times as many: search (times the above)", ratio(race(3*len(questions), searcher(servers, questions))))
-	t.print("274 conversations", "Median")
+	t.print("274 conversations", "Median (times the other program)")
 }
 
 func stopEvent(transcript string) sandbox.Object {
@@ -134,7 +130,7 @@ func (b *bench) oneMoreTurn() both[time.Duration] {
 		u.Check(f.Close())
 		before := u.WithoutModel().Run("export", "--kind", "session")
 		took := capture(u)
-		if side == today && before == u.WithoutModel().Run("export", "--kind", "session") {
+		if before == u.WithoutModel().Run("export", "--kind", "session") {
 			b.Fatalf("turn %d was not captured", i)
 		}
 		return took

@@ -65,7 +65,7 @@ func (b *bench) withRecords(u *sandbox.User, n int) *sandbox.User {
 	return u
 }
 
-// speed sets today's program against the first release, on stores of three sizes.
+// speed sets today's program against the other, on stores of three sizes.
 func speed(b *bench) {
 	var t table
 	model := b.model()
@@ -73,7 +73,7 @@ func speed(b *bench) {
 		b.measure(&t, model, n)
 		b.cleanUp()
 	}
-	t.print("Median (times "+sandbox.Release+")", "1,000 records", "10,000", "100,000")
+	t.print("Median (times the other program)", "1,000 records", "10,000", "100,000")
 }
 
 func (b *bench) measure(t *table, model *embed.Model, n int) {
@@ -89,7 +89,7 @@ func (b *bench) measure(t *table, model *embed.Model, n int) {
 
 	prompt := func(side, i int) { users[side].Prompt("later", query(i)) }
 	t.add("guard hook", ratio(race(201, func(side, _ int) { users[side].Hook("claude", guardEvent) })))
-	toolHooks(t, users[today])
+	toolHooks(t, users)
 	t.add("prompt hook, no server", ratio(race(31, prompt)))
 	t.add("server start, to its reply to `initialize`", ratio(inTurn(31, func(side, _ int) time.Duration {
 		return serverStart(users[side])
@@ -111,7 +111,7 @@ func (b *bench) measure(t *table, model *embed.Model, n int) {
 	pid := servers[today].Cmd.Process.Pid
 	resident := statusMB(pid, "VmRSS")
 	t.add("resident memory of that server", fmt.Sprintf("%d MB (%.2f×)", resident,
-		float64(resident)/float64(statusMB(servers[released].Cmd.Process.Pid, "VmRSS"))))
+		float64(resident)/float64(statusMB(servers[other].Cmd.Process.Pid, "VmRSS"))))
 	before := cpuTicks(pid)
 	time.Sleep(5 * time.Second)
 	t.add("its CPU time in 5 idle seconds", fmt.Sprint(10*(cpuTicks(pid)-before), " ms"))
@@ -122,23 +122,23 @@ func (b *bench) measure(t *table, model *embed.Model, n int) {
 	})))
 	t.add("prompts until its hook answers, with no command run", b.promptsUntilRecall(users[today]))
 	upgrader := b.user().WithoutModel()
-	upgrader.Check(os.CopyFS(upgrader.Dir, os.DirFS(keptStore(users[released], n))))
-	t.add("upgrading a database of "+sandbox.Release, brief(timed(func() { upgrader.Run("list") })))
+	upgrader.Check(os.CopyFS(upgrader.Dir, os.DirFS(keptStore(users[other], n))))
+	t.add("opening the other program's database", brief(timed(func() { upgrader.Run("list") })))
 	t.add("database size per record", fmt.Sprintf("%.1f KB", float64(size)/1024/float64(n)))
 	t.add("exact top 5 that the approximate search keeps", kept)
 }
 
-// toolHooks times those that the first release lacks, when they have nothing to say.
-func toolHooks(t *table, u *sandbox.User) {
+// toolHooks times the hooks after a tool, when they have nothing to say.
+func toolHooks(t *table, users both[*sandbox.User]) {
 	read := sandbox.Object{
 		"hook_event_name": "PostToolUse",
 		"session_id":      "tools",
 		"tool_name":       "Read",
-		"tool_input":      sandbox.Object{"file_path": u.Path("main.go")},
+		"tool_input":      sandbox.Object{"file_path": "main.go"},
 	}
 	failure := failureEvent("tools", "error: the frobnicator has no spare sprockets left")
-	t.add("hook after a read", brief(median(101, func(int) { u.Hook("claude", read) })))
-	t.add("hook after a failed command", brief(median(101, func(int) { u.Hook("claude", failure) })))
+	t.add("hook after a read", ratio(race(201, func(side, _ int) { users[side].Hook("claude", read) })))
+	t.add("hook after a failed command", ratio(race(201, func(side, _ int) { users[side].Hook("claude", failure) })))
 }
 
 func fileSize(u *sandbox.User, path string) int64 {
@@ -163,7 +163,7 @@ func warmServer(u *sandbox.User) *sandbox.Session {
 }
 
 func serve(users both[*sandbox.User]) both[*sandbox.Session] {
-	return both[*sandbox.Session]{warmServer(users[released]), warmServer(users[today])}
+	return both[*sandbox.Session]{warmServer(users[other]), warmServer(users[today])}
 }
 
 // clone returns a teammate of u, who has the same program and no model.
@@ -186,7 +186,7 @@ func (b *bench) promptsUntilRecall(u *sandbox.User) int {
 
 // pulls times the first search after each pull.
 func (b *bench) pulls(users both[*sandbox.User], search func(side, i int)) both[time.Duration] {
-	mates := both[*sandbox.User]{b.clone(users[released]), b.clone(users[today])}
+	mates := both[*sandbox.User]{b.clone(users[other]), b.clone(users[today])}
 	return inTurn(7, func(side, pull int) time.Duration {
 		var records []sandbox.Object
 		for i := range 10 {

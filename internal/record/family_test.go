@@ -24,7 +24,7 @@ func TestDisputes(t *testing.T) {
 	if theirs.Disputes(ours) {
 		t.Error("a kept pair is in dispute")
 	}
-	ours.Detach()
+	ours.FirstID = ours.ID
 	if edit(ours, "35").Disputes(theirs) || !edit(ours, "35").Disputes(edit(ours, "40")) {
 		t.Error("a kept record has no family of its own")
 	}

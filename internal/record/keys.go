@@ -1,0 +1,80 @@
+package record
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"memorize/internal/text"
+)
+
+// A snapshot's line and an export list these attributes by name, among the keys that no release knows.
+func (a *Attrs) listed() map[string]any {
+	return map[string]any{
+		"first_id":      &a.FirstID,
+		"edited_by":     &a.EditedBy,
+		"edited_at":     &a.EditedAt,
+		"kept_pairs":    &a.KeptPairs,
+		"landmarks":     &a.Landmarks,
+		"imported_from": &a.From,
+	}
+}
+
+// OtherKeys returns Unknown and those attributes, each as JSON text.
+func (a Attrs) OtherKeys() map[string]string {
+	if len(a.Unknown)+len(a.FirstID+a.EditedBy+a.EditedAt+a.From.Hash)+len(a.KeptPairs)+len(a.Landmarks) == 0 {
+		return nil // most records have none, and a snapshot has many records
+	}
+	keys := map[string]string{}
+	maps.Copy(keys, a.Unknown)
+	for name, field := range a.listed() {
+		value, _ := json.Marshal(field) // plain values always encode
+		if !slices.Contains([]string{`""`, "null", "[]", "{}"}, string(value)) {
+			keys[name] = string(value)
+		}
+	}
+	return keys
+}
+
+// Lift gives their fields to the attributes that a file has among its other keys, or in a turn's metadata.
+// A value of another shape is someone else's, and stays where it is.
+func (r *Record) Lift() {
+	for name, value := range r.Unknown {
+		var scratch Attrs
+		field, isOurs := scratch.listed()[name]
+		if !isOurs || json.Unmarshal([]byte(value), field) != nil || field == &scratch.From && !scratch.IsImported() {
+			continue
+		}
+		_ = json.Unmarshal([]byte(value), r.listed()[name]) // it has just been read
+		delete(r.Unknown, name)
+	}
+	var others map[string]json.RawMessage
+	if r.Kind != Session || json.Unmarshal(r.Metadata, &others) != nil {
+		return
+	}
+	_ = json.Unmarshal(r.Metadata, &r.Origin) // it reads what has the right shape
+	for name := range r.Origin.keys() {
+		delete(others, name)
+	}
+	r.Metadata = nil
+	if len(others) > 0 {
+		r.Metadata = []byte(text.JSON(others, ""))
+	}
+}
+
+// Public returns r as commands and tools print it: a turn's origin is part of its metadata, and bookkeeping is left out.
+func (r Record) Public() Record {
+	if r.Kind == Session && len(r.Metadata) == 0 {
+		r.Metadata = r.Origin.JSON()
+	} else if r.Kind == Session {
+		keys := r.Origin.keys()
+		_ = json.Unmarshal(r.Metadata, &keys) // only an object has keys to add
+		r.Metadata = []byte(text.JSON(keys, ""))
+	}
+	r.Origin = Origin{}
+	r.From = Provenance{}
+	r.FirstID = ""
+	r.KeptPairs = nil
+	r.Landmarks = nil
+	return r
+}
