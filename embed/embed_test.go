@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"memorize/internal/files"
 	"memorize/internal/model"
 	"memorize/internal/record"
 	"memorize/internal/sandbox"
@@ -131,7 +132,7 @@ func TestAMappedVectorIsClosestToItsTranslation(t *testing.T) {
 	}
 	for foreign, want := range translations {
 		for _, english := range translations {
-			closeness := model.Closeness(vectors[foreign], vectors[english])
+			closeness := model.English.Closeness(vectors[foreign].Cosine(vectors[english]), vectors[foreign], vectors[english])
 			if (closeness >= model.Floor) != (english == want) {
 				t.Errorf("%q and %q have a closeness of %.2f", foreign, english, closeness)
 			}
@@ -161,5 +162,39 @@ func TestABorrowedModelGivesTheSameVectors(t *testing.T) {
 	lending.Close()
 	if Borrow(dir, Options{}, time.Minute) != nil {
 		t.Error("a closed socket still lends")
+	}
+}
+
+func TestAFolderSaysHowItsModelReads(t *testing.T) {
+	check(t, Fetch(t.Context(), "", nil))
+	plain, err := Load("")
+	check(t, err)
+	dir := t.TempDir()
+	for _, file := range model.English.Files() {
+		check(t, files.Copy(cachedFile(model.English, file), filepath.Join(dir, filepath.Base(file.Path)), 0o644))
+	}
+	load := func(spec string) *Model {
+		check(t, os.WriteFile(filepath.Join(dir, model.SpecFile), []byte(spec), 0o644))
+		m, err := Load(dir)
+		check(t, err)
+		return m
+	}
+	vector := func(embed func(string) (record.Vector, error), text string) record.Vector {
+		v, err := embed(text)
+		check(t, err)
+		return v
+	}
+
+	prefixed := load(`{"query_prefix": "query: ", "document_prefix": "passage: "}`)
+	if vector(prefixed.EmbedQuery, "a car").Cosine(vector(plain.Embed, "query: a car")) < 0.9999 ||
+		vector(prefixed.Embed, "a car").Cosine(vector(plain.Embed, "passage: a car")) < 0.9999 {
+		t.Error("a prefix is not put in front")
+	}
+	first := load(`{"pooling": "cls"}`)
+	if vector(first.Embed, "a car").Cosine(vector(plain.Embed, "a car")) > 0.9 {
+		t.Error("it pools by the mean")
+	}
+	if first.ID == plain.ID || prefixed.ID == plain.ID {
+		t.Error("other vectors have the same ID")
 	}
 }

@@ -20,6 +20,7 @@ type encoder struct {
 	session *ort.DynamicAdvancedSession
 	inputs  []string
 	output  string
+	pooling string
 	// unpacked leaves the weights as the file has them, and not as the processor likes them.
 	unpacked bool
 }
@@ -113,7 +114,12 @@ func (e *encoder) embed(text string) (record.Vector, error) {
 		return record.Vector{}, errors.New("the model's output is not float32")
 	}
 	shape := states.GetShape()
-	return record.Vector{Values: meanDirection(states.GetData(), int(shape[len(shape)-1])), Read: read}, nil
+	width := int(shape[len(shape)-1])
+	pooled := states.GetData()
+	if e.pooling == model.First {
+		pooled = pooled[:width]
+	}
+	return record.Vector{Values: meanDirection(pooled, width), Read: read}, nil
 }
 
 func meanDirection(states []float32, dimensions int) []float32 {

@@ -81,7 +81,7 @@ func fetching(ctx context.Context, progress Progress, fn func(scratch string, pr
 	return fn(scratch, progress.Start)
 }
 
-func fetchModel(ctx context.Context, e model.Encoder, scratch string, progress Progress) error {
+func fetchModel(ctx context.Context, e model.Spec, scratch string, progress Progress) error {
 	for _, file := range e.Files() {
 		if verify(cachedFile(e, file), file.SHA256) == nil {
 			continue
@@ -100,7 +100,7 @@ func fetchModel(ctx context.Context, e model.Encoder, scratch string, progress P
 	return nil
 }
 
-func download(ctx context.Context, e model.Encoder, file model.File, to string, progress Progress) error {
+func download(ctx context.Context, e model.Spec, file model.File, to string, progress Progress) error {
 	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv("HF_HUB_OFFLINE"))) {
 		return errors.New("HF_HUB_OFFLINE is set")
 	}

@@ -19,8 +19,7 @@ import (
 
 // Model embeds text. It is safe for concurrent use.
 type Model struct {
-	// ID tells models apart. Vectors of two models cannot be compared.
-	ID    string
+	model.Spec
 	embed func(text string) (record.Vector, error)
 
 	// A borrowed model has none of these.
@@ -29,10 +28,17 @@ type Model struct {
 	second  *others // nil unless the first is the default one, into whose space it is mapped
 }
 
-// Embed returns the vector of the first 256 tokens of text.
+// Embed returns the vector of a text that is stored, or that is compared with one as its equal.
 func (m *Model) Embed(text string) (record.Vector, error) {
-	return m.embed(text[:min(len(text), maxTextBytes)])
+	return m.embed(bounded(m.DocumentPrefix + text))
 }
+
+// EmbedQuery returns the vector of a text that is searched for.
+func (m *Model) EmbedQuery(text string) (record.Vector, error) {
+	return m.embed(bounded(m.QueryPrefix + text))
+}
+
+func bounded(text string) string { return text[:min(len(text), maxTextBytes)] }
 
 // maxTextBytes is far more than 256 tokens take.
 const maxTextBytes = 16 << 10
@@ -70,10 +76,15 @@ func LoadFor(o Options, texts ...string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{ID: record.Hash(weights, record.Hash(tokenizer)), options: o}
+	spec, err := model.SpecIn(o.Dir)
+	if err != nil {
+		return nil, err
+	}
+	spec.Identify(weights, record.Hash(tokenizer))
+	m := &Model{Spec: spec, options: o}
 	m.embed = m.route
 	m.first = sync.OnceValues(func() (*encoder, error) {
-		e := encoder{unpacked: o.FewTexts}
+		e := encoder{pooling: spec.Pooling, unpacked: o.FewTexts}
 		var tokenizing errgroup.Group
 		tokenizing.Go(func() (err error) {
 			e.tokenizer, err = parseTokenizer(tokenizer)

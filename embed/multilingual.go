@@ -92,7 +92,8 @@ func openMultilingual(fewTexts bool) (*encoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &encoder{inputs: append(slices.Clone(spec.Inputs), spec.Table), output: spec.Output, unpacked: fewTexts}
+	inputs := append(slices.Clone(spec.Inputs), spec.Table)
+	e := &encoder{inputs: inputs, output: spec.Output, pooling: spec.Pooling, unpacked: fewTexts}
 	if err := e.openWithTable(weights); err != nil {
 		weights.Close()
 		return nil, fmt.Errorf("cannot load the model %s: %w", weights.Name(), err)

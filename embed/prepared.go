@@ -28,7 +28,7 @@ func preparedRoot() string { return cached("prepared") }
 
 // A preparation makes such a copy.
 type preparation struct {
-	of    model.Encoder
+	of    model.Spec
 	more  []string // its files besides those two
 	waits bool     // for another process that is preparing, since the model cannot be used as it is
 	write func(dir string) error

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"memorize/internal/files"
+	"memorize/internal/model"
 	"memorize/internal/record"
 )
 
@@ -25,22 +27,21 @@ const (
 	protocol   = "2" // a server of another lends nothing
 )
 
-// socketPrefix names the model by its file's place, size and time, which is much faster than its checksum.
-func socketPrefix(o Options) (string, error) {
+// describe returns a model's spec, and the start of its sockets' names. That goes by the
+// file's place, size and time, which is much faster than its checksum.
+func describe(o Options) (spec model.Spec, prefix string, err error) {
 	path, err := ModelPath(o.Dir)
 	if err != nil {
-		return "", err
+		return spec, "", err
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", err
-	}
-	return record.Hash(protocol, path, fmt.Sprint(info.Size(), info.ModTime().UnixNano(), o.EnglishOnly))[:8] + "-", nil
+	spec, err = model.SpecIn(o.Dir)
+	name := record.Hash(protocol, path, files.Stamp(path), spec.Pooling, spec.DocumentPrefix, fmt.Sprint(o.EnglishOnly))
+	return spec, name[:8] + "-", err
 }
 
 // Lend serves m on a socket in dir until the result is closed, and calls used for each request.
 func (m *Model) Lend(dir string, used func()) (io.Closer, error) {
-	prefix, err := socketPrefix(m.options)
+	_, prefix, err := describe(m.options)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +84,7 @@ func (m *Model) reply(request io.Reader) []byte {
 	if err != nil || len(text) == 0 {
 		return id
 	}
-	v, err := m.Embed(string(text))
+	v, err := m.embed(string(text)) // the caller has added its prefix
 	if err != nil {
 		return id
 	}
@@ -93,7 +94,7 @@ func (m *Model) reply(request io.Reader) []byte {
 
 // Borrow returns the model of a running server that lends it in dir, or nil. The server gets patience for each vector.
 func Borrow(dir string, o Options, patience time.Duration) *Model {
-	prefix, err := socketPrefix(o)
+	spec, prefix, err := describe(o)
 	if err != nil {
 		return nil
 	}
@@ -110,8 +111,9 @@ func Borrow(dir string, o Options, patience time.Duration) *Model {
 		case errors.Is(err, os.ErrDeadlineExceeded):
 			return nil // loading the model is faster than trying more stopped servers
 		case err == nil && len(id) == idBytes:
+			spec.ID = string(id)
 			return &Model{
-				ID:    string(id),
+				Spec:  spec,
 				embed: func(text string) (record.Vector, error) { return askVector(path, text, patience) },
 			}
 		}

@@ -89,7 +89,7 @@ func tableInput(name string) []byte {
 
 // withoutTable returns the model in f with an input in place of its largest tensor,
 // and where that tensor's rows are in f.
-func withoutTable(f *os.File, e model.Encoder) (graphOnly io.Reader, start int64, err error) {
+func withoutTable(f *os.File, e model.Spec) (graphOnly io.Reader, start int64, err error) {
 	graph, err := largest(f, modelGraph, field{end: e.Weights.Bytes})
 	if err != nil {
 		return nil, 0, err

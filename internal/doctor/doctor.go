@@ -17,6 +17,7 @@ import (
 	"memorize/internal/config"
 	"memorize/internal/files"
 	"memorize/internal/memory"
+	"memorize/internal/model"
 	"memorize/internal/project"
 	"memorize/internal/recall"
 	"memorize/internal/remote"
@@ -58,7 +59,7 @@ func Run(ctx context.Context, cfg *config.Config) []Check {
 	runtime := check("runtime", library, err)
 	all = append(all,
 		runtime,
-		model(cfg.ModelDir, runtime.State == OK),
+		encoder(cfg.ModelDir, runtime.State == OK),
 		languages(cfg, runtime.State == OK),
 		check("store and recall", "a scratch store found a record by its meaning", roundTrip(ctx, *cfg)),
 	)
@@ -86,12 +87,16 @@ func Run(ctx context.Context, cfg *config.Config) []Check {
 	return all
 }
 
-func model(dir string, hasRuntime bool) Check {
+func encoder(dir string, hasRuntime bool) Check {
 	path, err := embed.ModelPath(dir)
 	if err != nil || !hasRuntime {
 		return check("model", path, err)
 	}
-	_, err = embed.Load(dir)
+	loaded, err := embed.Load(dir)
+	if err == nil && loaded.ID != model.DefaultID && loaded.Cosines == model.English.Cosines {
+		return Check{Note, "model", path + " is used with the default model's thresholds; " +
+			"give its own cosines in " + filepath.Join(dir, model.SpecFile)}
+	}
 	return check("model", path, err)
 }
 

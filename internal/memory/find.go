@@ -57,7 +57,7 @@ func (m *Memory) query(ctx context.Context, fn func(*call, recall.Query) ([]*rec
 				if v, isKnown := known[text]; isKnown {
 					return v
 				}
-				v, err := model.Embed(text)
+				v, err := model.EmbedQuery(text)
 				if err != nil {
 					notice = "matching is by keywords alone: " + err.Error()
 				}

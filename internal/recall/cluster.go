@@ -59,7 +59,7 @@ func alikeWith(part float64, a, b record.Vector) float64 {
 	read := float64(min(a.Read, b.Read))
 	alike := (1 - read) * part
 	if read > 0 {
-		alike += read * model.Closeness(a, b)
+		alike += read * model.English.Closeness(a.Cosine(b), a, b)
 	}
 	return alike
 }

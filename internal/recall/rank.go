@@ -178,7 +178,7 @@ func (s *search) score(h *Hit, favour []text.Term) {
 	for _, p := range h.candidate.Passages {
 		cosine := s.vector.Cosine(p.Vector)
 		read := float64(min(s.vector.Read, p.Vector.Read))
-		closeness := read*model.OnOneScale(cosine, s.vector, p.Vector) + (1-read)*byWords
+		closeness := read*model.English.Closeness(cosine, s.vector, p.Vector) + (1-read)*byWords
 		switch {
 		case p.Question:
 			question = closeness

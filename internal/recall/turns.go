@@ -158,7 +158,7 @@ type likeness struct{ cosine, closeness, read float64 }
 
 func (t *turnSearch) likeness(passage record.Vector) likeness {
 	cosine := t.vector.Cosine(passage)
-	return likeness{cosine, model.OnOneScale(cosine, t.vector, passage), float64(min(t.vector.Read, passage.Read))}
+	return likeness{cosine, model.English.Closeness(cosine, t.vector, passage), float64(min(t.vector.Read, passage.Read))}
 }
 
 // match scores the pieces of a turn. One that the first release embedded has fewer passages, which each cover several.
