@@ -14,7 +14,7 @@ import (
 	"memorize/internal/files"
 	"memorize/internal/model"
 	"memorize/internal/record"
-	"memorize/internal/text"
+	"memorize/internal/terms"
 )
 
 // Model embeds text. It is safe for concurrent use.
@@ -119,10 +119,10 @@ func (m *Model) loadFor(s string) error {
 
 // secondReads loads the second model if s is for it. A doubtful text is no reason to fetch that.
 func (m *Model) secondReads(s string) bool {
-	if m.second == nil || !text.MayBeForeign(s) {
+	if m.second == nil || !terms.MayBeForeign(s) {
 		return false
 	}
-	return (text.IsForeign(s) || HasLanguages()) && m.LoadLanguages() == nil
+	return (terms.IsForeign(s) || HasLanguages()) && m.LoadLanguages() == nil
 }
 
 // route picks the model. If a text has to go without the second one, the first one's vector only holds its place.
@@ -137,10 +137,10 @@ func (m *Model) route(s string) (record.Vector, error) {
 	v, err := first.embed(s)
 	switch {
 	case m.second == nil:
-	case text.IsForeign(s):
+	case terms.IsForeign(s):
 		v.Read = 0
 		v.Source = record.Waiting
-	case text.MayBeForeign(s):
+	case terms.MayBeForeign(s):
 		v.Source = record.Unsure
 	}
 	return v, err

@@ -10,7 +10,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"memorize/internal/model"
-	texts "memorize/internal/text"
+	"memorize/internal/terms"
+	"memorize/internal/text"
 )
 
 const (
@@ -30,22 +31,22 @@ type wordPiece struct {
 }
 
 // parseTokenizer reads a tokenizer.json, all but its padding and truncation.
-func parseTokenizer(text string) (*wordPiece, error) {
-	vocab := gjson.Get(text, "model.vocab")
-	if texts.TooDeep(text, texts.MaxDepth) > 0 || !gjson.Valid(text) || !vocab.IsObject() {
+func parseTokenizer(content string) (*wordPiece, error) {
+	vocab := gjson.Get(content, "model.vocab")
+	if text.TooDeep(content, text.MaxDepth) > 0 || !gjson.Valid(content) || !vocab.IsObject() {
 		return nil, errors.New("it is not a complete WordPiece tokenizer")
 	}
 	w := &wordPiece{vocab: make(map[string]int64, 32000)}
 	foreign := 0
 	vocab.ForEach(func(piece, id gjson.Result) bool {
 		w.vocab[piece.Str] = id.Int()
-		if r, _ := utf8.DecodeRuneInString(piece.Str); texts.IsOtherScript(r) {
+		if r, _ := utf8.DecodeRuneInString(piece.Str); terms.IsOtherScript(r) {
 			foreign++
 		}
 		return true
 	})
 	w.latinOnly = foreign < minForeignPieces
-	normalizer := gjson.Get(text, "normalizer")
+	normalizer := gjson.Get(content, "normalizer")
 	w.lower = normalizer.Get("lowercase").Bool()
 	strip := normalizer.Get("strip_accents")
 	w.stripAccents = strip.Bool() || w.lower && strip.Type == gjson.Null
@@ -72,7 +73,7 @@ func (w *wordPiece) encode(text string) (ids []int64, read float32) {
 				weight = 0.5 // most Chinese words have two characters
 			}
 			all += weight
-			if texts.IsOtherScript(r) && (w.latinOnly || ids[start] == w.unknown) {
+			if terms.IsOtherScript(r) && (w.latinOnly || ids[start] == w.unknown) {
 				weight = 0
 			}
 			known += weight

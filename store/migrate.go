@@ -9,7 +9,7 @@ import (
 	"github.com/mattn/go-sqlite3"
 
 	"memorize/internal/record"
-	"memorize/internal/text"
+	"memorize/internal/terms"
 	"memorize/migrations"
 )
 
@@ -75,6 +75,6 @@ func registerMigrationFuncs(conn *sqlite3.SQLiteConn) error {
 	return errors.Join(
 		conn.RegisterFunc("lifted", lifted, true),
 		conn.RegisterFunc("coarse", coarse, true),
-		conn.RegisterFunc("is_foreign", text.IsForeign, true),
+		conn.RegisterFunc("is_foreign", terms.IsForeign, true),
 	)
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"memorize/internal/record"
-	"memorize/internal/text"
+	"memorize/internal/terms"
 )
 
 // Put makes r, which may be a tombstone, the current version of its id.
@@ -173,7 +173,7 @@ func (tx *Tx) writeWords() {
 }
 
 func keysOf(s string) (keys []string) {
-	for _, term := range text.Terms(s) {
+	for _, term := range terms.Of(s) {
 		keys = append(keys, term.Key)
 	}
 	return keys

@@ -2,7 +2,7 @@ package store
 
 import (
 	"memorize/internal/record"
-	"memorize/internal/text"
+	"memorize/internal/terms"
 )
 
 const notIndexed = "NOT indexed AND kind != ''"
@@ -29,7 +29,7 @@ func (s *Store) catchUp() error {
 
 func (r Reader) hasCurrentTerms() (bool, error) {
 	version, err := r.Meta("terms")
-	return version == text.TermsVersion, err
+	return version == terms.Version, err
 }
 
 func (tx *Tx) reindex() error {
@@ -39,7 +39,7 @@ func (tx *Tx) reindex() error {
 	}
 	if !current {
 		tx.exec("DELETE FROM words; UPDATE records SET indexed = 0 WHERE indexed")
-		tx.SetMeta("terms", text.TermsVersion)
+		tx.SetMeta("terms", terms.Version)
 	}
 	rows, err := tx.rows(notIndexed+" ORDER BY n LIMIT ?", indexedAtOnce)
 	if err != nil {

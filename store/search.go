@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"memorize/internal/record"
-	"memorize/internal/text"
+	"memorize/internal/terms"
 )
 
 // Holders returns, in order, the numbers of the live records that have a term.
@@ -83,7 +83,7 @@ func (r Reader) Candidates(model string, numbers []int64) (all []Candidate, err 
 }
 
 // HavingAll returns the newest answers and notes that have every one of the terms.
-func (r Reader) HavingAll(terms []text.Term, limit int) ([]*Row, error) {
+func (r Reader) HavingAll(terms []terms.Term, limit int) ([]*Row, error) {
 	var keys []string
 	for _, t := range terms {
 		keys = append(keys, `"`+t.Key+`"`)

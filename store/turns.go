@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"memorize/internal/passage"
 	"memorize/internal/record"
-	"memorize/internal/text"
 )
 
 // A PieceID names one of a turn's text.Pieces in the keyword index.
@@ -45,9 +45,9 @@ func (tx *Tx) indexTurns() {
 		tx.exec("DELETE FROM said WHERE docid >= ? AND docid < ?", row.N<<recordShift, (row.N+1)<<recordShift)
 	}
 	for _, row := range rows {
-		var pieces []text.Piece
+		var pieces []passage.Piece
 		if row.Live {
-			pieces = text.Pieces(row.Text)
+			pieces = passage.ParseTurn(row.Text).Pieces()
 		}
 		for i, p := range pieces {
 			keys := strings.Join(keysOf(row.Text[p.Start:p.Stop]), " ")

@@ -6,15 +6,15 @@ import (
 	"strconv"
 
 	models "memorize/internal/model"
+	"memorize/internal/passage"
 	"memorize/internal/record"
-	"memorize/internal/text"
 )
 
 // Passage is one embedded piece of a record.
 type Passage struct {
 	Hash     int64 // of its text
 	Question bool  // a pair's question alone
-	Span     text.Span
+	Span     passage.Span
 	Vector   record.Vector
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"memorize/internal/markdown"
+	"memorize/internal/passage"
 	"memorize/internal/record"
 	"memorize/internal/text"
 )
@@ -58,7 +59,7 @@ func (f *File) readExport(doc string, isConversations bool) {
 	}
 	for i := range f.Items {
 		item := &f.Items[i]
-		first, answer := text.Head(text.Tidy(item.Text))
+		first, answer := passage.Head(text.Tidy(item.Text))
 		question := strings.TrimSuffix(strings.TrimPrefix(first, "**"), "**")
 		switch {
 		case isConversations || item.Topic == record.SessionTopic:

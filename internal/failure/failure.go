@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"memorize/internal/terms"
 	"memorize/internal/text"
 )
 
@@ -90,16 +91,16 @@ func Parse(line string) (m Message) {
 }
 
 // Terms are a few that the keyword index has for any text that quotes m.
-func (m Message) Terms() []text.Term {
-	inCore := func(t text.Term) bool {
+func (m Message) Terms() []terms.Term {
+	inCore := func(t terms.Term) bool {
 		word := strings.ToLower(t.Word)
 		return slices.Contains(m.core, word) || isHan(word) && strings.Contains(strings.Join(m.core, " "), word)
 	}
-	terms := slices.DeleteFunc(text.Terms(m.line), func(t text.Term) bool { return !inCore(t) })
+	core := slices.DeleteFunc(terms.Of(m.line), func(t terms.Term) bool { return !inCore(t) })
 	// Common words take long to look up, and rule out little.
-	rarity := func(t text.Term) int { return len(t.Key) * telling([]string{strings.ToLower(t.Word)}) }
-	slices.SortStableFunc(terms, func(a, b text.Term) int { return rarity(b) - rarity(a) })
-	return terms[:min(len(terms), maxTerms)]
+	rarity := func(t terms.Term) int { return len(t.Key) * telling([]string{strings.ToLower(t.Word)}) }
+	slices.SortStableFunc(core, func(a, b terms.Term) int { return rarity(b) - rarity(a) })
+	return core[:min(len(core), maxTerms)]
 }
 
 // QuotedIn returns how many telling words of m a text has in a row, or 0 if that is too little for a quote.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"memorize/internal/text"
+	"memorize/internal/terms"
 )
 
 func TestQuotes(t *testing.T) {
@@ -31,8 +31,8 @@ func TestQuotes(t *testing.T) {
 		{"exit status 1", "exit status 1", false},
 	} {
 		m := Parse(c.line)
-		isIndexed := !slices.ContainsFunc(m.Terms(), func(term text.Term) bool {
-			return !slices.ContainsFunc(text.Terms(c.stored), func(had text.Term) bool { return had.Key == term.Key })
+		isIndexed := !slices.ContainsFunc(m.Terms(), func(term terms.Term) bool {
+			return !slices.ContainsFunc(terms.Of(c.stored), func(had terms.Term) bool { return had.Key == term.Key })
 		})
 		if got := m.QuotedIn(c.stored) > 0 && isIndexed; got != c.want {
 			t.Errorf("%q in %q: got %v", c.line, c.stored, got)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"memorize/internal/passage"
 	"memorize/internal/text"
 )
 
@@ -61,7 +62,7 @@ func (s *section) status(stated string) string {
 			facts += "\n" + child.heading + "\n" + child.opening
 		}
 	}
-	first, _ := text.Head(s.opening)
+	first, _ := passage.Head(s.opening)
 	claim("", statusLine, facts)
 	claim("superseded by ", successorLine, facts)
 	claim("", banner, first)
@@ -131,10 +132,10 @@ func (s *section) decision(status string) (outcome, rest string) {
 
 // lead splits s after its first statement, which takes along the list or the text that it introduces.
 func (s *section) lead() (first string, rest []string) {
-	first, more := text.Head(s.content())
-	for more != "" && (text.IsLeadIn(first) || strings.HasPrefix(first, "#") && !strings.Contains(first, "\n")) {
+	first, more := passage.Head(s.content())
+	for more != "" && (passage.IsLeadIn(first) || strings.HasPrefix(first, "#") && !strings.Contains(first, "\n")) {
 		var next string
-		next, more = text.Head(more)
+		next, more = passage.Head(more)
 		first += "\n" + next
 	}
 	if more == "" {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"memorize/internal/passage"
 	"memorize/internal/record"
 	"memorize/internal/snapshot"
 	"memorize/internal/text"
@@ -157,7 +158,7 @@ var (
 // leadIn returns the last paragraph of s's own text, if that introduces its children.
 func (s *section) leadIn() string {
 	last := s.body[strings.LastIndex("\n\n"+s.body, "\n\n"):]
-	introduces := text.IsLeadIn(last) || pointsOn().MatchString(last) && (last == s.body || warns().MatchString(last))
+	introduces := passage.IsLeadIn(last) || pointsOn().MatchString(last) && (last == s.body || warns().MatchString(last))
 	if len(s.children) == 0 || len(last) > maxLeadIn || !introduces || strings.Contains(last, "```") {
 		return ""
 	}
@@ -254,7 +255,7 @@ func (d *document) put(s *section, at place, topic, head, body string) {
 	d.notes = append(d.notes, n)
 	d.bodies = append(d.bodies, []string{body})
 	first, _, _ := strings.Cut(body, "\n")
-	isTurned := warns().MatchString(n.Part+"\n"+at.leadIn) || text.IsLeadIn(first) && warns().MatchString(first)
+	isTurned := warns().MatchString(n.Part+"\n"+at.leadIn) || passage.IsLeadIn(first) && warns().MatchString(first)
 	if !isTurned && !IsRetired(at.status) {
 		d.host = len(d.bodies) - 1
 		d.bodies[d.host] = append(d.bodies[d.host], d.early...)
@@ -294,7 +295,7 @@ func split(body string) (pieces []string) {
 		piece := joined("\n", above, body[:cut])
 		pieces = append(pieces, piece)
 		body = body[cut:]
-		above = text.Clip(strings.Join(text.Above(piece+text.Clip(body, maxLeadIn), len(piece)), "\n"), 1000)
+		above = text.Clip(strings.Join(passage.Above(piece+text.Clip(body, maxLeadIn), len(piece)), "\n"), 1000)
 	}
 	return append(pieces, joined("\n", above, body))
 }

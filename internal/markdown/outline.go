@@ -9,6 +9,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 
 	"memorize/internal/files"
+	"memorize/internal/passage"
 	"memorize/internal/text"
 )
 
@@ -140,7 +141,7 @@ func words(s string) (n int) {
 // isScrap reports whether a text is only dates, links, or a lead-in to nothing.
 func isScrap(body string) bool {
 	for line := range strings.Lines(body) {
-		if !text.IsLeadIn(line) && saysSomething(strings.TrimSpace(line)) {
+		if !passage.IsLeadIn(line) && saysSomething(strings.TrimSpace(line)) {
 			return false
 		}
 	}

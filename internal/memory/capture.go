@@ -9,10 +9,11 @@ import (
 	"time"
 
 	"memorize/internal/clean"
+	"memorize/internal/passage"
 	"memorize/internal/recall"
 	"memorize/internal/record"
 	"memorize/internal/replica"
-	"memorize/internal/text"
+	"memorize/internal/terms"
 	"memorize/store"
 )
 
@@ -131,8 +132,8 @@ func (in *capture) putTurns(turns []record.Turn) error {
 		}
 	}
 	for i, turn := range turns {
-		said := text.Turn(turn.Request, turn.Replies)
-		if recall.IsFiller(turn.Request + " " + strings.Join(turn.Replies, " ")) {
+		said := passage.JoinTurn(turn.Request, turn.Replies)
+		if terms.IsFiller(turn.Request + " " + strings.Join(turn.Replies, " ")) {
 			continue
 		}
 		id := record.Hash(in.origin.Conversation, turn.ID)
@@ -152,7 +153,7 @@ func (in *capture) discardStandIns(turns []record.Turn) (pinned bool, err error)
 	}
 	for _, row := range rows {
 		isRepeated := func(t record.Turn) bool {
-			return len(t.Replies) > 0 && strings.HasSuffix(row.Text, text.Turn("", t.Replies[len(t.Replies)-1:]))
+			return len(t.Replies) > 0 && strings.HasSuffix(row.Text, passage.JoinTurn("", t.Replies[len(t.Replies)-1:]))
 		}
 		isUnplaced := strings.HasPrefix(row.Origin.TurnID, record.UnplacedPrefix)
 		if row.Live && (row.ID == in.origin.Conversation || isUnplaced && slices.ContainsFunc(turns, isRepeated)) {

@@ -11,6 +11,7 @@ import (
 	"memorize/internal/recall"
 	"memorize/internal/record"
 	"memorize/internal/replica"
+	"memorize/internal/terms"
 	"memorize/internal/text"
 	"memorize/store"
 )
@@ -154,7 +155,7 @@ type Recalled struct {
 // Recall returns what is good enough to inject unasked.
 func (m *Memory) Recall(ctx context.Context, p Prompt) (out Recalled, err error) {
 	p.Text = recall.Strip(p.Text)
-	if !p.Brief && recall.IsFiller(p.Text) {
+	if !p.Brief && terms.IsFiller(p.Text) {
 		return out, nil
 	}
 	if p.Brief {

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"memorize/internal/client"
+	"memorize/internal/passage"
 	"memorize/internal/recall"
 	"memorize/internal/record"
-	"memorize/internal/text"
 )
 
 // loadedBy returns a test for the notes that an agent has read in its own instructions.
@@ -44,8 +44,8 @@ func (c *call) loadedBy(p Prompt) func(*recall.Hit) bool {
 func hasAll(lines map[string]bool, h *recall.Hit) bool {
 	said := h.Text
 	if h.From.IsDocument() {
-		_, body := text.Head(said)
-		said = cmp.Or(body, text.Heading(said))
+		_, body := passage.Head(said)
+		said = cmp.Or(body, passage.Heading(said))
 	}
 	compared := 0
 	for line := range strings.Lines(said) {

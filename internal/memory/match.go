@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"memorize/internal/exchange"
+	"memorize/internal/passage"
 	"memorize/internal/record"
-	"memorize/internal/text"
 )
 
 // formerSelf returns the notes of the file that has gone, and of which most are among items.
@@ -35,7 +35,7 @@ func formerSelf(items []exchange.Item, orphans []*earlierNote) []*earlierNote {
 }
 
 func bodyOf(r *record.Record) string {
-	_, body := text.Head(r.Text)
+	_, body := passage.Head(r.Text)
 	return body
 }
 

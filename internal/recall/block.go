@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"memorize/internal/passage"
 	"memorize/internal/record"
 	"memorize/internal/text"
 )
@@ -79,7 +80,7 @@ func Transcript(turns []*Hit) string {
 		if len(origin.Files) > 0 {
 			label += ", changed " + strings.Join(origin.Files, " ")
 		}
-		all = append(all, Quoted{label, text.Plain(h.Text)})
+		all = append(all, Quoted{label, passage.Plain(h.Text)})
 	}
 	return Quote(all)
 }

@@ -6,7 +6,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"memorize/internal/passage"
 	"memorize/internal/record"
+	"memorize/internal/terms"
 	"memorize/internal/text"
 	"memorize/store"
 )
@@ -53,7 +55,7 @@ func Brief(stores []Store, q Query, branch string, shown []string) (b Briefing, 
 	}
 	err = notes.each(func(h *Hit) bool {
 		if !slices.Contains(shown, h.ID) {
-			h.span, h.terms = text.Span{}, nil // a note's start says what it is about
+			h.span, h.wanted = passage.Span{}, nil // a note's start says what it is about
 			b.Notes = append(b.Notes, h)
 		}
 		return len(b.Notes) < maxBriefed
@@ -68,7 +70,7 @@ func Brief(stores []Store, q Query, branch string, shown []string) (b Briefing, 
 	}
 	b.Notes = slices.DeleteFunc(append(b.Notes, unranked...), func(h *Hit) bool {
 		said := h.Text
-		if _, body := text.Head(said); body != "" && h.From.IsDocument() && len(said) <= maxNote {
+		if _, body := passage.Head(said); body != "" && h.From.IsDocument() && len(said) <= maxNote {
 			said = body
 		}
 		return !standsAlone(said) || gjson.GetBytes(h.Metadata, "retired").Bool() || q.isUnwanted(h)
@@ -88,7 +90,7 @@ func standsAlone(note string) bool {
 		return false
 	}
 	unspaced := 0.0 // words of a script that has no spaces
-	for _, term := range text.Terms(note) {
+	for _, term := range terms.Of(note) {
 		if term.Worth() < 1 {
 			unspaced += term.Worth()
 		}
@@ -135,10 +137,10 @@ func (s *search) ended(last *Hit) (*Hit, error) {
 // Title names a conversation by its first turn.
 func Title(first *record.Record) string {
 	const limit = 100
-	if request := text.Request(first.Text, limit); request != "" {
+	if request := passage.ParseTurn(first.Text).Request(limit); request != "" {
 		return request
 	}
-	return text.Clip(text.OneLine(text.Plain(strings.TrimPrefix(first.Text, text.AgentLabel))), limit)
+	return text.Clip(text.OneLine(passage.Plain(strings.TrimPrefix(first.Text, passage.AgentLabel))), limit)
 }
 
 // newest takes the last limit records of each lane, and returns them newest first.

@@ -12,7 +12,7 @@ import (
 
 	"memorize/internal/model"
 	"memorize/internal/record"
-	"memorize/internal/text"
+	"memorize/internal/terms"
 	"memorize/store"
 )
 
@@ -20,7 +20,7 @@ import (
 type Phrase struct {
 	vector record.Vector
 	signs  []uint64
-	terms  []hashedTerm // sorted
+	wanted []hashedTerm // sorted
 }
 
 type hashedTerm struct {
@@ -35,10 +35,10 @@ func newPhrase(s string, v record.Vector) Phrase {
 	for chunk := range slices.Chunk(signs[:len(signs)/3], 8) {
 		p.signs = append(p.signs, binary.LittleEndian.Uint64(chunk))
 	}
-	for _, term := range text.Terms(s) {
-		p.terms = append(p.terms, hashedTerm{crc32.ChecksumIEEE([]byte(term.Key)), term.Worth()})
+	for _, term := range terms.Of(s) {
+		p.wanted = append(p.wanted, hashedTerm{crc32.ChecksumIEEE([]byte(term.Key)), term.Worth()})
 	}
-	slices.SortFunc(p.terms, func(a, b hashedTerm) int { return cmp.Compare(a.hash, b.hash) })
+	slices.SortFunc(p.wanted, func(a, b hashedTerm) int { return cmp.Compare(a.hash, b.hash) })
 	return p
 }
 
@@ -46,8 +46,8 @@ func newPhrase(s string, v record.Vector) Phrase {
 // it is the share of terms that they have in common: to the first model, two
 // unrelated Chinese questions can be the same.
 func Alike(a, b *Phrase) float64 {
-	terms, words := a.shares(b)
-	part := 2 * float64(terms) / float64(max(len(a.terms)+len(b.terms), 1))
+	wanted, words := a.shares(b)
+	part := 2 * float64(wanted) / float64(max(len(a.wanted)+len(b.wanted), 1))
 	if !model.MayMerge(a.vector, b.vector, words, part) {
 		return 0
 	}
@@ -65,11 +65,11 @@ func alikeWith(part float64, a, b record.Vector) float64 {
 }
 
 // shares counts the terms that both have, and the words that those make.
-func (p *Phrase) shares(other *Phrase) (terms int, words float64) {
-	for i, j := 0, 0; i < len(p.terms) && j < len(other.terms); {
-		x, y := p.terms[i], other.terms[j]
+func (p *Phrase) shares(other *Phrase) (wanted int, words float64) {
+	for i, j := 0, 0; i < len(p.wanted) && j < len(other.wanted); {
+		x, y := p.wanted[i], other.wanted[j]
 		if x.hash == y.hash {
-			terms++
+			wanted++
 			words += x.worth
 		}
 		if x.hash <= y.hash {
@@ -79,7 +79,7 @@ func (p *Phrase) shares(other *Phrase) (terms int, words float64) {
 			j++
 		}
 	}
-	return terms, words
+	return wanted, words
 }
 
 // SameTopic reports how alike two topics are, or 0 if they must stay apart. The
@@ -87,7 +87,7 @@ func (p *Phrase) shares(other *Phrase) (terms int, words float64) {
 func SameTopic(a, b string, av, bv record.Vector) float64 {
 	isLetter := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsMark(r) }
 	hasAccent := strings.ContainsFunc(a+b, func(r rune) bool { return r > unicode.MaxASCII && isLetter(r) })
-	isEnglish := !hasAccent && !text.MayBeForeign(a) && !text.MayBeForeign(b)
+	isEnglish := !hasAccent && !terms.MayBeForeign(a) && !terms.MayBeForeign(b)
 	unread := func(s string) string {
 		return strings.Map(func(r rune) rune {
 			if unicode.IsDigit(r) || r == '+' || r == '#' || !isEnglish && isLetter(r) {

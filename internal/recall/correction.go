@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"memorize/internal/text"
+	"memorize/internal/passage"
+	"memorize/internal/terms"
 	"memorize/store"
 )
 
@@ -19,7 +20,7 @@ var (
 	retractions = strings.Split("i was wrong|i was mistaken|my mistake|the real cause|我错了|弄错了", "|")
 )
 
-func corrects(turn string, piece text.Piece) bool {
+func corrects(turn string, piece passage.Piece) bool {
 	marks := retractions
 	if piece.User {
 		marks = objections
@@ -35,10 +36,10 @@ func (t *talk) correction() []*match {
 	for _, row := range t.following {
 		sides := openings(row)
 		at := slices.IndexFunc(sides, func(m *match) bool { return corrects(row.Text, m.Piece) })
-		if at >= 0 && (isNext || text.Shared(text.Terms(sides[at].text()), text.Terms(t.matches[0].text())) >= 0.15) {
+		if at >= 0 && (isNext || terms.Shared(terms.Of(sides[at].text()), terms.Of(t.matches[0].text())) >= 0.15) {
 			return sides
 		}
-		isNext = isNext && len(text.Terms(text.Request(row.Text, reactionSize))) <= 2
+		isNext = isNext && len(terms.Of(passage.ParseTurn(row.Text).Request(reactionSize))) <= 2
 	}
 	return nil
 }
@@ -46,11 +47,11 @@ func (t *talk) correction() []*match {
 // openings returns the first piece of a turn's request, and of its last reply.
 func openings(row *store.Row) (sides []*match) {
 	conclusion := conclusionStart(row.Text)
-	for _, message := range text.Messages(row.Text) {
+	for _, message := range passage.ParseTurn(row.Text).Messages {
 		if len(sides) > 0 && message.Start != conclusion {
 			continue
 		}
-		for piece := range message.Pieces(row.Text) {
+		for piece := range passage.ParseTurn(row.Text).PiecesOf(message) {
 			sides = append(sides, &match{Piece: piece, row: row})
 			break
 		}

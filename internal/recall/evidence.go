@@ -48,7 +48,7 @@ func (t *turnSearch) evidence(all []*match) (float64, error) {
 	isAskedAgain := isQuestion && matches[0].User && matches[0].closeness >= model.AskedAgain
 	for term, isShared := range shared {
 		isShared = isShared || isAskedAgain && t.has(matches[0], term)
-		if isShared && !isScrap(t.keys.terms[term].Key) {
+		if isShared && !isScrap(t.keys.wanted[term].Key) {
 			words += t.weights[term] / weight(1, t.pieces) * t.subjectness(t.sayers[term])
 		}
 	}

@@ -8,22 +8,9 @@ import (
 
 	"memorize/internal/model"
 	"memorize/internal/record"
-	"memorize/internal/text"
+	"memorize/internal/terms"
 	"memorize/store"
 )
-
-// filler is what a prompt says when it only tells the agent to go on.
-var filler = text.Terms("ok okay k yes yeah yep y nope sure fine good great nice perfect cool thanks thank thx " +
-	"continue proceed go ahead keep going carry next done stop wait try retry now let lets looks sounds lgtm " +
-	"hi hello hey " +
-	"好 行 是 对 嗯 继续 谢谢 请 多谢 没问题 你好")
-
-// IsFiller reports whether a prompt has nothing to recall by.
-func IsFiller(prompt string) bool {
-	return len(prompt) < 200 && !slices.ContainsFunc(text.Terms(prompt), func(t text.Term) bool {
-		return !slices.ContainsFunc(filler, func(f text.Term) bool { return f.Key == t.Key })
-	})
-}
 
 // unaskedLane gives another project's answers a lane of their own, so that
 // they cannot crowd this project's out. Its notes and sessions stay there.
@@ -70,7 +57,7 @@ const maxExplained = 10
 // Unasked returns up to limit records that are good enough to inject, and
 // are not among shown. With explain, the best of the others come too, each with a Verdict.
 func Unasked(stores []Store, q Query, shown []string, limit int, explain bool) ([]*Hit, error) {
-	if IsFiller(q.Text) {
+	if terms.IsFiller(q.Text) {
 		return nil, nil
 	}
 	q.Depth = max(DefaultDepth, 2*limit)

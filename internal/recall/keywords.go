@@ -8,7 +8,7 @@ import (
 
 	"memorize/internal/model"
 	"memorize/internal/record"
-	"memorize/internal/text"
+	"memorize/internal/terms"
 	"memorize/store"
 )
 
@@ -18,7 +18,7 @@ const rareHolders = 3
 // keywords weighs a query's terms by their rarity in all stores together. How
 // often a record repeats a term, and how long it is, measured as no help.
 type keywords struct {
-	terms   []text.Term
+	wanted  []terms.Term
 	records int
 	holders [][][]int64 // by store and term
 	counts  []int
@@ -29,13 +29,13 @@ type keywords struct {
 
 func (k *keywords) lookUp(stores []Store, scopes []map[int64]store.Scope) error {
 	k.holders = make([][][]int64, len(stores))
-	k.counts = make([]int, len(k.terms))
+	k.counts = make([]int, len(k.wanted))
 	for i, src := range stores {
-		k.holders[i] = make([][]int64, len(k.terms))
+		k.holders[i] = make([][]int64, len(k.wanted))
 		if len(scopes[i]) == 0 {
 			continue
 		}
-		for j, term := range k.terms {
+		for j, term := range k.wanted {
 			holders, err := src.DB.Holders(term.Key)
 			if err != nil {
 				return err
@@ -45,7 +45,7 @@ func (k *keywords) lookUp(stores []Store, scopes []map[int64]store.Scope) error 
 		}
 	}
 	for j, count := range k.counts {
-		w := weight(count, k.records) * k.terms[j].Worth()
+		w := weight(count, k.records) * k.wanted[j].Worth()
 		k.weights = append(k.weights, w)
 		k.all += w
 		if count > 0 {
@@ -100,7 +100,7 @@ func (k *keywords) best(db *store.Store, l lane, want int) ([]int64, error) {
 
 // match notes the words that h has, and returns their weight.
 func (k *keywords) match(h *Hit) (held float64) {
-	for j, term := range k.terms {
+	for j, term := range k.wanted {
 		if _, has := slices.BinarySearch(k.holders[h.Store][j], h.candidate.N); has {
 			held += k.weights[j]
 			h.Words = append(h.Words, term.Word)
@@ -129,7 +129,7 @@ func (k *keywords) overlap(held float64, recordTerms int) float64 {
 	if held == 0 {
 		return 0
 	}
-	shorter := k.all * min(1, float64(recordTerms)/float64(len(k.terms)))
+	shorter := k.all * min(1, float64(recordTerms)/float64(len(k.wanted)))
 	return held / (shorter + spareWords*weight(1, k.records))
 }
 

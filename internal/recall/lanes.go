@@ -2,6 +2,7 @@ package recall
 
 import (
 	"memorize/internal/record"
+	"memorize/internal/terms"
 	"memorize/internal/text"
 	"memorize/store"
 )
@@ -27,8 +28,8 @@ const (
 func newSearch(stores []Store, q Query, laneOf func(Store, store.Scope) laneKind) (*search, error) {
 	s := &search{Query: q, stores: stores}
 	s.Text = text.Ends(s.Text, maxQueryBytes)
-	s.keys.terms = text.Terms(s.Text)
-	s.keys.terms = s.keys.terms[:min(len(s.keys.terms), maxTerms)]
+	s.keys.wanted = terms.Of(s.Text)
+	s.keys.wanted = s.keys.wanted[:min(len(s.keys.wanted), maxTerms)]
 	for i, src := range stores {
 		scopes, err := src.DB.Scopes()
 		if err != nil {

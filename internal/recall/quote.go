@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"memorize/internal/passage"
+	"memorize/internal/terms"
 	"memorize/internal/text"
 	"memorize/store"
 )
@@ -49,14 +51,14 @@ type quote struct {
 }
 
 func (q quote) size() int {
-	size := len("\n"+text.AgentLabel+"… ") + len(q.said)
+	size := len("\n"+passage.AgentLabel+"… ") + len(q.said)
 	if q.request != "" {
-		size += len(later+text.UserLabel) + len(q.request)
+		size += len(later+passage.UserLabel) + len(q.request)
 	}
 	return size
 }
 
-func (m *match) opensTurn() bool { return m.User && m.Start == len(text.UserLabel) }
+func (m *match) opensTurn() bool { return m.User && m.Start == len(passage.UserLabel) }
 
 // endingTurns is more than any excerpt has room for.
 const endingTurns = 6
@@ -66,8 +68,8 @@ func ending(turns ...*Hit) *talk {
 	t := &talk{}
 	for n, turn := range slices.Backward(turns[max(len(turns)-endingTurns, 0):]) {
 		row := &store.Row{Record: turn.Record, N: int64(n)}
-		pieces := text.Pieces(row.Text)
-		messages := text.Messages(row.Text)
+		pieces := passage.ParseTurn(row.Text).Pieces()
+		messages := passage.ParseTurn(row.Text).Messages
 		for _, message := range slices.Backward(messages) {
 			for _, piece := range pieces {
 				if piece.Start >= message.Start && piece.Start < message.Stop && (!piece.User || len(messages) == 1) {
@@ -84,7 +86,7 @@ func (m *match) key() string { return fmt.Sprint(m.row.ID, "#", m.Start) }
 
 // conclusionStart returns where the agent's last message is, or 0.
 func conclusionStart(turn string) (start int) {
-	for _, message := range text.Messages(turn) {
+	for _, message := range passage.ParseTurn(turn).Messages {
 		if !message.User {
 			start = message.Start
 		}
@@ -131,9 +133,9 @@ func (t *talk) plan() []quote {
 }
 
 func (t *talk) add(m *match, urgency float64) {
-	q := quote{match: m, said: text.Plain(m.text()), urgency: urgency}
+	q := quote{match: m, said: passage.Plain(m.text()), urgency: urgency}
 	if !m.User {
-		q.said = text.WithoutPatter(q.said)
+		q.said = passage.WithoutPatter(q.said)
 	}
 	inTurn := func(other quote) bool { return other.row.ID == m.row.ID }
 	isRepeat := func(other quote) bool { return other.said == q.said || inTurn(other) && other.Start == m.Start }
@@ -141,7 +143,7 @@ func (t *talk) add(m *match, urgency float64) {
 		return
 	}
 	if !m.opensTurn() && !slices.ContainsFunc(t.planned, inTurn) {
-		q.request = text.Request(m.row.Text, requestSize)
+		q.request = passage.ParseTurn(m.row.Text).Request(requestSize)
 	}
 	t.planned = append(t.planned, q)
 }
@@ -157,12 +159,12 @@ func (t *talk) addConclusion(of *match, urgency float64) {
 }
 
 func (t *talk) addReaction(next *store.Row, urgency float64) {
-	reaction := text.Request(next.Text, reactionSize)
+	reaction := passage.ParseTurn(next.Text).Request(reactionSize)
 	isQuoted := func(q quote) bool { return q.row.ID == next.ID && q.opensTurn() }
-	if IsFiller(reaction) || slices.ContainsFunc(t.planned, isQuoted) {
+	if terms.IsFiller(reaction) || slices.ContainsFunc(t.planned, isQuoted) {
 		return
 	}
-	opening := text.Piece{Span: text.Span{Start: len(text.UserLabel)}, User: true}
+	opening := passage.Piece{Span: passage.Span{Start: len(passage.UserLabel)}, User: true}
 	t.planned = append(t.planned, quote{match: &match{Piece: opening, row: next}, said: reaction, urgency: urgency})
 }
 
@@ -174,7 +176,7 @@ func inOrder(a, b *store.Row) int {
 }
 
 // quote words as much of the plan as fits into limit bytes, in the order in which it was said.
-func (t *talk) quote(terms []text.Term, limit int) string {
+func (t *talk) quote(wanted []terms.Term, limit int) string {
 	var quotes []quote
 	t.quoted = nil
 	room := limit + len(later)
@@ -184,7 +186,7 @@ func (t *talk) quote(terms []text.Term, limit int) string {
 			if len(q.said)-over < minQuote && len(quotes) > 0 {
 				break
 			}
-			q.said = text.Excerpt(q.said, text.Span{}, terms, max(len(q.said)-over, minQuote/2))
+			q.said = passage.Excerpt(q.said, passage.Span{}, wanted, max(len(q.said)-over, minQuote/2))
 		}
 		// A reaction is only a line, and a piece that is cut short may still come whole.
 		if q.Stop > 0 && (over <= 0 || len(quotes) == 0) {
@@ -210,11 +212,11 @@ func (t *talk) quote(terms []text.Term, limit int) string {
 
 // introduction is what comes before the first quote of a turn.
 func (q quote) introduction() string {
-	request := text.Request(q.row.Text, requestSize)
+	request := passage.ParseTurn(q.row.Text).Request(requestSize)
 	if q.opensTurn() || request == "" {
 		return q.label()
 	}
-	return text.UserLabel + request + q.after(&match{Piece: text.Piece{User: true}})
+	return passage.UserLabel + request + q.after(&match{Piece: passage.Piece{User: true}})
 }
 
 func (q quote) after(earlier *match) string {
@@ -228,9 +230,9 @@ func (q quote) after(earlier *match) string {
 }
 
 func (q quote) label() string {
-	label := text.AgentLabel
+	label := passage.AgentLabel
 	if q.User {
-		label = text.UserLabel
+		label = passage.UserLabel
 	}
 	if q.Start > 0 && !strings.HasSuffix(q.row.Text[:q.Start], label) && !strings.HasPrefix(q.said, "…") {
 		return label + "… "

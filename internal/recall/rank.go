@@ -8,8 +8,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"memorize/internal/model"
+	"memorize/internal/passage"
 	"memorize/internal/record"
-	"memorize/internal/text"
+	"memorize/internal/terms"
 	"memorize/store"
 )
 
@@ -71,7 +72,7 @@ func (s *search) rank() ([]*Hit, error) {
 			return err
 		}
 		for _, c := range candidates {
-			hits = append(hits, &Hit{Store: l.store, candidate: c, terms: s.keys.terms})
+			hits = append(hits, &Hit{Store: l.store, candidate: c, wanted: s.keys.wanted})
 		}
 		return nil
 	}
@@ -111,7 +112,7 @@ func (s *search) rank() ([]*Hit, error) {
 			return nil, err
 		}
 	}
-	favour := text.Terms(s.Favour)
+	favour := terms.Of(s.Favour)
 	for _, h := range hits {
 		s.score(h, favour)
 	}
@@ -169,7 +170,7 @@ func (s *search) near(l lane, passages int, enough func(records []int64) bool) (
 	}
 }
 
-func (s *search) score(h *Hit, favour []text.Term) {
+func (s *search) score(h *Hit, favour []terms.Term) {
 	held := s.keys.match(h)
 	byWords := closenessOf(s.keys.overlap(held, h.candidate.Terms))
 	h.Closeness = byWords
@@ -189,7 +190,7 @@ func (s *search) score(h *Hit, favour []text.Term) {
 			h.Closeness = closeness
 			h.span = p.Span
 			if read < 0.5 {
-				h.span = text.Span{} // let the words pick the excerpt
+				h.span = passage.Span{} // let the words pick the excerpt
 			}
 		}
 	}
@@ -201,7 +202,7 @@ func (s *search) score(h *Hit, favour []text.Term) {
 		return
 	}
 	if len(favour) > 0 {
-		h.Score += topicBonus * text.Shared(favour, text.Terms(h.candidate.Topic))
+		h.Score += topicBonus * terms.Shared(favour, terms.Of(h.candidate.Topic))
 	}
 	s.markForeign(h)
 	h.Score /= 1 + keywordWeight
@@ -245,7 +246,7 @@ func (s *search) each(more func(*Hit) bool) error {
 			}
 			if knowledge != nil {
 				row = knowledge
-				h.span = text.Span{}
+				h.span = passage.Span{}
 			}
 		}
 		name := row.ID

@@ -8,8 +8,9 @@ import (
 	"slices"
 
 	"memorize/internal/model"
+	"memorize/internal/passage"
 	"memorize/internal/record"
-	"memorize/internal/text"
+	"memorize/internal/terms"
 	"memorize/store"
 )
 
@@ -136,8 +137,8 @@ type Hit struct {
 	wordsWorth   float64       // of Words, in whole words
 	vector       record.Vector // of the best passage
 	candidate    store.Candidate
-	span         text.Span
-	terms        []text.Term
+	span         passage.Span
+	wanted       []terms.Term
 	talk         *talk // for a turn
 }
 
@@ -149,16 +150,16 @@ func (h *Hit) Injected() bool { return h.Verdict == "" }
 func (h *Hit) Excerpt(limit int) string {
 	switch {
 	case h.talk != nil:
-		return h.talk.quote(h.terms, limit)
+		return h.talk.quote(h.wanted, limit)
 	case h.IsImported():
-		return text.HeadedExcerpt(h.Text, h.span, h.terms, limit)
+		return passage.HeadedExcerpt(h.Text, h.span, h.wanted, limit)
 	case h.Kind != record.Session || len(h.Text) <= limit:
 	case h.Turns != nil:
 		return ending(h.Turns...).quote(nil, limit)
 	default:
 		return ending(h).quote(nil, limit)
 	}
-	return text.Excerpt(h.Text, h.span, h.terms, limit)
+	return passage.Excerpt(h.Text, h.span, h.wanted, limit)
 }
 
 // Resembles reports whether h may repeat or contradict the text that was searched for, which has this vector.
@@ -169,7 +170,7 @@ func (h *Hit) Resembles(query record.Vector) bool {
 // IsWeak reports whether h is only the best of what does not match.
 func (h *Hit) IsWeak() bool {
 	if len(h.Words) > 0 {
-		return h.Score < model.Likely && len(h.Words) < len(h.terms)
+		return h.Score < model.Likely && len(h.Words) < len(h.wanted)
 	}
 	return h.Closeness < model.Related
 }

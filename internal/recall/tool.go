@@ -8,6 +8,7 @@ import (
 
 	"memorize/internal/failure"
 	"memorize/internal/record"
+	"memorize/internal/terms"
 	"memorize/internal/text"
 	"memorize/store"
 )
@@ -24,9 +25,9 @@ const (
 func Quoting(stores []Store, asker func() Asker, lines []string) (hits []*Hit, err error) {
 	for _, line := range lines {
 		message := failure.Parse(line)
-		terms := message.Terms()
+		wanted := message.Terms()
 		for i, s := range stores {
-			found, err := quotingIn(s.DB, message, terms)
+			found, err := quotingIn(s.DB, message, wanted)
 			if err != nil {
 				return nil, err
 			}
@@ -45,26 +46,26 @@ func Quoting(stores []Store, asker func() Asker, lines []string) (hits []*Hit, e
 	return hits, nil
 }
 
-func quotingIn(db *store.Store, m failure.Message, terms []text.Term) (hits []*Hit, err error) {
-	rows, err := db.HavingAll(terms, maxQuoting)
+func quotingIn(db *store.Store, m failure.Message, wanted []terms.Term) (hits []*Hit, err error) {
+	rows, err := db.HavingAll(wanted, maxQuoting)
 	if err != nil {
 		return nil, err
 	}
 	for _, row := range rows {
 		if words := m.QuotedIn(row.Body()); words > 0 {
-			hits = append(hits, &Hit{Record: row.Record, Score: float64(words), terms: terms})
+			hits = append(hits, &Hit{Record: row.Record, Score: float64(words), wanted: wanted})
 		}
 	}
 	if len(hits) > 0 || m.Code == "" {
 		return hits, nil
 	}
-	rows, err = db.HavingAll(text.Terms(m.Code), maxWithCode+1)
+	rows, err = db.HavingAll(terms.Of(m.Code), maxWithCode+1)
 	if err != nil || len(rows) > maxWithCode {
 		return nil, err
 	}
 	for _, row := range rows {
 		if strings.Contains(cmp.Or(row.Question, row.Text), m.Code) {
-			hits = append(hits, &Hit{Record: row.Record, terms: text.Terms(m.Code)})
+			hits = append(hits, &Hit{Record: row.Record, wanted: terms.Of(m.Code)})
 		}
 	}
 	return hits, nil

@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"memorize/internal/model"
+	"memorize/internal/passage"
 	"memorize/internal/record"
-	"memorize/internal/text"
 	"memorize/store"
 )
 
@@ -43,7 +43,7 @@ type match struct {
 	created                  int64
 	cosine, closeness, score float64
 
-	text.Piece
+	passage.Piece
 	row *store.Row
 }
 
@@ -55,7 +55,7 @@ func (t *turnSearch) lookUp() error {
 		return err
 	}
 	t.turnWords = newTurnWords(rows, t.Own)
-	for _, term := range t.keys.terms {
+	for _, term := range t.keys.wanted {
 		sayers, err := t.db.Sayers(term.Key)
 		if err != nil {
 			return err
@@ -140,10 +140,10 @@ func (t *turnSearch) hit(best *match, c store.Candidate, talk *talk) *Hit {
 		Closeness: best.closeness,
 		Score:     best.score,
 		candidate: c,
-		terms:     t.keys.terms,
+		wanted:    t.keys.wanted,
 		talk:      talk,
 	}
-	for j, term := range t.keys.terms {
+	for j, term := range t.keys.wanted {
 		if t.has(best, j) {
 			h.Words = append(h.Words, term.Word)
 		}
@@ -196,7 +196,7 @@ func read(db *store.Store, matches []*match) ([]*match, error) {
 		m.row = nil
 	}
 	for _, row := range rows {
-		pieces := text.Pieces(row.Text)
+		pieces := passage.ParseTurn(row.Text).Pieces()
 		for _, m := range matches {
 			if m.turn.n == row.N && m.index < len(pieces) {
 				m.Piece = pieces[m.index]

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"memorize/internal/passage"
 	"memorize/internal/record"
-	"memorize/internal/text"
 	"memorize/store"
 )
 
@@ -27,7 +27,7 @@ func TestAWordOfASubjectOutweighsOneThatUsersAlwaysSay(t *testing.T) {
 
 func TestAQuoteKeepsItsLimitAndEndsWithTheConclusion(t *testing.T) {
 	replies := []string{strings.Repeat("It may be the pool, or not. ", 100), "Perfect! It was the proxy."}
-	turn := &Hit{Record: record.Record{Kind: record.Session, Text: text.Turn("Why do uploads fail?", replies)}}
+	turn := &Hit{Record: record.Record{Kind: record.Session, Text: passage.JoinTurn("Why do uploads fail?", replies)}}
 	for _, limit := range []int{100, 300, 1000} {
 		got := turn.Excerpt(limit)
 		if len(got) > limit || !strings.HasPrefix(got, "User: Why do uploads fail?\n") || !strings.HasSuffix(got, " It was the proxy.") {
@@ -55,7 +55,7 @@ func TestWhichNotesStandAlone(t *testing.T) {
 
 func TestAPieceThatIsCutShortIsNotYetShown(t *testing.T) {
 	replies := []string{strings.Repeat("It may be the pool, or not. ", 8), "It was the proxy."}
-	turn := &Hit{Record: record.Record{Kind: record.Session, Text: text.Turn("Why do uploads fail?", replies)}}
+	turn := &Hit{Record: record.Record{Kind: record.Session, Text: passage.JoinTurn("Why do uploads fail?", replies)}}
 	for limit, want := range map[int]int{250: 1, 1000: 2} {
 		talk := ending(turn)
 		if said := talk.quote(nil, limit); !strings.Contains(said, "the pool") || len(talk.quoted) != want {

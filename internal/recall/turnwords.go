@@ -4,7 +4,7 @@ import (
 	"container/heap"
 	"slices"
 
-	"memorize/internal/text"
+	"memorize/internal/terms"
 	"memorize/store"
 )
 
@@ -73,7 +73,7 @@ func (t *turnWords) turn(n int64) *turn {
 }
 
 // weigh adds the query's next term, which these pieces have.
-func (t *turnWords) weigh(term text.Term, sayers []store.PieceID) {
+func (t *turnWords) weigh(term terms.Term, sayers []store.PieceID) {
 	sayers = slices.DeleteFunc(sayers, func(id store.PieceID) bool {
 		turn := t.turn(id.Record())
 		return turn == nil || id.Index() >= turn.pieces

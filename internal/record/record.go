@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"memorize/internal/passage"
 	"memorize/internal/text"
 )
 
@@ -111,7 +112,7 @@ func (r *Record) Body() string {
 // Title is a line that tells r from others.
 func (r *Record) Title() string {
 	title := cmp.Or(r.Question, r.Text)
-	if head, _ := text.Head(r.Text); r.From.IsDocument() {
+	if head, _ := passage.Head(r.Text); r.From.IsDocument() {
 		title, _, _ = strings.Cut(head, "\n")
 	}
 	return text.Clip(text.OneLine(title), 100)

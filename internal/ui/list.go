@@ -9,6 +9,7 @@ import (
 	"memorize/internal/memory"
 	"memorize/internal/recall"
 	"memorize/internal/record"
+	"memorize/internal/terms"
 	"memorize/internal/text"
 )
 
@@ -31,7 +32,7 @@ type row struct {
 	memory.Marks
 }
 
-func rowOf(m *memory.Memory, h *recall.Hit, query []text.Term) row {
+func rowOf(m *memory.Memory, h *recall.Hit, query []terms.Term) row {
 	r := row{
 		ID:      h.ID,
 		In:      m.CellOf(h).Sharing,
@@ -51,7 +52,7 @@ func rowOf(m *memory.Memory, h *recall.Hit, query []text.Term) row {
 }
 
 // matching returns the words of s that a search takes for those of the query, as s spells them.
-func matching(s string, query []text.Term) []string {
+func matching(s string, query []terms.Term) []string {
 	words := []string{}
 	if len(query) == 0 {
 		return words
@@ -61,7 +62,7 @@ func matching(s string, query []text.Term) []string {
 		wanted[term.Key] = term.Worth() > 0.5 || len(query) == 1 // one Chinese character is seldom a word
 	}
 	for _, token := range slices.Compact(slices.Sorted(strings.FieldsSeq(s))) {
-		for _, term := range text.Terms(token) {
+		for _, term := range terms.Of(token) {
 			if wanted[term.Key] {
 				words = record.Union(words, []string{term.Word})
 			}
@@ -168,7 +169,7 @@ func search(ctx context.Context, m *memory.Memory, r request, filter recall.Filt
 	out := counted(cells, r)
 	out.Capped = len(found.Hits) == maxMatches && !found.Hits[maxMatches-1].IsWeak()
 	out.Notice = m.Notice(found.Notice)
-	query := text.Terms(r.Query)
+	query := terms.Of(r.Query)
 	for _, h := range found.Hits {
 		switch {
 		case h.IsWeak() && len(out.Weak) < maxWeak:

@@ -6,8 +6,10 @@ import (
 
 	"memorize/internal/exchange"
 	"memorize/internal/memory"
+	"memorize/internal/passage"
 	"memorize/internal/recall"
 	"memorize/internal/record"
+	"memorize/internal/terms"
 	"memorize/internal/text"
 )
 
@@ -48,7 +50,7 @@ func show(m *memory.Memory, h *recall.Hit) shown {
 	for _, t := range turns {
 		origin := t.Origin
 		next := turn{ID: t.ID, Number: max(origin.Turn, 1), Date: t.Date(), Branch: origin.Branch, Files: origin.Files}
-		for _, piece := range text.Messages(t.Text) {
+		for _, piece := range passage.ParseTurn(t.Text).Messages {
 			said := t.Text[piece.Start:piece.Stop]
 			next.Messages = append(next.Messages, message{piece.User, said, render(said)})
 		}
@@ -89,7 +91,7 @@ func get(ctx context.Context, m *memory.Memory, r request) (any, error) {
 		}
 	}
 	out.shown = show(m, h)
-	out.Words = matching(h.Body(), text.Terms(text.Clip(r.Query, 1000)))
+	out.Words = matching(h.Body(), terms.Of(text.Clip(r.Query, 1000)))
 	out.Sources = rowsOf(ctx, m, h.Sources)
 	out.Rivals = rowsOf(ctx, m, h.Disputed)
 	out.Record.Code, err = m.Code(ctx, h)

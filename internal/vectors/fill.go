@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"memorize/embed"
+	"memorize/internal/passage"
 	"memorize/internal/record"
 	"memorize/internal/replica"
-	"memorize/internal/text"
 	"memorize/store"
 )
 
@@ -29,13 +29,13 @@ const (
 func cut(r *record.Record, texts map[int64]string) []store.Passage {
 	var passages []store.Passage
 	add := func(s string, p store.Passage) {
-		p.Hash = text.PassageHash(s)
+		p.Hash = passage.Hash(s)
 		texts[p.Hash] = strings.TrimSpace(s)
 		passages = append(passages, p)
 	}
 	if r.Kind == record.Session {
-		for _, piece := range text.Pieces(r.Text) {
-			add(text.Plain(r.Text[piece.Start:piece.Stop]), store.Passage{Span: piece.Span})
+		for _, piece := range passage.ParseTurn(r.Text).Pieces() {
+			add(passage.Plain(r.Text[piece.Start:piece.Stop]), store.Passage{Span: piece.Span})
 		}
 	}
 	if len(passages) > 0 {
@@ -43,15 +43,15 @@ func cut(r *record.Record, texts map[int64]string) []store.Passage {
 	}
 	body := r.Body()
 	offset := len(body) - len(r.Text)
-	for _, span := range text.Passages(body) {
-		inText := text.Span{Start: max(span.Start-offset, 0), Stop: max(span.Stop-offset, 0)}
+	for _, span := range passage.Cut(body) {
+		inText := passage.Span{Start: max(span.Start-offset, 0), Stop: max(span.Stop-offset, 0)}
 		add(body[span.Start:span.Stop], store.Passage{Span: inText})
 	}
 	if r.IsImported() && r.Kind == record.Note {
 		// A section's bullets are often about different things, and together match none of them.
-		for _, item := range text.Items(r.Text) {
+		for _, item := range passage.Items(r.Text) {
 			if said := r.Text[item.Start:item.Stop]; len(said) >= minItem && len(passages) < maxPassages {
-				add(text.Heading(r.Text)+": "+said, store.Passage{Span: item})
+				add(passage.Heading(r.Text)+": "+said, store.Passage{Span: item})
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"memorize/internal/passage"
 	"memorize/internal/sandbox"
 	"memorize/internal/text"
 )
@@ -23,7 +24,7 @@ func bulk(b *bench) {
 			question := r["question"].(string)
 			body := question + "\n" + r["answer"].(string)
 			texts := []string{question}
-			for _, span := range text.Passages(body) {
+			for _, span := range passage.Cut(body) {
 				texts = append(texts, body[span.Start:span.Stop])
 			}
 			for _, s := range texts {

@@ -1,5 +1,5 @@
-// Package text cuts a record into what the indexes hold: terms and passages.
-package text
+// Package terms cuts a text into the words that the keyword index holds, and tells its language.
+package terms
 
 import (
 	"slices"
@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// TermsVersion must change whenever the terms of a text do. A store then rebuilds its keyword index.
-const TermsVersion = "2"
+// Version must change whenever the terms of a text do. A store then rebuilds its keyword index.
+const Version = "2"
 
 const stopWords = `a about after again all also am an and any are as at be because been before being between both
 but by can could did do does doing for from had has have having he her here him his how i if in into is it its just
@@ -60,9 +60,9 @@ func (t Term) Worth() float64 {
 	return 0.6
 }
 
-// Terms returns the distinct terms of s in order. An identifier gives its
+// Of returns the distinct terms of s in order. An identifier gives its
 // parts and its whole; scripts without spaces give characters and pairs.
-func Terms(s string) []Term {
+func Of(s string) []Term {
 	expected := min(len(s)/8, 256)
 	terms := make([]Term, 0, expected)
 	seen := make(map[string]bool, expected)
@@ -82,7 +82,7 @@ func Terms(s string) []Term {
 		case isUnspaced(r):
 			size = len(s) - len(strings.TrimLeftFunc(s, isUnspaced))
 			addPairs(s[:size], add)
-		case isWordRune(r):
+		case IsWordRune(r):
 			size = compoundLen(s)
 			addCompound(s[:size], add)
 		}
@@ -98,7 +98,8 @@ func isUnspaced(r rune) bool {
 	return r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
 }
 
-func isWordRune(r rune) bool {
+// IsWordRune reports whether r can be part of a word.
+func IsWordRune(r rune) bool {
 	mark := r >= utf8.RuneSelf && unicode.Is(unicode.M, r)
 	return (unicode.IsLetter(r) || unicode.IsDigit(r) || mark) && !isUnspaced(r)
 }
@@ -121,7 +122,7 @@ func addPairs(run string, add func(Term)) {
 
 // compoundLen measures the words at the start of s that "-", "_" or "." join.
 func compoundLen(s string) int {
-	rest := strings.TrimLeftFunc(s, isWordRune)
+	rest := strings.TrimLeftFunc(s, IsWordRune)
 	if len(s)-len(rest) == 1 {
 		for _, suffix := range []string{"++", "#"} {
 			if strings.HasPrefix(rest, suffix) {
@@ -130,7 +131,7 @@ func compoundLen(s string) int {
 		}
 	}
 	for len(rest) > 1 && strings.IndexByte("-_.", rest[0]) >= 0 {
-		next := strings.TrimLeftFunc(rest[1:], isWordRune)
+		next := strings.TrimLeftFunc(rest[1:], IsWordRune)
 		if len(next) == len(rest)-1 {
 			break
 		}

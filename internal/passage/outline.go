@@ -1,8 +1,11 @@
-package text
+package passage
 
 import (
 	"slices"
 	"strings"
+
+	"memorize/internal/terms"
+	"memorize/internal/text"
 )
 
 // An imported note is Markdown. Its first paragraph, the head, says what it is part of.
@@ -20,7 +23,7 @@ func Heading(note string) string {
 	return headings[len(headings)-1]
 }
 
-var itemStart = Pattern(`^(?:[-*+•]|\d{1,9}[.)])[ \t]`)
+var itemStart = text.Pattern(`^(?:[-*+•]|\d{1,9}[.)])[ \t]`)
 
 // IsLeadIn reports whether a text ends as "Before a release:" does.
 func IsLeadIn(s string) bool {
@@ -130,30 +133,30 @@ func Items(s string) (spans []Span) {
 }
 
 // HeadedExcerpt is Excerpt for an imported note. It keeps the head, and what stands Above the part that it shows.
-func HeadedExcerpt(note string, best Span, terms []Term, limit int) string {
+func HeadedExcerpt(note string, best Span, query []terms.Term, limit int) string {
 	const least, maxAbove = 60, 120
 	head, body := Head(note)
 	if len(note) <= limit || body == "" {
-		return Excerpt(note, best, terms, limit)
+		return Excerpt(note, best, query, limit)
 	}
 	offset := len(note) - len(body)
 	title, _, _ := strings.Cut(head, "\n")
-	shown := Clip(head, max(limit/2, min(len(title)+len("…"), limit-least)))
+	shown := text.Clip(head, max(limit/2, min(len(title)+len("…"), limit-least)))
 	if best.Stop > 0 {
 		best = Span{max(best.Start-offset, 0), max(best.Stop-offset, 1)}
 	}
 	room := max(limit-len(shown), least)
-	start := wholeFrom(body, excerptStart(body, best, terms, room), room/2)
+	start := wholeFrom(body, excerptStart(body, best, query, room), room/2)
 	if start == 0 {
-		return Clip(note, limit)
+		return text.Clip(note, limit)
 	}
 	for _, line := range Above(body, start) {
 		if IsLeadIn(line) {
-			line = Tail(line, maxAbove)
+			line = text.Tail(line, maxAbove)
 		}
-		shown += "\n" + Clip(line, maxAbove)
+		shown += "\n" + text.Clip(line, maxAbove)
 	}
-	return Clip(shown+"\n…"+body[start:], limit)
+	return text.Clip(shown+"\n…"+body[start:], limit)
 }
 
 // wholeFrom moves an offset back by up to reach, to the start of its item or its line.

@@ -1,4 +1,4 @@
-package text
+package passage
 
 import (
 	"strings"

@@ -1,4 +1,4 @@
-package text_test
+package passage_test
 
 import (
 	"strings"
@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"memorize/internal/text"
+	"memorize/internal/passage"
 )
 
 type span struct{ Start, Stop int }
@@ -38,7 +38,7 @@ func TestPassages(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var got []span
-			for _, s := range text.Passages(c.in) {
+			for _, s := range passage.Cut(c.in) {
 				got = append(got, span(s))
 			}
 			if diff := cmp.Diff(c.want, got); diff != "" {

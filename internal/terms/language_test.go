@@ -1,9 +1,9 @@
-package text_test
+package terms_test
 
 import (
 	"testing"
 
-	"memorize/internal/text"
+	"memorize/internal/terms"
 )
 
 func TestWhatIsForeign(t *testing.T) {
@@ -40,8 +40,8 @@ func TestWhatIsForeign(t *testing.T) {
 		}},
 	} {
 		for _, s := range c.texts {
-			if text.IsForeign(s) != c.is || text.MayBeForeign(s) != c.mayBe {
-				t.Errorf("%q: foreign %v, maybe %v", s, text.IsForeign(s), text.MayBeForeign(s))
+			if terms.IsForeign(s) != c.is || terms.MayBeForeign(s) != c.mayBe {
+				t.Errorf("%q: foreign %v, maybe %v", s, terms.IsForeign(s), terms.MayBeForeign(s))
 			}
 		}
 	}

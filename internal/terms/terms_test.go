@@ -1,4 +1,4 @@
-package text_test
+package terms_test
 
 import (
 	"strings"
@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"memorize/internal/text"
+	"memorize/internal/terms"
 )
 
 func TestTermKeys(t *testing.T) {
@@ -41,24 +41,24 @@ func TestTermKeys(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var keys []string
-			for _, term := range text.Terms(c.in) {
+			for _, term := range terms.Of(c.in) {
 				keys = append(keys, term.Key)
 			}
 			if got := strings.Join(keys, " "); got != c.want {
-				t.Errorf("Terms(%q) has the keys %q, want %q", c.in, got, c.want)
+				t.Errorf("Of(%q) has the keys %q, want %q", c.in, got, c.want)
 			}
 		})
 	}
 }
 
 func TestTermsKeepTheirSpelling(t *testing.T) {
-	want := []text.Term{
+	want := []terms.Term{
 		{Key: "fix", Word: "Fixing"},
 		{Key: "errtimeout", Word: "ERR_TIMEOUT", Exact: true},
 		{Key: "err", Word: "ERR"},
 		{Key: "timeout", Word: "TIMEOUT"},
 	}
-	if diff := cmp.Diff(want, text.Terms("Fixing ERR_TIMEOUT")); diff != "" {
+	if diff := cmp.Diff(want, terms.Of("Fixing ERR_TIMEOUT")); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -76,7 +76,7 @@ func TestExactTerms(t *testing.T) {
 		"out-of-memory": false,
 		"configuration": false,
 	} {
-		if got := text.Terms(word)[0].Exact; got != want {
+		if got := terms.Of(word)[0].Exact; got != want {
 			t.Errorf("%q: Exact is %v, want %v", word, got, want)
 		}
 	}
@@ -84,7 +84,7 @@ func TestExactTerms(t *testing.T) {
 
 func TestTermWorth(t *testing.T) {
 	for key, want := range map[string]float64{"git": 1, "é": 1, "数": 0.2, "数据": 0.6} {
-		if got := (text.Term{Key: key}).Worth(); got != want {
+		if got := (terms.Term{Key: key}).Worth(); got != want {
 			t.Errorf("%q is worth %v, want %v", key, got, want)
 		}
 	}

@@ -1,4 +1,5 @@
-package text
+// Package passage cuts notes and turns into the parts that get a vector, and picks the part to show.
+package passage
 
 import (
 	"crypto/sha256"
@@ -6,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"memorize/internal/terms"
 )
 
 // Sizes are in estimated tokens, so that cutting needs no model. The model reads 256.
@@ -17,9 +20,9 @@ const (
 // Span is a range of bytes in a text.
 type Span struct{ Start, Stop int }
 
-// Passages cuts a long text where paragraphs end, and inside a long paragraph
+// Cut cuts a long text where paragraphs end, and inside a long paragraph
 // where a sentence ends. A change to one paragraph leaves most passages as they were.
-func Passages(s string) []Span {
+func Cut(s string) []Span {
 	starts := tokenStarts(s)
 	if len(starts) <= maxPassage {
 		return []Span{{0, len(s)}}
@@ -54,7 +57,7 @@ func tokenStarts(s string) []int {
 	var starts []int
 	run := 0
 	for i, r := range s {
-		if r < utf8.RuneSelf && isWordRune(r) {
+		if r < utf8.RuneSelf && terms.IsWordRune(r) {
 			run++
 		} else {
 			run = 0
@@ -67,8 +70,8 @@ func tokenStarts(s string) []int {
 	return starts
 }
 
-// PassageHash names the text of a passage in a store, so that none is embedded twice.
-func PassageHash(s string) int64 {
+// Hash names the text of a passage in a store, so that none is embedded twice.
+func Hash(s string) int64 {
 	sum := sha256.Sum256([]byte(strings.TrimSpace(s)))
 	return int64(binary.LittleEndian.Uint64(sum[:]))
 }
