@@ -7,14 +7,6 @@ import (
 // Frozen calls read for each store, which it sees as they all were at one moment. Writers wait only for that moment.
 func Frozen(ctx context.Context, stores []*Store, read func(i int, db Reader) error) error {
 	var readers []Reader
-	freeze := func(*Tx) error {
-		for _, r := range readers {
-			if err := r.one("SELECT 1 FROM meta", nil, new(int)); err != nil { // the first read fixes what it sees
-				return err
-			}
-		}
-		return nil
-	}
 	for _, s := range stores {
 		conn, err := s.db.Conn(ctx)
 		if err != nil {
@@ -26,10 +18,16 @@ func Frozen(ctx context.Context, stores []*Store, read func(i int, db Reader) er
 		}
 		defer conn.ExecContext(context.Background(), "ROLLBACK") //nolint:errcheck // it wrote nothing
 		readers = append(readers, Reader{conn})
-		inner := freeze
-		freeze = func(*Tx) error { return s.WriteContext(ctx, inner) }
 	}
-	if err := freeze(nil); err != nil {
+	err := WriteAll(ctx, stores, func([]*Tx) error {
+		for _, r := range readers {
+			if err := r.one("SELECT 1 FROM meta", nil, new(int)); err != nil { // the first read fixes what it sees
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 	for i, r := range readers {

@@ -125,6 +125,7 @@ func (tx *Tx) countIn(row *Row) {
 			ON CONFLICT DO UPDATE SET live = live RETURNING n`, []any{string(row.Kind), row.Project, author}, &tx.lastScopeN))
 	}
 	row.scope = tx.lastScopeN
+	tx.gained++
 	tx.exec("UPDATE scopes SET live = live + 1 WHERE n = ?", row.scope)
 	tx.exec("INSERT INTO topics (name, live) VALUES (?, 1) ON CONFLICT DO UPDATE SET live = live + 1", row.Topic)
 }
@@ -180,6 +181,7 @@ func keysOf(s string) (keys []string) {
 }
 
 func (tx *Tx) unindex(row *Row) {
+	tx.gained--
 	tx.exec("UPDATE scopes SET live = live - 1 WHERE n = ?", row.scope)
 	tx.exec("UPDATE topics SET live = live - 1 WHERE name = ?", row.Topic)
 	tx.exec("DELETE FROM words WHERE docid = ?", row.N)

@@ -66,8 +66,20 @@ func (r Reader) Withdrawn() ([]*Row, error) {
 	return r.rows("NOT present AND rev % 2 = 1 AND kind != '' ORDER BY n DESC")
 }
 
-// Successors returns the rows that replaced id.
-func (r Reader) Successors(id string) ([]*Row, error) { return r.rows("replaces = ?", id) }
+// replacedEarlier is what a record replaced before a change, spelt as its index has it. A record that
+// returns to an earlier id overwrites what that id replaced, and only the history then knows.
+const replacedEarlier = "iif(json_valid(before), before ->> 'replaces', NULL)"
+
+// Successors returns the rows that have ever replaced id.
+func (r Reader) Successors(id string) ([]*Row, error) {
+	return r.rows("replaces = ?1 OR id IN (SELECT id FROM history WHERE "+replacedEarlier+" = ?1)", id)
+}
+
+// Predecessors returns the ids that a record has replaced in its earlier states.
+func (r Reader) Predecessors(id string) ([]string, error) {
+	const query = "SELECT DISTINCT " + replacedEarlier + " AS old FROM history WHERE id = ? AND old IS NOT NULL"
+	return column[string](r, query, id)
+}
 
 // family is a row's record.Family, spelt as its index has it.
 const family = `coalesce(iif(json_valid(attrs), attrs ->> 'first_id', NULL), replaces)`

@@ -88,7 +88,7 @@ func verify(path string) error {
 // Salvage copies what can still be read of the damaged database at path. The
 // indexes are made anew, and the vectors are left to be embedded again.
 func (tx *Tx) Salvage(path string, sum func(*record.Record) int64) {
-	damaged, err := connect(path)
+	damaged, err := connect(path, "rw")
 	if err != nil {
 		return
 	}

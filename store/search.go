@@ -8,8 +8,8 @@ import (
 	"memorize/internal/terms"
 )
 
-// Holders returns, in order, the numbers of the live records that have a term.
-func (r Reader) Holders(key string) ([]int64, error) { return matching[int64](r, "words", key) }
+// Postings returns, in order, the numbers of the live records that have a term.
+func (r Reader) Postings(key string) ([]int64, error) { return matching[int64](r, "words", key) }
 
 func matching[T ~int64](r Reader, index, key string) ([]T, error) {
 	return numbers[T](r, "SELECT group_concat(docid) FROM "+index+" WHERE terms MATCH ?", `"`+key+`"`)

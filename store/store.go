@@ -44,6 +44,7 @@ type connector struct {
 	path     string
 	file     fs.FileInfo
 	patience time.Duration
+	mode     string // rw or ro
 }
 
 func (c connector) Driver() driver.Driver {
@@ -60,8 +61,8 @@ func (c connector) Connect(context.Context) (driver.Conn, error) {
 		Scheme: "file",
 		Path:   "/" + strings.TrimPrefix(filepath.ToSlash(c.path), "/"),
 		// The driver's default, NORMAL, can lose an acknowledged commit to a power cut.
-		RawQuery: fmt.Sprint("mode=rw&_mutex=no&_sync=FULL&_stmt_cache_size=48&_busy_timeout=",
-			c.patience.Milliseconds()),
+		RawQuery: fmt.Sprintf("mode=%s&_mutex=no&_sync=FULL&_stmt_cache_size=48&_busy_timeout=%d",
+			c.mode, c.patience.Milliseconds()),
 	}
 	conn, err := c.Driver().Open(uri.String())
 	if err != nil {
@@ -75,15 +76,15 @@ func (c connector) Connect(context.Context) (driver.Conn, error) {
 	return conn, nil
 }
 
-func connect(path string) (*Store, error) {
+func connect(path, mode string) (*Store, error) {
 	loadExtension()
 	file, err := os.Stat(path)
 	if err != nil {
 		return nil, err
 	}
-	db := sql.OpenDB(connector{path, file, lockPatience})
+	db := sql.OpenDB(connector{path, file, lockPatience, mode})
 	db.SetMaxIdleConns(4)
-	writer := sql.OpenDB(connector{path, file, lockStep})
+	writer := sql.OpenDB(connector{path, file, lockStep, mode})
 	writer.SetMaxOpenConns(1)
 	return &Store{Reader: Reader{db}, db: db, writer: writer}, nil
 }
@@ -106,7 +107,7 @@ func Create(path string) error {
 	if err := fresh.Close(); err != nil {
 		return err
 	}
-	s, err := connect(fresh.Name())
+	s, err := connect(fresh.Name(), "rw")
 	if err != nil {
 		return err
 	}
@@ -129,7 +130,7 @@ func (s *Store) initialise() error {
 
 // Open opens a database that Create made, and brings its schema up to date.
 func Open(path string) (*Store, error) {
-	s, err := connect(path)
+	s, err := connect(path, "rw")
 	if err != nil {
 		return nil, err
 	}
@@ -139,6 +140,9 @@ func Open(path string) (*Store, error) {
 	}
 	return s, nil
 }
+
+// Peek opens a database that another process looks after, for reading. It does not migrate it, so a query may fail.
+func Peek(path string) (*Store, error) { return connect(path, "ro") }
 
 // Close leaves the database whole in its one file, if no other process has it open.
 func (s *Store) Close() error { return errors.Join(s.writer.Close(), s.db.Close()) }

@@ -117,7 +117,7 @@ func TestARecordThatTriggersFollowCanChangeAgain(t *testing.T) {
 	}))
 	rows, err := s.Citing("a.go", 10)
 	check(t, err)
-	pieces, err := s.Sayers("upload")
+	pieces, err := s.PiecePostings("upload")
 	check(t, err)
 	if len(rows) != 1 || len(pieces) != 1 {
 		t.Errorf("%d records cite the file, and %d pieces have the word", len(rows), len(pieces))

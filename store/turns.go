@@ -73,8 +73,10 @@ func (r Reader) Vectors(model string, numbers []int64, fn func(n int64, v record
 	}, &n, &read, &source, &packed)
 }
 
-// Sayers returns, in order, the pieces of live turns that have a term.
-func (r Reader) Sayers(key string) ([]PieceID, error) { return matching[PieceID](r, "said", key) }
+// PiecePostings returns, in order, the pieces of live turns that have a term.
+func (r Reader) PiecePostings(key string) ([]PieceID, error) {
+	return matching[PieceID](r, "said", key)
+}
 
 // Turn is what ranking needs to know of a live session record.
 type Turn struct {

@@ -30,6 +30,7 @@ type Tx struct {
 	lastScope  Scope
 	lastScopeN int64
 	removed    int // vectors taken out of knn
+	gained     int // live records, less those that it deleted
 
 	// The keyword indexes follow when the transaction ends.
 	words map[int64]string // the terms of the records that were written, by number
@@ -47,30 +48,80 @@ func (s *Store) Write(fn func(*Tx) error) error { return s.WriteContext(context.
 
 // WriteContext is Write, but gives up and changes nothing once ctx ends.
 func (s *Store) WriteContext(ctx context.Context, fn func(*Tx) error) error {
+	return WriteAll(ctx, []*Store{s}, func(txs []*Tx) error { return fn(txs[0]) })
+}
+
+// WriteAll runs fn with a transaction in each store, and commits none unless all have succeeded.
+// Every caller must list the stores in the same order, or two could wait for each other.
+func WriteAll(ctx context.Context, stores []*Store, fn func([]*Tx) error) error {
+	var txs []*Tx
+	for _, s := range stores {
+		tx, err := s.begin(ctx)
+		if err != nil {
+			return err
+		}
+		defer tx.end()
+		txs = append(txs, tx)
+	}
+	if err := fn(txs); err != nil {
+		return cmp.Or(ctx.Err(), firstError(txs), err)
+	}
+	for _, tx := range txs {
+		if err := tx.finish(); err != nil {
+			return err
+		}
+	}
+	// The store that gains records commits first, so that a crash in the middle of a move loses nothing.
+	slices.SortStableFunc(txs, func(a, b *Tx) int { return b.gained - a.gained })
+	for _, tx := range txs {
+		if _, err := tx.run("COMMIT"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// firstError returns that of a statement which failed, since any later error may only follow from it.
+func firstError(txs []*Tx) (err error) {
+	for _, tx := range txs {
+		err = cmp.Or(err, tx.err)
+	}
+	return err
+}
+
+func (s *Store) begin(ctx context.Context) (*Tx, error) {
 	conn, err := whenFree(ctx, func() (*sql.Conn, error) { return s.writer.Conn(ctx) })
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer conn.Close()
 	// An sql.Tx would start a goroutine for each query, which takes longer than most of ours.
-	run := func(statement string) (sql.Result, error) { return conn.ExecContext(context.Background(), statement) }
-	if _, err := whenFree(ctx, func() (sql.Result, error) { return run(largeCache + "; BEGIN IMMEDIATE") }); err != nil {
-		return err
-	}
-	defer run(smallCache) //nolint:errcheck // it only frees memory
-	defer run("ROLLBACK") //nolint:errcheck // after a commit there is nothing to roll back
 	tx := &Tx{Reader: Reader{conn}, ctx: ctx, conn: conn, words: map[int64]string{}, turns: map[int64]bool{}}
-	tx.check(fn(tx))
+	_, err = whenFree(ctx, func() (sql.Result, error) { return tx.run(largeCache + "; BEGIN IMMEDIATE") })
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return tx, nil
+}
+
+func (tx *Tx) run(statement string, args ...any) (sql.Result, error) {
+	return tx.conn.ExecContext(context.Background(), statement, args...)
+}
+
+// finish brings the indexes up to date, and reports whether the transaction can commit.
+func (tx *Tx) finish() error {
 	tx.writeWords()
 	tx.indexTurns()
 	if tx.err == nil && tx.removed > 0 {
 		tx.reclaim()
 	}
-	if err := cmp.Or(ctx.Err(), tx.err); err != nil {
-		return err
-	}
-	_, err = run("COMMIT")
-	return err
+	return cmp.Or(tx.ctx.Err(), tx.err)
+}
+
+func (tx *Tx) end() {
+	_, _ = tx.run("ROLLBACK") // after a commit there is nothing to roll back
+	_, _ = tx.run(smallCache)
+	tx.conn.Close()
 }
 
 // whenFree tries again for as long as another process has the lock.
@@ -97,7 +148,7 @@ func (tx *Tx) exec(query string, args ...any) (rowid int64) {
 	if tx.err != nil {
 		return 0
 	}
-	result, err := tx.conn.ExecContext(context.Background(), query, args...)
+	result, err := tx.run(query, args...)
 	if err != nil {
 		tx.err = err
 		return 0

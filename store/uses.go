@@ -77,7 +77,7 @@ func (tx *Tx) EraseUses(ids []string) (found bool, err error) {
 	return found, nil
 }
 
-// Mutes returns every user's.
+// Mutes returns the muted records of every user.
 func (r Reader) Mutes() (all []Mute, err error) {
 	var m Mute
 	err = r.each("SELECT user, id FROM muted", nil, func() { all = append(all, m) }, &m.User, &m.ID)

@@ -13,11 +13,11 @@ import (
 
 	"memorize/embed"
 	"memorize/internal/clean"
+	"memorize/internal/index"
 	"memorize/internal/recall"
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/text"
-	"memorize/internal/vectors"
 	"memorize/store"
 )
 
@@ -139,7 +139,7 @@ func (c *call) embedding(s *replica.Store, r *record.Record) (embedding, error) 
 	if err != nil {
 		return embedding{}, err
 	}
-	passages, err := vectors.Passages(c.ctx, s, model, r)
+	passages, err := index.Passages(c.ctx, s, model, r)
 	if err != nil || passages == nil {
 		return embedding{}, cmp.Or(err, c.ctx.Err())
 	}

@@ -49,7 +49,7 @@ func (m *Memory) Capture(ctx context.Context, said Conversation) (out Captured, 
 	}
 	err = m.do(ctx, func(c *call) error {
 		c.embedsLater = !c.role.Background
-		if c.spool().IsFilling() {
+		if c.spool().IsFull() {
 			_ = c.takeUses() // the turn matters more
 		}
 		return c.write(c.personal(), store.Event{}, func(change *replica.Change) (err error) {

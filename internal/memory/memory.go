@@ -14,16 +14,16 @@ import (
 
 	"memorize/embed"
 	"memorize/internal/config"
+	"memorize/internal/index"
 	"memorize/internal/recall"
 	"memorize/internal/replica"
-	"memorize/internal/vectors"
 )
 
 // Role says what a process may do about the model, and when it does slow work.
-type Role = vectors.Policy
+type Role = index.Policy
 
 // Progress reports slow work to a user.
-type Progress = vectors.Progress
+type Progress = index.Progress
 
 var (
 	// Command fetches, embeds and writes the snapshot while the user waits.
@@ -59,7 +59,7 @@ type engine struct {
 	cfg     *config.Config
 	role    Role
 	project func() []string
-	vectors *vectors.Embedder
+	vectors *index.Embedder
 	life    context.Context // ends at Close
 	stop    context.CancelFunc
 
@@ -80,7 +80,7 @@ func Open(cfg *config.Config, role Role, progress Progress) *Memory {
 		news:      cfg.Ignored,
 	}
 	e.life, e.stop = context.WithCancel(context.Background())
-	e.vectors = vectors.New(e.life, embed.Options{Dir: cfg.ModelDir, EnglishOnly: cfg.EnglishOnly}, role, progress)
+	e.vectors = index.New(e.life, embed.Options{Dir: cfg.ModelDir, EnglishOnly: cfg.EnglishOnly}, role, progress)
 	m := &Memory{engine: e, asker: func() recall.Asker { return recall.Asker{User: cfg.User, Projects: e.project()} }}
 	if role.Background {
 		e.vectors.SpareCore()

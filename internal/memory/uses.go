@@ -6,11 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"memorize/internal/config"
 	"memorize/internal/recall"
 	"memorize/internal/record"
+	"memorize/internal/spool"
 	"memorize/internal/text"
-	"memorize/internal/usage"
 	"memorize/store"
 )
 
@@ -20,9 +19,9 @@ const Injected = "injected"
 // Recipient is who is given records.
 type Recipient struct{ Client, Session string }
 
-func (m *Memory) spool() usage.Spool {
+func (m *Memory) spool() spool.Spool {
 	locations := Locations(m.cfg)
-	return usage.Spool(config.StateDir("uses/" + record.Hash(locations[len(locations)-1].Database)))
+	return spool.Of(locations[len(locations)-1].Database)
 }
 
 // Gave notes that an agent was given records. how is Injected or a tool's name.
@@ -45,18 +44,11 @@ func (m *Memory) Gave(to Recipient, how string, entries []recall.Entry) {
 	}
 }
 
-// takeUses moves the spool into the personal store. Its transaction makes processes take turns.
 func (c *call) takeUses() error {
-	s := c.personal()
-	if s.ReadOnly() || c.rehearsing || c.spool().IsEmpty() {
+	if c.personal().ReadOnly() || c.rehearsing {
 		return nil
 	}
-	return s.DB.WriteContext(c.ctx, func(tx *store.Tx) error {
-		return c.spool().Drain(func(uses []store.Use) error {
-			tx.AddUses(uses)
-			return nil
-		})
-	})
+	return c.spool().Drain(c.ctx, c.personal().DB)
 }
 
 // successors returns the live ids that an id has become by edits and moves, or itself.

@@ -36,7 +36,7 @@ func (k *keywords) lookUp(stores []Store, scopes []map[int64]store.Scope) error 
 			continue
 		}
 		for j, term := range k.wanted {
-			holders, err := src.DB.Holders(term.Key)
+			holders, err := src.DB.Postings(term.Key)
 			if err != nil {
 				return err
 			}

@@ -56,7 +56,7 @@ func (t *turnSearch) lookUp() error {
 	}
 	t.turnWords = newTurnWords(rows, t.Own)
 	for _, term := range t.keys.wanted {
-		sayers, err := t.db.Sayers(term.Key)
+		sayers, err := t.db.PiecePostings(term.Key)
 		if err != nil {
 			return err
 		}

@@ -50,7 +50,7 @@ func (r *Replica) Replaced() bool {
 }
 
 // Replaced reports whether s has a file that is no longer at the database's path.
-func (s *Store) Replaced() bool { return !s.isAtPath(s.held) }
+func (s *Store) Replaced() bool { return !s.isAtPath(s.open) }
 
 func (r *Replica) isAtPath(db *database) bool {
 	info, err := os.Stat(r.Working())

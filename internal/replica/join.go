@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"memorize/internal/project"
 	"memorize/internal/record"
 	"memorize/internal/snapshot"
 	"memorize/store"
@@ -27,7 +26,7 @@ func (s *syncing) takeIn() (err error) {
 	}
 	work := cmp.Or(s.work, snapshot.New())
 	s.report(work.Problems)
-	exposed := !s.ReadOnly() && project.Sees(s.Database)
+	exposed := s.checkExposure()
 	var waiting []*snapshot.Entry
 	addPart := func(tx *store.Tx, size int) {
 		size = min(size, len(waiting))
@@ -38,8 +37,8 @@ func (s *syncing) takeIn() (err error) {
 		}
 	}
 	err = s.DB.WriteContext(s.ctx, func(tx *store.Tx) (err error) {
-		if exposed {
-			keepNews(tx, s.errExposed().Error())
+		if exposed != nil {
+			keepNews(tx, exposed.Error())
 		}
 		tx.SetMeta("stamp", "")
 		waiting, err = s.joinAll(tx, work)

@@ -53,11 +53,11 @@ func New(loc Location) *Replica {
 type Store struct {
 	*Replica
 	DB   *store.Store
-	held *database
+	open *database
 }
 
 // Release ends the use of s.
-func (s *Store) Release() { s.held.release() }
+func (s *Store) Release() { s.open.release() }
 
 // Refresh opens, makes or rebuilds the database if need be, and takes in any change to the snapshot.
 func (r *Replica) Refresh(ctx context.Context) (*Store, error) {
@@ -85,7 +85,7 @@ func (r *Replica) hold() *Store {
 		return nil
 	}
 	r.current.users.Add(1)
-	return &Store{Replica: r, DB: r.current.Store, held: r.current}
+	return &Store{Replica: r, DB: r.current.Store, open: r.current}
 }
 
 func (s *Store) catchUp(ctx context.Context) error {

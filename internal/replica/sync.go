@@ -79,7 +79,7 @@ func (s *Store) Sync(ctx context.Context, mode Mode, dropTopics ...string) error
 		mode = takeInOnly
 	}
 	attempt := func() error {
-		own := slices.DeleteFunc(s.unflushedWrites(), func(w write) bool { return w.to != s.held })
+		own := slices.DeleteFunc(s.unflushedWrites(), func(w write) bool { return w.to != s.open })
 		run := syncing{Store: s, ctx: ctx, mode: mode, dropTopics: dropTopics}
 		err := run.run()
 		if len(run.text) > largeFile {

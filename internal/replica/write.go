@@ -21,43 +21,66 @@ func (r *Replica) errReadOnly() error {
 	return fmt.Errorf("the store in %s is read-only; fix its permissions, or choose another with --db-path", r.Dir())
 }
 
-func (r *Replica) errExposed() error {
+// checkExposure fails if git could commit the database.
+func (r *Replica) checkExposure() error {
+	if r.ReadOnly() || !project.Sees(r.Database) {
+		return nil
+	}
 	return fmt.Errorf("git does not ignore %s, so no conversation is kept in it; "+
 		"take it out of git with `git rm --cached` and a commit, and remove any rule that un-ignores it", r.Database)
 }
 
-// Write runs fn as one transaction. The history gets event's Change, Action and
-// Author for each record that fn touches, or nothing if the Action is empty.
+// Write is WriteAll for one store.
 func (s *Store) Write(ctx context.Context, event store.Event, fn func(*Change) error) error {
-	if s.ReadOnly() {
-		return s.errReadOnly()
+	return WriteAll(ctx, event, []*Store{s}, func(changes []*Change) error { return fn(changes[0]) })
+}
+
+// WriteAll runs fn with a change to each store, and makes all of them or none. The history gets event's
+// Change, Action and Author for each record that fn touches, or nothing if the Action is empty.
+func WriteAll(ctx context.Context, event store.Event, stores []*Store, fn func([]*Change) error) error {
+	var databases []*store.Store
+	for _, s := range stores {
+		if s.ReadOnly() {
+			return s.errReadOnly()
+		}
+		databases = append(databases, s.DB)
 	}
-	c := &Change{event: event}
-	c.exposed = sync.OnceValue(func() error {
-		if project.Sees(s.Database) {
-			return s.errExposed()
+	var changes []*Change
+	err := store.WriteAll(ctx, databases, func(txs []*store.Tx) error {
+		for i, tx := range txs {
+			tracked, err := tx.Meta("tracked")
+			if err != nil {
+				return err
+			}
+			s := stores[i]
+			changes = append(changes, &Change{
+				Tx:      tx,
+				event:   event,
+				inGit:   s.follows(tracked),
+				exposed: sync.OnceValue(s.checkExposure),
+			})
 		}
-		return nil
+		return fn(changes)
 	})
-	err := s.DB.WriteContext(ctx, func(tx *store.Tx) error {
-		tracked, err := tx.Meta("tracked")
-		if err != nil {
-			return err
-		}
-		c.Tx = tx
-		c.inGit = s.follows(tracked)
-		return fn(c)
-	})
-	if err != nil || len(c.written) == 0 {
+	if err != nil {
 		return err
 	}
+	for i, c := range changes {
+		stores[i].keepUntilFlushed(ctx, c)
+	}
+	return nil
+}
+
+func (s *Store) keepUntilFlushed(ctx context.Context, c *Change) {
+	if len(c.written) == 0 {
+		return
+	}
 	s.mu.Lock()
-	s.unflushed = append(s.unflushed, write{s.held, c.written})
+	s.unflushed = append(s.unflushed, write{s.open, c.written})
 	s.mu.Unlock()
 	if c.inGit {
 		s.checkCopy(s.journal.add(ctx, c.written))
 	}
-	return nil
 }
 
 // follows reports whether git can take this store's files away, so that its writes must be kept as pending.
@@ -73,7 +96,7 @@ func (r *Replica) checkCopy(err error) {
 
 // carryOver repeats the writes that went to a database which has been deleted since.
 func (s *Store) carryOver(ctx context.Context) error {
-	isStranded := func(w write) bool { return w.to != s.held }
+	isStranded := func(w write) bool { return w.to != s.open }
 	writes := s.unflushedWrites()
 	if !slices.ContainsFunc(writes, isStranded) || s.Replaced() {
 		return nil

@@ -1,4 +1,4 @@
-package vectors
+package index
 
 import (
 	"context"
@@ -146,9 +146,9 @@ func (f filler) embedAll(
 	return nil
 }
 
-// borrow only saves time, so it ignores every failure.
+// borrow adds to known the vectors that another work tree's store has. It only saves time, so it ignores every failure.
 func borrow(path, model string, hashes []int64, known map[int64]record.Vector) {
-	other, err := store.Open(path)
+	other, err := store.Peek(path)
 	if err != nil {
 		return
 	}

@@ -1,4 +1,4 @@
-package vectors
+package index
 
 import (
 	"cmp"

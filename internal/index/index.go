@@ -1,5 +1,5 @@
-// Package vectors gets a process its model, and fills in the vectors that records lack.
-package vectors
+// Package index gets a process its model, and fills in the vectors that records lack.
+package index
 
 import (
 	"context"
