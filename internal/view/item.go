@@ -1,0 +1,101 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"memorize/internal/cite"
+	"memorize/internal/record"
+	"memorize/store"
+)
+
+// Item is a record or a whole conversation, with where it is and what has happened to it.
+type Item struct {
+	record.Record
+	Store    int // its place among the caller's stores
+	In       Sharing
+	Foreign  string // its project, if that is not the caller's
+	NoBranch bool   // no git branch holds it any more
+
+	// Workspace.Mark sets these.
+	Stale    []string // what has happened to the files that it cites
+	Disputed []string // the ids of the other edits of the same record
+	Muted    bool
+
+	// Only a conversation has these.
+	Name  string // its first request
+	Turns []*Item
+}
+
+// Title returns a line that tells the item from others.
+func (it *Item) Title() string { return cmp.Or(it.Name, it.Record.Title()) }
+
+// IsGlobal reports whether the item belongs to all the user's projects.
+func (it *Item) IsGlobal() bool { return it.In == Personal && it.Project == "" }
+
+// NewestFirst is the order of a list.
+func NewestFirst(a, b *Item) int {
+	return store.PositionOf(&a.Record).Compare(store.PositionOf(&b.Record))
+}
+
+// Transcript returns the text of a record, or of a conversation with a heading above each turn.
+func (it *Item) Transcript() string {
+	if it.Turns == nil {
+		return it.Text
+	}
+	var texts []string
+	for _, turn := range it.Turns {
+		facts := []string{fmt.Sprint("turn ", turn.Origin.Turn), turn.ID, turn.Date()}
+		if turn.Origin.Branch != "" {
+			facts = append(facts, "on "+turn.Origin.Branch)
+		}
+		if len(turn.Origin.Files) > 0 {
+			facts = append(facts, "changed "+strings.Join(turn.Origin.Files, " "))
+		}
+		texts = append(texts, "("+strings.Join(facts, ", ")+")", turn.Text)
+	}
+	return strings.Join(texts, "\n\n")
+}
+
+// Marks are what every front end shows beside a record.
+type Marks struct {
+	Pinned bool `json:"pinned,omitempty"`
+	Remarks
+}
+
+// Remarks are the Marks that a Whole adds to its record.
+type Remarks struct {
+	Foreign  string   `json:"from_project,omitempty"`
+	Stale    []string `json:"stale,omitempty"`
+	Disputed []string `json:"disputed,omitempty"`
+	From     string   `json:"imported_from,omitempty"`
+	EditedBy string   `json:"edited_by,omitempty"`
+	EditedAt string   `json:"edited_at,omitempty"`
+	Muted    bool     `json:"muted,omitempty"`
+}
+
+// Marks returns those of the item.
+func (it *Item) Marks() Marks {
+	return Marks{it.Pinned, Remarks{it.Foreign, it.Stale, it.Disputed, it.From.Name(), it.EditedBy, it.EditedAt, it.Muted}}
+}
+
+// Whole is an item with nothing left out, as front ends print it.
+type Whole struct {
+	record.Record
+	Seen  string `json:"version"`
+	Title string `json:"title,omitempty"`
+	Remarks
+	NoBranch bool `json:"on_no_branch,omitempty"`
+
+	// Only some commands give these.
+	Relevance float64         `json:"relevance,omitempty"`
+	Turns     []record.Record `json:"turns,omitempty"`
+	Code      []cite.Code     `json:"code,omitempty"`
+	Uses      *int            `json:"uses,omitempty"`
+}
+
+// Whole returns all of the item.
+func (it *Item) Whole() Whole {
+	return Whole{Record: it.Public(), Seen: it.Seen(), Title: it.Name, Remarks: it.Marks().Remarks, NoBranch: it.NoBranch}
+}
