@@ -1,0 +1,70 @@
+package block
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"memorize/internal/fence"
+	"memorize/internal/passage"
+	"memorize/internal/recall/rank"
+	"memorize/internal/record"
+	"memorize/internal/view"
+)
+
+func note(id, text string) *rank.Match {
+	return &rank.Match{Item: view.Item{Record: record.Record{Version: record.Version{ID: id}, Kind: record.Note, Text: text}}}
+}
+
+func TestALongRecordLeavesRoomForTheOthers(t *testing.T) {
+	long := strings.Repeat("A sentence that goes on. ", 400)
+	given := ForPrompt([]*rank.Match{note("a", long), note("b", "short"), note("c", long)}, nil)
+	if !slices.Equal(given.IDs, []string{"a", "b", "c"}) || len(given.Block) > laterBudget || fence.Strip(given.Block) != "" {
+		t.Errorf("it has %v in %d bytes:\n%s", given.IDs, len(given.Block), given.Block)
+	}
+}
+
+func TestNothingGivesNoBlock(t *testing.T) {
+	if given := ForPrompt(nil, &Briefing{}).Block + ForTool(nil).Block; given != "" {
+		t.Error(given)
+	}
+}
+
+func TestARecordComesOnceInTheFirstPartThatHasIt(t *testing.T) {
+	pinned, matched := note("p", "pinned"), note("m", "matched")
+	briefing := &Briefing{Pinned: []*view.Item{&pinned.Item}, Notes: []*view.Item{&matched.Item, &note("n", "a note").Item}}
+	var parts []Part
+	for _, e := range ForPrompt([]*rank.Match{matched, pinned}, briefing).Entries {
+		parts = append(parts, e.Part)
+	}
+	if !slices.Equal(parts, []Part{Pinned, Matched, Note}) {
+		t.Errorf("the parts are %v", parts)
+	}
+}
+
+func TestAQuoteBringsItsRequestAndItsCorrection(t *testing.T) {
+	turn := func(number int, request, reply string) *rank.Turn {
+		return &rank.Turn{Turn: passage.ParseTurn(passage.JoinTurn(request, []string{reply})), ID: fmt.Sprint(number), Number: number}
+	}
+	first := turn(1, "Why do mails bounce?", "Let me look. It is the SPF record.")
+	m := &rank.Match{
+		Pieces:    []*rank.Piece{{Piece: first.Pieces()[1], Turn: first, Score: 1}},
+		Following: []*rank.Turn{turn(2, "ok", "Done."), turn(3, "No, SPF passes.", "It is their size.")},
+	}
+	const want = "User: Why do mails bounce?\nAssistant: It is the SPF record.\n(later) User: No, SPF passes.\nAssistant: It is their size."
+	if got := Excerpt(m, 500); got != want {
+		t.Errorf("it quotes:\n%s", got)
+	}
+}
+
+func TestAToolsBlockCountsWhatHasNoRoom(t *testing.T) {
+	var all []Touched
+	for i := range 6 {
+		all = append(all, Touched{Match: note(fmt.Sprint(i), strings.Repeat("word ", 60)), Place: "a.go"})
+	}
+	given := ForTool(all)
+	if len(given.Block) > toolBudget || !strings.Contains(given.Block, fmt.Sprintf(toSeeMore, len(all)-len(given.IDs))) {
+		t.Error(given.Block)
+	}
+}
