@@ -7,7 +7,6 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"memorize/internal/exchange"
 	"memorize/internal/memory"
 	"memorize/internal/recall"
 	"memorize/internal/record"
@@ -68,7 +67,7 @@ func quotesOf(k memory.Case) (all []recall.Quoted) {
 			label = append(label, "personal")
 		}
 		all = append(all, recall.Quoted{Label: strings.Join(label, ", "),
-			Text: text.Clip(exchange.Describe(&h.Record), 2000)})
+			Text: text.Clip(h.Record.Describe(), 2000)})
 	}
 	for _, code := range k.Code {
 		if code.Now != "" {

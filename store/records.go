@@ -89,6 +89,20 @@ func (r Reader) Edits(of string) ([]*Row, error) {
 	return r.rows("live AND replaces IS NOT NULL AND "+family+" = ? ORDER BY id", of)
 }
 
+// Disputing returns the ids of the live records that are other edits of the same record as edit.
+func (r Reader) Disputing(edit *record.Record) (ids []string, err error) {
+	if edit.Replaces == "" {
+		return nil, nil
+	}
+	rows, err := r.Edits(edit.Family())
+	for _, row := range rows {
+		if edit.Disputes(&row.Record) {
+			ids = append(ids, row.ID)
+		}
+	}
+	return ids, err
+}
+
 // Rivals returns the live rows whose record.Family has several later versions.
 func (r Reader) Rivals() ([]*Row, error) {
 	const edited = "live AND replaces IS NOT NULL"
@@ -124,6 +138,9 @@ func PositionOf(r *record.Record) Position {
 
 // List returns up to limit live rows, newest first, that come after a position, if it has an ID.
 func (r Reader) List(f Filter, after Position, limit int) ([]*Row, error) {
+	if f.Scopes != nil && len(f.Scopes) == 0 {
+		return nil, nil // SQLite would read every record to find that out
+	}
 	where, args := f.where()
 	if after.ID != "" {
 		where += " AND (created, id) < (?, ?)"

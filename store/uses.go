@@ -67,14 +67,12 @@ func (r Reader) UseCounts() (all []UseCount, err error) {
 }
 
 // EraseUses removes all that is noted of some records, and reports whether there was anything.
-func (tx *Tx) EraseUses(ids []string) (found bool, err error) {
+func (tx *Tx) EraseUses(ids []string) (found bool) {
 	for _, table := range []string{"uses", "use_counts", "muted"} {
-		if err := tx.one("SELECT 1 FROM "+table+" WHERE "+erased+" LIMIT 1", []any{asJSON(ids)}, &found); err != nil {
-			return false, err
-		}
+		tx.check(tx.one("SELECT 1 FROM "+table+" WHERE "+erased+" LIMIT 1", []any{asJSON(ids)}, &found))
 		tx.exec("DELETE FROM "+table+" WHERE "+erased, asJSON(ids))
 	}
-	return found, nil
+	return found
 }
 
 // Mutes returns the muted records of every user.
@@ -120,24 +118,20 @@ func (u Usage) Parts() (parts []Usage) {
 	return parts
 }
 
-// AddUsage takes in another store's, in which records had the ids that idHere is given.
-func (tx *Tx) AddUsage(u Usage, idHere func(string) string) {
-	uses := slices.Clone(u.Uses)
-	for i := range uses {
-		uses[i].ID = idHere(uses[i].ID)
-	}
-	tx.AddUses(uses)
+// AddUsage takes in another store's.
+func (tx *Tx) AddUsage(u Usage) {
+	tx.AddUses(u.Uses)
 	for _, c := range u.Counts {
 		tx.exec(`INSERT INTO use_counts VALUES (?, ?, ?)
 			ON CONFLICT DO UPDATE SET count = max(count, excluded.count), last = max(last, excluded.last)`,
-			idHere(c.ID), c.Count, c.Last)
+			c.ID, c.Count, c.Last)
 	}
 	for _, m := range u.Mutes {
-		tx.AddMute(Mute{m.User, idHere(m.ID)})
+		tx.AddMute(m)
 	}
 }
 
 func salvageUsage(tx *Tx, damaged *Store, _ func(*record.Record) int64) {
 	usage, _ := damaged.Usage()
-	tx.AddUsage(usage, func(id string) string { return id })
+	tx.AddUsage(usage)
 }

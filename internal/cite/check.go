@@ -13,8 +13,8 @@ import (
 // Checker holds records against a project's files. It reads each file once, so it is for one moment's use.
 type Checker struct {
 	project project.Project
-	// LocalPath, if set, says where the file of a record.Provenance.Local is.
-	LocalPath func(key string) string
+	// Local says where the file of each record.Provenance.Local is.
+	Local map[string]string
 
 	files     map[string]*file
 	documents map[string]document

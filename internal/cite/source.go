@@ -19,9 +19,9 @@ type document struct {
 // PathOf returns where a note's file is on this machine, or "" if it is someone else's or has none.
 func (k *Checker) PathOf(from record.Provenance) string {
 	switch {
-	case from.Local != "" && k.LocalPath != nil:
-		return k.LocalPath(from.Local)
-	case from.Local == "" && filepath.IsLocal(from.Path):
+	case from.Local != "":
+		return k.Local[from.Local]
+	case filepath.IsLocal(from.Path):
 		return filepath.Join(k.project.Root, from.Path)
 	}
 	return ""
@@ -65,9 +65,9 @@ func (k *Checker) SourceChange(r *record.Record) string {
 
 // hashOf is the one that an import would give a section.
 func hashOf(section record.Record, from record.Provenance) string {
-	_, _ = clean.Record(&section) // one that is refused has changed
-	section.Text = from.Trim(section.Text)
-	return section.TextHash()
+	stored := clean.AsStored(section)
+	stored.Text = from.Trim(stored.Text)
+	return stored.TextHash()
 }
 
 // confirmSource makes a note the user's own version of its section as that is now, or of none if that has gone.

@@ -100,8 +100,18 @@ func texts(r *record.Record) []*string {
 	return fields
 }
 
-// TextHash is the one that r has once it is stored.
-func TextHash(r record.Record) string {
-	_, _ = Record(&r) // the gate reports a refusal
-	return r.TextHash()
+// AsStored returns r with the text and the id that it would be stored with, for looking it up.
+func AsStored(r record.Record) *record.Record {
+	_, _ = Record(&r) // a write reports a refusal
+	return &r
+}
+
+// Required fails on the first blank argument. It takes pairs of an argument's name and value.
+func Required(namesAndValues ...string) error {
+	for pair := range slices.Chunk(namesAndValues, 2) {
+		if strings.TrimSpace(pair[1]) == "" {
+			return fmt.Errorf("%s is missing or blank; give it some text", pair[0])
+		}
+	}
+	return nil
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"memorize/internal/record"
 	"memorize/internal/text"
 )
@@ -29,30 +27,6 @@ func (d Difference) Effect() string {
 	return "changed"
 }
 
-// Describe is all of a record that a reviewer would care about.
-func Describe(r *record.Record) string {
-	if r == nil {
-		return ""
-	}
-	lines := []string{r.Text, "Topic: " + r.Topic}
-	if r.Question != "" {
-		lines[0] = "Q: " + r.Question + "\nA: " + r.Text
-	}
-	for _, c := range r.Files {
-		lines = append(lines, "Cites: "+c.String())
-	}
-	if len(r.Metadata) > 0 && !r.IsImported() {
-		lines = append(lines, "Metadata: "+gjson.GetBytes(r.Metadata, "@ugly").Raw)
-	}
-	if r.Pinned {
-		lines = append(lines, "Pinned")
-	}
-	if r.Merged {
-		lines = append(lines, "Merged into knowledge")
-	}
-	return strings.Join(lines, "\n")
-}
-
 // DiffMarkdown puts all stored text into code blocks, where it cannot mention anyone, close an issue or be markup.
 func DiffMarkdown(all []Difference) string {
 	var doc strings.Builder
@@ -67,7 +41,7 @@ func DiffMarkdown(all []Difference) string {
 		for _, d := range own {
 			r := cmp.Or(d.After, d.Before)
 			var body strings.Builder
-			for _, line := range text.Diff(Describe(d.Before), Describe(d.After)) {
+			for _, line := range text.Diff(d.Before.Describe(), d.After.Describe()) {
 				body.WriteString(line.Sign + " " + line.Text + "\n")
 			}
 			fence := "```"

@@ -163,3 +163,6 @@ func Tail(path string, limit int64) []byte {
 	n, _ := f.ReadAt(tail, size-int64(len(tail)))
 	return tail[:n]
 }
+
+// Slashed spells a path with slashes, whichever system it is from.
+func Slashed(path string) string { return strings.ReplaceAll(path, `\`, "/") }

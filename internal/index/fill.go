@@ -75,13 +75,17 @@ func onEveryCore(s *replica.Store, model *embed.Model) filler {
 	return filler{s, model, runtime.GOMAXPROCS(0)}
 }
 
-// Passages returns those of a record, or nil if ctx ends first.
-func Passages(ctx context.Context, s *replica.Store, model *embed.Model, r *record.Record) ([]store.Passage, error) {
+// Passages returns those of a record that is about to go into s, and the model that made their vectors.
+func (e *Embedder) Passages(ctx context.Context, s *replica.Store, r *record.Record) (*embed.Model, []store.Passage, error) {
+	model, err := e.modelFor(ctx, s)
+	if err != nil {
+		return nil, nil, err
+	}
 	all, err := onEveryCore(s, model).passages(ctx, []*record.Record{r})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return all[0], nil
+	return model, all[0], ctx.Err()
 }
 
 // passages embeds only the text that neither this store nor the main work

@@ -80,9 +80,9 @@ func (e *Embedder) mark(flags map[*replica.Replica]bool, r *replica.Replica, val
 	return was
 }
 
-// ModelFor returns the model, if the store's vectors are its own. A process
+// modelFor returns the model, if the store's vectors are its own. A process
 // switches a store to its model once: two that differ must not take turns at it.
-func (e *Embedder) ModelFor(ctx context.Context, s *replica.Store) (*embed.Model, error) {
+func (e *Embedder) modelFor(ctx context.Context, s *replica.Store) (*embed.Model, error) {
 	model, err := e.model(ctx)
 	if err != nil {
 		return nil, err
@@ -109,12 +109,6 @@ func (e *Embedder) ModelFor(ctx context.Context, s *replica.Store) (*embed.Model
 	}
 	e.mark(e.adopted, s.Replica, true)
 	return model, nil
-}
-
-// ForSearch embeds what lacks vectors, for as long as the policy allows. It returns the
-// model, if there is one, and a notice if results will be the worse. Only a damaged store is an error.
-func (e *Embedder) ForSearch(ctx context.Context, stores []*replica.Store) (*embed.Model, string, error) {
-	return e.catchUp(ctx, stores, e.policy.Search, e.policy.Search > 0)
 }
 
 // AfterWrite is ForSearch for stores that may have new text. It needs no model if they have none.
@@ -144,12 +138,12 @@ func (e *Embedder) catchUp(
 ) (model *embed.Model, notice string, err error) {
 	var usable []*replica.Store
 	for _, s := range stores {
-		own, err := e.ModelFor(ctx, s)
+		own, err := e.modelFor(ctx, s)
 		if store.Suspect(err) {
 			return nil, "", err
 		}
 		if err != nil {
-			notice = "matching is by keywords alone: " + err.Error()
+			notice = keywordsAlone + err.Error()
 			continue
 		}
 		if err := e.retryWaiting(ctx, s, own); store.Suspect(err) {
@@ -246,7 +240,7 @@ func (e *Embedder) fillAll(r *replica.Replica) error {
 		return err
 	}
 	defer s.Release()
-	model, err := e.ModelFor(e.life, s)
+	model, err := e.modelFor(e.life, s)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"memorize/embed"
+	"memorize/internal/passage"
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/store"
@@ -52,8 +53,8 @@ func TestWhatASearchWaitsFor(t *testing.T) {
 		for i := range c.records {
 			texts = append(texts, fmt.Sprint("note ", i))
 		}
-		model, notice, err := New(t.Context(), embed.Options{}, c.policy, Progress{}).ForSearch(t.Context(), []*replica.Store{storeOf(t, texts...)})
-		if model == nil || notice != c.notice || err != nil {
+		queries, notice, err := New(t.Context(), embed.Options{}, c.policy, Progress{}).ForSearch(t.Context(), []*replica.Store{storeOf(t, texts...)})
+		if queries.Model.ID == "" || notice != c.notice || err != nil {
 			t.Errorf("%+v: %q, %v", c, notice, err)
 		}
 	}
@@ -72,5 +73,21 @@ func TestInAHurryALongRecordHoldsUpNoOther(t *testing.T) {
 	order(ctx, records)
 	if records[0] != short {
 		t.Error("with a deadline, the shortest is not first")
+	}
+}
+
+func TestBorrowingLeavesTheOtherDatabaseAsItIs(t *testing.T) {
+	other := storeOf(t, "The automobile will not start")
+	e := New(t.Context(), embed.Options{}, Policy{Download: true}, Progress{})
+	queries, _, err := e.ForSearch(t.Context(), []*replica.Store{other})
+	check(t, err)
+	check(t, other.DB.Write(func(tx *store.Tx) error {
+		tx.SetMeta("terms", "0") // opening it would rebuild its keyword index
+		return nil
+	}))
+	known := map[int64]record.Vector{}
+	borrow(other.Database, queries.Model.ID, []int64{passage.Hash("The automobile will not start")}, known)
+	if version, _ := other.DB.Meta("terms"); len(known) != 1 || version != "0" {
+		t.Errorf("it has borrowed %d vectors, and the terms are of version %s", len(known), version)
 	}
 }

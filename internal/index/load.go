@@ -37,16 +37,15 @@ func (a *attempt) failed() bool {
 	}
 }
 
-// Start begins to load the model, so that other work can go on meanwhile.
-func (e *Embedder) Start() { e.start() }
-
-// Expect spares a hook the loading of a model that these texts do not need. It comes before Start.
-func (e *Embedder) Expect(texts ...string) {
+// Start begins to load the model, so that other work can go on meanwhile. A hook
+// that names its texts is spared the loading of a model that those do not need.
+func (e *Embedder) Start(texts ...string) {
 	e.mu.Lock()
-	defer e.mu.Unlock()
-	if !e.policy.Download {
+	if !e.policy.Download && texts != nil {
 		e.expected = texts
 	}
+	e.mu.Unlock()
+	e.start()
 }
 
 func (e *Embedder) start() *attempt {

@@ -13,7 +13,6 @@ import (
 
 	"memorize/embed"
 	"memorize/internal/clean"
-	"memorize/internal/index"
 	"memorize/internal/recall"
 	"memorize/internal/record"
 	"memorize/internal/replica"
@@ -128,20 +127,15 @@ func (m *Memory) draft(d Draft) (r record.Record, err error) {
 	return r, err
 }
 
-// An embedding is a new record's vectors. Without a model it is empty.
 type embedding struct {
 	model    *embed.Model
 	passages []store.Passage
 }
 
 func (c *call) embedding(s *replica.Store, r *record.Record) (embedding, error) {
-	model, err := c.vectors.ModelFor(c.ctx, s)
+	model, passages, err := c.vectors.Passages(c.ctx, s, r)
 	if err != nil {
 		return embedding{}, err
-	}
-	passages, err := index.Passages(c.ctx, s, model, r)
-	if err != nil || passages == nil {
-		return embedding{}, cmp.Or(err, c.ctx.Err())
 	}
 	return embedding{model, passages}, nil
 }

@@ -263,7 +263,7 @@ func (r *restoration) copyUsage() error {
 	return r.write(r.personal(), store.Event{}, func(change *replica.Change) error {
 		for _, e := range r.Entries {
 			if e.Usage != nil {
-				change.AddUsage(*e.Usage, func(id string) string { return r.idHere(r.stores[0], id) })
+				change.AddUsage(*e.Usage)
 			}
 		}
 		return nil

@@ -79,7 +79,6 @@ func (m *Memory) doAt(ctx context.Context, locations []replica.Location, fn func
 // run reports whether a failure may come from a database that has gone.
 func (m *Memory) run(ctx context.Context, replicas []*replica.Replica, fn func(*call) error) (lost bool, err error) {
 	c := &call{Memory: m, ctx: ctx, checker: cite.NewChecker(m.cfg.Project)}
-	c.checker.LocalPath = func(key string) string { return c.localPaths()[key] }
 	for _, r := range replicas {
 		wasOpen := !r.Replaced()
 		s, err := r.Refresh(ctx)
@@ -89,6 +88,7 @@ func (m *Memory) run(ctx context.Context, replicas []*replica.Replica, fn func(*
 		defer s.Release()
 		c.stores = append(c.stores, s)
 	}
+	c.checker.Local = c.localPaths()
 	err = fn(c)
 	c.finish()
 	return err != nil && slices.ContainsFunc(c.stores, (*replica.Store).Replaced), err

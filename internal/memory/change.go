@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"memorize/internal/exchange"
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/text"
@@ -43,7 +42,7 @@ type MovedOn struct{ Now *record.Record }
 
 func (e MovedOn) Error() string {
 	return fmt.Sprintf("the record has changed since that version, so nothing was changed; version %s says:\n%s",
-		e.Now.Seen(), text.Clip(exchange.Describe(e.Now), 6000))
+		e.Now.Seen(), text.Clip(e.Now.Describe(), 6000))
 }
 
 func checkVersion(seen string, now *record.Record) error {

@@ -64,7 +64,7 @@ func diff(ctx context.Context, s *replica.Store, revision string) (all []exchang
 		}
 		succeeded[d.Before] = true
 		if row.Kind != record.Session &&
-			(d.Before == nil || exchange.Describe(d.Before) != exchange.Describe(d.After)) {
+			(d.Before == nil || d.Before.Describe() != d.After.Describe()) {
 			all = append(all, d)
 		}
 	}

@@ -46,28 +46,16 @@ func (m *Memory) query(ctx context.Context, fn func(*call, recall.Query) ([]*rec
 		if !c.role.Download && !slices.ContainsFunc(c.stores, hasRecords) {
 			return found, nil // not worth a hook's wait for the model
 		}
-		model, notice, err := c.vectors.ForSearch(c.ctx, c.stores)
+		queries, notice, err := c.vectors.ForSearch(c.ctx, c.stores)
 		if err != nil {
 			return found, err
 		}
 		q := recall.Query{Asker: c.asker(), Apart: c.apart}
-		if model != nil {
-			q.Model = model.ID
-			known := map[string]record.Vector{} // one call may search twice
-			q.Embed = func(text string) record.Vector {
-				if v, isKnown := known[text]; isKnown {
-					return v
-				}
-				v, err := model.EmbedQuery(text)
-				if err != nil {
-					notice = "matching is by keywords alone: " + err.Error()
-				}
-				if v.Source == record.Waiting {
-					notice = c.vectors.WhyWaiting()
-				}
-				known[text] = v
-				return v
-			}
+		q.Model = queries.Model.ID
+		q.Embed = func(text string) record.Vector {
+			v, why := queries.Embed(text)
+			notice = cmp.Or(why, notice)
+			return v
 		}
 		hits, err := fn(c, q)
 		if err != nil {
@@ -159,9 +147,9 @@ func (m *Memory) Recall(ctx context.Context, p Prompt) (out Recalled, err error)
 		return out, nil
 	}
 	if p.Brief {
-		m.vectors.Expect(p.Text, "") // the briefing asks in English
+		m.vectors.Start(p.Text, "") // the briefing asks in English
 	} else {
-		m.vectors.Expect(p.Text)
+		m.vectors.Start(p.Text)
 	}
 	limit := min(*cmp.Or(p.Limit, new(DefaultLimit)), MaxLimit)
 	var briefing *recall.Briefing

@@ -51,7 +51,7 @@ func (in *importer) planPlain(f *exchange.File) error {
 		}
 		in.complete(&item)
 		if item.Part != "" {
-			item.From = record.Provenance{Tool: f.Tool, Hash: clean.TextHash(item.Record)}
+			item.From = record.Provenance{Tool: f.Tool, Hash: clean.AsStored(item.Record).TextHash()}
 		}
 		settled, err := in.settledEarlier(item, earlier, s == in.personal())
 		if err != nil {

@@ -122,8 +122,8 @@ func (c *call) eraseUses(ids []string) error {
 	}
 	wasUsed := false
 	err := c.personal().DB.WriteContext(c.ctx, func(tx *store.Tx) (err error) {
-		wasUsed, err = tx.EraseUses(ids)
-		return err
+		wasUsed = tx.EraseUses(ids)
+		return nil
 	})
 	if wasUsed && !slices.Contains(c.written, c.personal()) {
 		c.written = append(c.written, c.personal())

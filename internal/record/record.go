@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"memorize/internal/passage"
 	"memorize/internal/text"
 )
@@ -163,5 +165,34 @@ func Union[T comparable](set, more []T) []T {
 	return set
 }
 
+// Intersect reports whether two lists have an item in common.
+func Intersect(a, b []string) bool {
+	return slices.ContainsFunc(a, func(s string) bool { return slices.Contains(b, s) })
+}
+
 // Stamp spells a time as Attrs.Created does, to the millisecond, which keeps a burst of records in order.
 func Stamp(t time.Time) string { return t.UTC().Truncate(time.Millisecond).Format(time.RFC3339Nano) }
+
+// Describe returns all of a record that a reviewer would care about, or "" for nil.
+func (r *Record) Describe() string {
+	if r == nil {
+		return ""
+	}
+	lines := []string{r.Text, "Topic: " + r.Topic}
+	if r.Question != "" {
+		lines[0] = "Q: " + r.Question + "\nA: " + r.Text
+	}
+	for _, c := range r.Files {
+		lines = append(lines, "Cites: "+c.String())
+	}
+	if len(r.Metadata) > 0 && !r.IsImported() {
+		lines = append(lines, "Metadata: "+gjson.GetBytes(r.Metadata, "@ugly").Raw)
+	}
+	if r.Pinned {
+		lines = append(lines, "Pinned")
+	}
+	if r.Merged {
+		lines = append(lines, "Merged into knowledge")
+	}
+	return strings.Join(lines, "\n")
+}

@@ -43,6 +43,11 @@ func (o *Origin) size() int {
 	return size
 }
 
+// Brief leaves out what only one turn has.
+func (o *Origin) Brief() Origin {
+	return Origin{Type: o.Type, Client: o.Client, Session: o.Session, Branch: o.Branch}
+}
+
 // JSON returns o as commands and tools print it.
 func (o *Origin) JSON() []byte {
 	metadata, _ := json.Marshal(o) // plain values always encode
@@ -56,6 +61,9 @@ func (r *Record) Conversation() string { return cmp.Or(r.Origin.Conversation, r.
 func (r *Record) WasCaptured() bool {
 	return r.Conversation() == SessionID(r.Origin.Client, r.Origin.Session)
 }
+
+// IsSuperseded tells the tombstone of a summary that turns have replaced from that of a deleted conversation.
+func (r *Record) IsSuperseded() bool { return r.Text == "" && r.Origin.Type == SummaryType }
 
 // SessionID is the id of a conversation that was captured on this machine.
 func SessionID(client, conversation string) string {

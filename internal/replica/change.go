@@ -110,3 +110,18 @@ func (c *Change) write(r *record.Record, old *store.Row) {
 		c.Log(event)
 	}
 }
+
+// Bury leaves a tombstone for the whole conversation of a turn, which keeps it from being captured again as it goes on.
+func (c *Change) Bury(turn *store.Row) error {
+	old, err := c.Get(turn.Conversation())
+	if err != nil || old != nil && !old.IsSuperseded() {
+		return err
+	}
+	tombstone := &store.Row{Record: turn.Record}
+	tombstone.ID = turn.Conversation()
+	if old != nil {
+		tombstone.SeenRev = old.SeenRev
+	}
+	c.Discard(tombstone)
+	return nil
+}

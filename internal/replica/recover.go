@@ -63,3 +63,20 @@ func (s *Store) recover(ctx context.Context, past []*record.Record) error {
 		return nil
 	})
 }
+
+// Abandoned returns the records that this clone has seen, and that no branch holds any more.
+func (s *Store) Abandoned(ctx context.Context) ([]*store.Row, error) {
+	if err := s.Recover(ctx); err != nil {
+		return nil, err
+	}
+	rows, err := s.DB.Withdrawn()
+	if err != nil {
+		return nil, err
+	}
+	var versions []record.Version
+	for _, row := range rows {
+		versions = append(versions, record.Version{ID: row.ID, Rev: row.Rev})
+	}
+	branches, err := s.Branches(ctx, versions...)
+	return slices.DeleteFunc(rows, func(row *store.Row) bool { return branches[row.ID] != "" }), err
+}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"memorize/internal/exchange"
 	"memorize/internal/memory"
 	"memorize/internal/recall"
 	"memorize/internal/record"
@@ -97,7 +96,7 @@ func conflictOf(ctx context.Context, m *memory.Memory, r request, failure error)
 	mine.Text = *cmp.Or(r.Edit.Text, &h.Text)
 	mine.Question = *cmp.Or(r.Edit.Question, &h.Question)
 	mine.Topic = *cmp.Or(r.Edit.Topic, &h.Topic)
-	lines := text.Diff(exchange.Describe(&h.Record), exchange.Describe(&mine))
+	lines := text.Diff(h.Record.Describe(), mine.Describe())
 	return outcome{Conflict: &conflict{r.ID, new(show(m, h)), lines}}, nil
 }
 

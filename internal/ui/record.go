@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"memorize/internal/exchange"
 	"memorize/internal/memory"
 	"memorize/internal/passage"
 	"memorize/internal/recall"
@@ -125,7 +124,7 @@ func history(ctx context.Context, m *memory.Memory, h *recall.Hit) ([]step, erro
 	steps, err := m.Steps(ctx, h)
 	for _, s := range steps {
 		next := step{Time: s.Time, Action: s.Action, Author: s.Author, Undone: s.Undone, Lines: []text.DiffLine{}}
-		before, after := exchange.Describe(s.Before), exchange.Describe(s.After)
+		before, after := s.Before.Describe(), s.After.Describe()
 		if s.Before != nil && s.After != nil && before != after {
 			next.Lines = text.Diff(before, after)
 			next.Before = s.Before
