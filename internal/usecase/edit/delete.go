@@ -1,0 +1,126 @@
+package edit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"memorize/internal/record"
+	"memorize/internal/replica"
+	"memorize/internal/workspace"
+)
+
+// Delete removes records as one change, or none if any ref is wrong. It returns their full ids.
+// It settles a dispute for the edits that it leaves, which then outlast a teammate who settles it the other way.
+func Delete(w *workspace.Workspace, refs []workspace.Ref) ([]string, error) {
+	w.EmbedLater() // it brings no text
+	rows, err := workspace.Gather(refs, w.Reachable)
+	if err != nil {
+		return nil, err
+	}
+	return workspace.Names(rows), w.WriteEach("delete", rows, func(change *replica.Change, row workspace.Row) error {
+		if err := remove(change, row); err != nil || row.Replaces == "" {
+			return err
+		}
+		edits, err := change.Edits(row.Family())
+		for _, edit := range edits {
+			if row.Disputes(&edit.Record) {
+				change.Restate(edit)
+			}
+		}
+		return err
+	})
+}
+
+// remove deletes a record. The pairs that it was merged from stand alone again.
+func remove(change *replica.Change, row workspace.Row) error {
+	if !row.Present {
+		change.Dismiss(row.ID)
+		return nil
+	}
+	if err := change.Delete(row.ID); err != nil {
+		return err
+	}
+	if row.PartOf != "" {
+		return change.Bury(row.Row)
+	}
+	if row.From.Part != "" {
+		if _, err := change.Put(&record.Record{Version: row.PartTombstone()}, replica.Joined); err != nil {
+			return err
+		}
+	}
+	return markSources(change, row.Sources)
+}
+
+// markSources marks those pairs as merged for which live knowledge stands, and no others.
+func markSources(change *replica.Change, ids []string) error {
+	for _, id := range ids {
+		source, err := change.Get(id)
+		if err != nil {
+			return err
+		}
+		if source == nil || !source.Live {
+			continue
+		}
+		knowledge, err := change.Covering(source)
+		if err != nil {
+			return err
+		}
+		source.Merged = knowledge != nil
+		if _, err := change.Put(&source.Record, replica.Revised); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Restore makes records live again that were deleted, or that this branch lacks. It returns their ids.
+func Restore(w *workspace.Workspace, refs []workspace.Ref) (restored []string, err error) {
+	rows, err := workspace.Gather(refs, func(ref workspace.Ref) ([]workspace.Row, error) { return everKnown(w, ref) })
+	if err != nil {
+		return nil, err
+	}
+	err = w.WriteEach("restore", rows, func(change *replica.Change, row workspace.Row) error {
+		if row.Text == "" && slices.ContainsFunc(rows, func(turn workspace.Row) bool { return turn.PartOf == row.ID }) {
+			return nil // a conversation's own tombstone
+		}
+		if row.Body() == "" {
+			return fmt.Errorf("%s was purged, so its text is gone", row.ID)
+		}
+		if _, err := change.Put(&row.Record, replica.Revised); err != nil {
+			return err
+		}
+		restored = record.Union(restored, []string{row.Name()})
+		return markSources(change, row.Sources)
+	})
+	return restored, err
+}
+
+// Revive restores a record that no branch holds, as e makes it.
+func Revive(w *workspace.Workspace, ref workspace.Ref, e Edit) (saved Saved, err error) {
+	rows, err := w.Reachable(ref)
+	if err != nil {
+		return saved, err
+	}
+	err = w.WriteEach("restore", rows, func(change *replica.Change, row workspace.Row) error {
+		change.Dismiss(row.ID) // or with a new text, the old one would still be listed
+		saved, err = revise(w, change, row, e)
+		return cmp.Or(err, markSources(change, row.Sources))
+	})
+	return saved, err
+}
+
+// everKnown is Workspace.Named, but also looks in git's history, which takes long.
+func everKnown(w *workspace.Workspace, ref workspace.Ref) ([]workspace.Row, error) {
+	rows, err := w.Named(ref)
+	if err == nil || len(ref.ID) < 4 {
+		return rows, err
+	}
+	for _, s := range w.Stores {
+		if err := s.RecoverCommitted(w.Ctx, strings.ToLower(ref.ID)); err != nil {
+			return nil, err
+		}
+	}
+	return w.Named(ref)
+}

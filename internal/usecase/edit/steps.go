@@ -1,0 +1,83 @@
+package edit
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"memorize/internal/record"
+	"memorize/internal/workspace"
+)
+
+// Step is one change to a record.
+type Step struct {
+	Before, After *record.Record // either is nil if the record was not live
+	Time          time.Time
+	Action        string
+	Author        string
+	Undone        bool
+}
+
+const maxSteps = 50
+
+// Steps returns how a record came to be as it is, the latest first: this machine's changes,
+// and the edits that git brought.
+func Steps(w *workspace.Workspace, ref workspace.Ref) (steps []Step, err error) {
+	rows, err := w.Versions(ref)
+	if err != nil {
+		return nil, err
+	}
+	// later has each version as it was after the change at hand.
+	later := map[string]*record.Record{}
+	for _, row := range slices.Backward(rows) {
+		later[row.ID] = &row.Record
+	}
+	changes, err := changesTo(w, workspace.IDs(rows), false, maxSteps)
+	if err != nil {
+		return nil, err
+	}
+	madeHere := map[string]bool{}
+	for _, change := range changes {
+		step, err := stepBack(w, change, later)
+		if err != nil {
+			return nil, err
+		}
+		if step.After != nil && (step.Before == nil || step.Before.ID != step.After.ID) {
+			madeHere[step.After.ID] = true
+		}
+		steps = append(steps, step)
+	}
+	for _, id := range workspace.IDs(rows) {
+		r := later[id]
+		if before := later[r.Replaces]; before != nil && !madeHere[id] && len(changes) < maxSteps {
+			steps = append(steps, Step{Before: before, After: r, Time: r.When(), Action: "edit", Author: r.EditedBy})
+		}
+	}
+	slices.SortStableFunc(steps, func(a, b Step) int { return b.Time.Compare(a.Time) })
+	return steps, nil
+}
+
+// stepBack returns what a change did to the versions in later, and takes those back to before it.
+func stepBack(w *workspace.Workspace, change int64, later map[string]*record.Record) (Step, error) {
+	step := Step{Time: time.Unix(0, change)}
+	for _, s := range w.Stores {
+		events, err := s.DB.EventsOf(change, slices.Collect(maps.Keys(later)))
+		if err != nil {
+			return step, err
+		}
+		for _, e := range slices.Backward(events) {
+			step.Action = e.Action
+			step.Author = e.Author
+			step.Undone = e.Undone
+			if e.Live {
+				step.After = cmp.Or(step.After, later[e.ID])
+			}
+			if e.Before != nil {
+				step.Before = e.Before
+				later[e.ID] = e.Before
+			}
+		}
+	}
+	return step, nil
+}

@@ -1,0 +1,151 @@
+package edit
+
+import (
+	"errors"
+	"slices"
+
+	"memorize/internal/replica"
+	"memorize/internal/workspace"
+	"memorize/store"
+)
+
+// Undo reverses the latest change that stands: to a record, or to any if ref has no id. It returns that change.
+func Undo(w *workspace.Workspace, ref workspace.Ref) (Change, error) {
+	change, err := NextUndo(w, ref)
+	if err != nil {
+		return change, err
+	}
+	if change.Total == 0 {
+		return change, errors.New("there is nothing to undo")
+	}
+	return change, Reverse(w, change.ID)
+}
+
+// NextUndo returns the change that Undo would reverse. Its Total is 0 if there is none.
+func NextUndo(w *workspace.Workspace, ref workspace.Ref) (Change, error) {
+	versions, err := w.Versions(ref)
+	if err != nil {
+		return Change{}, err
+	}
+	changes, err := changesTo(w, workspace.IDs(versions), true, 1)
+	if err != nil || len(changes) == 0 {
+		return Change{}, err
+	}
+	return Describe(w, changes[0], nil)
+}
+
+// Redo takes back the latest undo, and returns what that does.
+func Redo(w *workspace.Workspace) (Change, error) {
+	var latest int64
+	for _, s := range w.Stores {
+		change, err := s.DB.LastUndo()
+		if err != nil {
+			return Change{}, err
+		}
+		latest = max(latest, change)
+	}
+	if latest == 0 {
+		return Change{}, errors.New("there is nothing to redo")
+	}
+	if err := Reverse(w, latest); err != nil {
+		return Change{}, err
+	}
+	return Describe(w, w.Change, nil)
+}
+
+var errUndone = errors.New("that change has been taken back already")
+
+// Reverse undoes one change, or redoes one undo. It does so once, and only if its records are still as it left them.
+func Reverse(w *workspace.Workspace, change int64) error {
+	what := workspace.Write{Action: "undo"}
+	for _, s := range w.Stores {
+		events, err := s.DB.Events(change)
+		if err != nil {
+			return err
+		}
+		if len(events) > 0 && events[0].Action == "undo" {
+			what.Action = "redo"
+		}
+		// After a crash between two stores, one may have been reversed already.
+		if len(events) > 0 && !events[0].Undone {
+			what.Stores = append(what.Stores, s)
+			what.Rows = append(what.Rows, asLeft(s, events)...)
+		}
+	}
+	if what.Stores == nil {
+		return errUndone
+	}
+	return w.Write(what, func(changes workspace.Changes) error {
+		for _, undo := range changes {
+			if err := reverse(undo, change); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// asLeft returns the records that a change left live, each as it left them.
+func asLeft(s *replica.Store, events []store.Event) (rows []workspace.Row) {
+	isListed := map[string]bool{}
+	for _, e := range slices.Backward(events) {
+		if e.Live && !isListed[e.ID] {
+			row := &store.Row{Live: true}
+			row.ID = e.ID
+			rows = append(rows, workspace.Row{Row: row, Store: s, Seen: e.After})
+		}
+		isListed[e.ID] = true
+	}
+	return rows
+}
+
+func reverse(undo *replica.Change, change int64) error {
+	events, err := undo.Events(change) // again, since another process may have been first
+	if err != nil {
+		return err
+	}
+	if len(events) == 0 || events[0].Undone {
+		return errUndone
+	}
+	undo.MarkUndone(change)
+	for _, e := range slices.Backward(events) {
+		switch {
+		case e.Before == nil:
+			err = undo.Delete(e.ID)
+		case e.Live:
+			_, err = undo.Put(e.Before, replica.Revised)
+		default:
+			err = bringBack(undo, e)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bringBack restores what an event removed. That is one more edit if a teammate's is still there, so that the two are disputed.
+func bringBack(undo *replica.Change, removal store.Event) error {
+	now, err := undo.Get(removal.ID)
+	if err != nil || now == nil || now.Live {
+		return err // it is back already
+	}
+	// A record that was restored and then corrected is as dead as the event left it.
+	wasRestored, err := undo.ChangedAfter(removal.Change, removal.ID)
+	if err != nil {
+		return err
+	}
+	if wasRestored {
+		return workspace.Changed{ID: removal.ID}
+	}
+	r := removal.Before
+	edits, err := undo.Edits(r.Family())
+	if err != nil {
+		return err
+	}
+	if len(edits) > 0 && r.Replaces == "" && edits[0].ID != r.ID {
+		r.Succeed(&edits[0].Record)
+	}
+	_, err = undo.Put(r, replica.Revised)
+	return err
+}
