@@ -1,0 +1,113 @@
+package capture
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"memorize/internal/client"
+	"memorize/internal/config"
+	"memorize/internal/files"
+	"memorize/internal/project"
+	"memorize/internal/record"
+	"memorize/internal/transcript"
+	"memorize/internal/view"
+)
+
+// Transcript is an earlier conversation on this machine.
+type Transcript struct {
+	client  *client.Client
+	Path    string
+	updated time.Time
+	session *transcript.Session // if Path is OpenCode's database
+	err     error
+}
+
+// Transcripts lists those of every client, the newest first.
+func Transcripts() (all []Transcript) {
+	for _, c := range client.All {
+		for _, pattern := range c.Transcripts {
+			for _, path := range c.Glob(pattern) {
+				t := Transcript{client: c, Path: path}
+				if info, err := os.Stat(path); err == nil { // reading it gives the error
+					t.updated = info.ModTime()
+				}
+				all = append(all, t)
+			}
+		}
+	}
+	for _, path := range client.OpenCodeDatabases() {
+		sessions, err := transcript.Sessions(path)
+		if err != nil {
+			all = append(all, Transcript{Path: path, err: err})
+		}
+		for _, s := range sessions {
+			all = append(all, Transcript{client: client.OpenCode, Path: path, updated: s.Updated, session: &s})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Transcript) int { return b.updated.Compare(a.updated) })
+	return all
+}
+
+// Skip says why a transcript is not taken in. It is no failure.
+type Skip string
+
+func (s Skip) Error() string { return string(s) }
+
+// Skipped returns the Skip of a conversation that Keep has left as it was, or nil.
+func (c Captured) Skipped() error {
+	switch {
+	case c.Forgotten:
+		return Skip("deleted earlier")
+	case !c.Changed:
+		return Skip("with nothing new")
+	}
+	return nil
+}
+
+// Load reads t as its hook would have, and returns the caller that the hook would have had. here is the importing process's.
+func (t Transcript) Load(here *config.Config) (said Conversation, caller view.Caller, err error) {
+	c, err := t.read()
+	switch {
+	case err != nil:
+		return said, caller, err
+	case c.Subagent:
+		return said, caller, Skip("of a subagent")
+	case len(c.Turns) == 0:
+		return said, caller, Skip("empty, or in a format that is not known")
+	}
+	if t.client.Origin != nil {
+		id, dir := t.client.Origin(t.client, t.Path)
+		c.ID = cmp.Or(c.ID, id)
+		c.Dir = cmp.Or(c.Dir, dir)
+	}
+	// An unknown project gets a name of its own: without one, the records would belong to all.
+	cfg, err := config.Load(cmp.Or(c.Dir, filepath.Dir(t.Path)), config.Flags{})
+	if err != nil {
+		return said, caller, err
+	}
+	caller.Projects = cfg.Names()
+	if c.Remote != "" && !files.Exists(c.Dir) {
+		caller.Projects = project.NamesOf(c.Remote)
+	}
+	if !cfg.Capture || !here.Capture && record.Intersect(caller.Projects, here.Names()) {
+		return said, caller, Skip("kept out by MEMORIZE_CAPTURE=off")
+	}
+	Relate(c.Turns, cfg.Project, c.Dir)
+	name, _, _ := strings.Cut(filepath.Base(t.Path), ".json")
+	return Conversation{Client: t.client.Name, ID: cmp.Or(c.ID, name), Turns: c.Turns, Written: t.updated}, caller, nil
+}
+
+func (t Transcript) read() (transcript.Conversation, error) {
+	if t.err != nil {
+		return transcript.Conversation{}, t.err
+	}
+	if t.session != nil {
+		return t.session.Read(t.Path)
+	}
+	c, _, err := transcript.Read(t.Path, transcript.Cursor{}, "")
+	return c, err
+}
