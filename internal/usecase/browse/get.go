@@ -1,0 +1,84 @@
+package browse
+
+import (
+	"slices"
+	"strings"
+
+	"memorize/internal/passage"
+	"memorize/internal/record"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
+)
+
+// Get returns one conversation or record, even one that no branch holds.
+func Get(w *workspace.Workspace, ref workspace.Ref) (*view.Item, error) {
+	rows, err := w.Reachable(ref)
+	if err != nil {
+		return nil, err
+	}
+	it := w.Item(rows[0])
+	if rows[0].PartOf != "" {
+		it = whole(w, rows)
+	}
+	return it, w.Mark(it)
+}
+
+// Standing is Get, but where an undo has removed a version it returns the one that came back.
+func Standing(w *workspace.Workspace, ref workspace.Ref) (*view.Item, error) {
+	it, failure := Get(w, ref)
+	if failure == nil {
+		return it, nil
+	}
+	rows, err := w.Versions(ref)
+	if err != nil {
+		return nil, err
+	}
+	rows = workspace.Live(rows)
+	if len(rows) != 1 {
+		return nil, failure
+	}
+	it = w.Item(rows[0])
+	return it, w.Mark(it)
+}
+
+// whole returns a conversation as one item, which has the text of all its turns, and the date of the last.
+func whole(w *workspace.Workspace, turns []workspace.Row) *view.Item {
+	it := w.Item(turns[len(turns)-1])
+	it.ID = it.Conversation()
+	it.Name = passage.ParseTurn(turns[0].Text).Title()
+	it.Origin = it.Origin.Brief()
+	it.Origin.Type = record.SummaryType
+	var texts []string
+	for _, turn := range turns {
+		it.Pinned = it.Pinned || turn.Pinned
+		it.Turns = append(it.Turns, w.Item(turn))
+		texts = append(texts, turn.Text)
+	}
+	it.Text = strings.Join(texts, "\n\n")
+	return it
+}
+
+// conversationOf returns the whole of the one that a turn or a summary is part of.
+func conversationOf(w *workspace.Workspace, it *view.Item) (*view.Item, error) {
+	turns, err := w.Turns(it.Conversation())
+	turns = workspace.Live(turns)
+	if len(turns) == 0 {
+		it.Name = passage.ParseTurn(it.Text).Title()
+		return it, err
+	}
+	return whole(w, turns), err
+}
+
+// Around returns up to most turns on each side of one.
+func Around(w *workspace.Workspace, turn *view.Item, most int) (before, after []*view.Item, err error) {
+	if turn.ID == turn.Conversation() {
+		return nil, nil, nil
+	}
+	conversation, err := conversationOf(w, turn)
+	all := conversation.Turns
+	at := slices.IndexFunc(all, func(it *view.Item) bool { return it.ID == turn.ID })
+	if at < 0 {
+		return nil, nil, err // it has just been deleted
+	}
+	return all[max(at-most, 0):at], all[at+1 : min(at+1+most, len(all))], err
+}
