@@ -1,0 +1,93 @@
+// Package review finds the records that need a look, and settles each case as its user decides.
+package review
+
+import (
+	"memorize/internal/cite"
+	"memorize/internal/record"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
+)
+
+// A Reason is why records need a look.
+type Reason string
+
+// The reasons, in the order of the queue.
+const (
+	Dispute   Reason = "disputed"
+	Duplicate Reason = "similar"
+	Changed   Reason = "stale"
+	NoBranch  Reason = "on_no_branch"
+)
+
+// Case is one entry of the queue.
+type Case struct {
+	Reason  Reason
+	Records []*view.Item // the oldest first
+	Code    []cite.Code
+}
+
+// Queue returns the cases among this project's records and the global ones.
+func Queue(w *workspace.Workspace) (queue []Case, err error) {
+	for _, find := range []func(*workspace.Workspace) ([]Case, error){disputes, duplicates, Stale, WithoutBranch} {
+		cases, err := find(w)
+		if err != nil {
+			return nil, err
+		}
+		queue = append(queue, cases...)
+	}
+	return queue, nil
+}
+
+func disputes(w *workspace.Workspace) (cases []Case, err error) {
+	for _, s := range w.Stores {
+		rows, err := s.DB.Rivals()
+		if err != nil {
+			return nil, err
+		}
+		var records []*record.Record
+		items := map[*record.Record]*view.Item{}
+		for _, row := range rows {
+			if it := w.Item(workspace.Row{Row: row, Store: s}); it.Foreign == "" {
+				records = append(records, &it.Record)
+				items[&it.Record] = it
+			}
+		}
+		for _, group := range record.InDispute(records) {
+			k := Case{Reason: Dispute}
+			for _, r := range group {
+				k.Records = append(k.Records, items[r])
+			}
+			if err := w.Mark(k.Records...); err != nil {
+				return nil, err
+			}
+			cases = append(cases, k)
+		}
+	}
+	return cases, nil
+}
+
+// Stale returns a case for each of this project's records whose files have changed, the newest first.
+func Stale(w *workspace.Workspace) (cases []Case, err error) {
+	page, err := browse.List(w, browse.Listing{Cites: true, Turns: true, Limit: browse.Everything})
+	for _, it := range page.Items {
+		if len(it.Stale) > 0 {
+			cases = append(cases, Case{Changed, []*view.Item{it}, w.Checker().Changed(&it.Record)})
+		}
+	}
+	return cases, err
+}
+
+// WithoutBranch returns a case for each record that this machine has seen, and that no branch holds any more.
+func WithoutBranch(w *workspace.Workspace) (cases []Case, err error) {
+	for _, s := range w.Stores {
+		rows, err := s.Abandoned(w.Ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			cases = append(cases, Case{Reason: NoBranch, Records: []*view.Item{w.Item(workspace.Row{Row: row, Store: s})}})
+		}
+	}
+	return cases, nil
+}

@@ -1,0 +1,68 @@
+package review
+
+import (
+	"errors"
+
+	"memorize/internal/usecase/browse"
+	"memorize/internal/usecase/edit"
+	"memorize/internal/workspace"
+)
+
+// A Choice is what a user decides about the records of a case.
+type Choice string
+
+// The choices.
+const (
+	// Keep says that they are all true. One record alone is confirmed if it is stale, and restored if no branch holds it.
+	Keep   Choice = "keep"
+	Forget Choice = "forget"
+	// Rewrite gives one record a new text, and keeps it.
+	Rewrite Choice = "rewrite"
+	// Combine makes one record of them all, with a new text.
+	Combine Choice = "combine"
+)
+
+// Answer settles a case. Its Refs are the records that the Choice is about, as the user saw them.
+type Answer struct {
+	Reason Reason
+	Choice Choice
+	Refs   []workspace.Ref
+	Text   string
+}
+
+// Settle carries out an answer as one change, unless a record has changed since the user saw it.
+func Settle(w *workspace.Workspace, a Answer) (saved edit.Saved, err error) {
+	switch {
+	case len(a.Refs) == 0:
+		return saved, errors.New("name the records to settle")
+	case a.Choice == Forget:
+		_, err = edit.Delete(w, a.Refs)
+		return saved, err
+	case a.Choice == Combine:
+		return edit.Combine(w, a.Refs, a.Text)
+	case a.Choice == Keep && a.Reason != Changed && a.Reason != NoBranch:
+		_, err = edit.Keep(w, a.Refs)
+		return saved, err
+	}
+	e := edit.Edit{Confirm: a.Reason == Changed}
+	if a.Choice == Rewrite {
+		e.Text = &a.Text
+	}
+	if a.Reason == NoBranch {
+		return edit.Revive(w, a.Refs[0], e)
+	}
+	return edit.Update(w, a.Refs[0], e)
+}
+
+// IsOpen reports whether a case's records are still there, which an earlier answer may have ended.
+// If so, it gives them the attributes that they have now.
+func IsOpen(w *workspace.Workspace, k Case) (bool, error) {
+	for _, it := range k.Records {
+		now, err := browse.Get(w, workspace.RefTo(it))
+		if err != nil || now.ID != it.ID {
+			return false, w.Ctx.Err()
+		}
+		*it = *now
+	}
+	return true, nil
+}
