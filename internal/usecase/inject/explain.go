@@ -1,0 +1,81 @@
+package inject
+
+import (
+	"slices"
+
+	"memorize/internal/recall/block"
+	"memorize/internal/recall/rank"
+	"memorize/internal/text"
+	"memorize/internal/workspace"
+)
+
+// Explained is what a hook would inject for a prompt, and why.
+type Explained struct {
+	Block      string      `json:"context"`
+	IDs        []string    `json:"ids"`
+	Candidates []Candidate `json:"candidates,omitempty"`
+	Notice     string      `json:"notice,omitempty"` // for the front end to fill in
+}
+
+// Candidate is a record that came close.
+type Candidate struct {
+	ID        string   `json:"id"`
+	Title     string   `json:"title"`
+	In        bool     `json:"injected"`
+	Cosine    float64  `json:"cosine"`
+	Closeness float64  `json:"closeness"`
+	Words     []string `json:"words"`
+	Why       string   `json:"why"`
+	Reason    string   `json:"reason"` // the same in a plain sentence
+}
+
+// Explain answers a prompt as a hook would, as a conversation's first or as a later one.
+func Explain(w *workspace.Workspace, typed string, first bool) (Explained, error) {
+	earlier := 1
+	if first {
+		earlier = 0
+	}
+	out := Explained{IDs: []string{}}
+	prompt, wanted := NewPrompt(w.Config, typed, earlier)
+	if !wanted {
+		w.Tell("MEMORIZE_RECALL is " + w.Config.Recall + ", so hooks inject nothing here")
+		return out, nil
+	}
+	prompt.Explain = true
+	if first {
+		prompt.Branch = w.Config.Project.BranchName()
+	}
+	found, err := ForPrompt(w, prompt)
+	if err != nil {
+		return out, err
+	}
+	out.Block = found.Block
+	out.IDs = append(out.IDs, found.IDs...)
+	for _, e := range found.Entries {
+		k := candidateOf(Judged{Match: e.Match})
+		if e.Part != block.Matched {
+			k.Why = "is part of the briefing"
+			k.Reason = briefingReasons[e.Part]
+		}
+		out.Candidates = append(out.Candidates, k)
+	}
+	for _, j := range found.Judged {
+		if !slices.Contains(found.IDs, j.ID) {
+			out.Candidates = append(out.Candidates, candidateOf(j))
+		}
+	}
+	return out, nil
+}
+
+func candidateOf(j Judged) Candidate {
+	return Candidate{
+		ID:        j.ID,
+		Title:     text.Clip(j.Title(), 80),
+		In:        j.Verdict == Passed,
+		Cosine:    rank.Round(j.Cosine),
+		Closeness: rank.Round(j.Closeness),
+		Words:     append([]string{}, j.Words...),
+		Why:       j.why(),
+		Reason:    j.reason(),
+	}
+}
