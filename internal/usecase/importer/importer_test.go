@@ -1,0 +1,93 @@
+package importer
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"memorize/internal/exchange"
+	"memorize/internal/usecase/edit"
+	"memorize/internal/workspace"
+	"memorize/internal/workspace/workspacetest"
+)
+
+// run checks that the plan's preview changes nothing, and says what applying it then does.
+func run(s workspacetest.Site, paths ...string) Report {
+	s.Helper()
+	var batch exchange.Batch
+	for _, path := range paths {
+		if err := batch.Add(path, ""); err != nil {
+			s.Fatal(err)
+		}
+	}
+	return workspacetest.Must(s, func(w *workspace.Workspace, batch exchange.Batch) (Report, error) {
+		before := w.Stores[0].State() + w.Personal().State()
+		plan, err := NewPlan(w, batch, "")
+		if err != nil {
+			return Report{}, err
+		}
+		preview, err := plan.Preview(w)
+		if err != nil || w.Stores[0].State()+w.Personal().State() != before {
+			s.Errorf("the preview has written, or failed: %v", err)
+		}
+		applied, err := plan.Apply(w)
+		if len(preview.Changes) != applied.Added+applied.Replaced+applied.Removed+applied.Deleted {
+			s.Errorf("the preview lists %+v", preview.Changes)
+		}
+		preview.Changes = nil
+		if diff := cmp.Diff(applied, preview); diff != "" {
+			s.Errorf("-applied +preview:\n%s", diff)
+		}
+		applied.Stores = nil
+		return applied, err
+	}, batch)
+}
+
+func wantReport(t *testing.T, got, want Report) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestADocumentIsKeptCurrent(t *testing.T) {
+	s := workspacetest.New(t)
+	path := s.WriteFile("a.md", "# Build\nUse make\n# Test\nUse the race detector\n# Deploy\nOn Mondays\n")
+	wantReport(t, run(s, path), Report{Added: 3})
+	wantReport(t, run(s, path), Report{Known: 3})
+	s.WriteFile("a.md", "# Build\nUse mise\n# Test\nUse the race detector\n# Review\nTwo approve\n")
+	if outdated := workspacetest.Must(s, func(w *workspace.Workspace, _ any) ([]exchange.Found, error) { return Outdated(w) }, nil); len(outdated) != 1 {
+		t.Errorf("outdated are %+v", outdated)
+	}
+	wantReport(t, run(s, path), Report{Added: 1, Replaced: 1, Removed: 1, Known: 1})
+	s.Holds("a › Build\n\nUse mise", "a › Test\n\nUse the race detector", "a › Review\n\nTwo approve")
+}
+
+func TestWhatWasDeletedHereStaysSo(t *testing.T) {
+	s := workspacetest.New(t)
+	path := s.WriteFile("a.md", "# Build\nUse make\n")
+	run(s, path)
+	id := workspacetest.Must(s, (*workspace.Workspace).Stored, "")[0].ID
+	workspacetest.Must(s, edit.Delete, workspace.Refs(id))
+	s.WriteFile("a.md", "# Build\nUse mise\n")
+	wantReport(t, run(s, path), Report{Gone: 1})
+	s.Holds()
+}
+
+func TestARefusedRecordStopsNoOther(t *testing.T) {
+	s := workspacetest.New(t)
+	path := s.WriteFile("a.jsonl", `{"text": "twice"}`+"\n"+`{"text": "x", "topic": "`+strings.Repeat("t", 201)+`"}`+"\n"+`{"text": "twice"}`)
+	problem := path + ":2: topic is longer than 200 characters; use a short name"
+	wantReport(t, run(s, path), Report{Added: 1, Known: 1, Problems: []string{problem}})
+	s.Holds("twice")
+}
+
+func TestAFileOutsideTheProjectIsNamedByAKey(t *testing.T) {
+	s := workspacetest.New(t)
+	run(s, workspacetest.New(t).WriteFile("notes.md", "# Build\nUse make\n"))
+	from := workspacetest.Must(s, (*workspace.Workspace).Stored, "")[0].From
+	if from.Path != "notes.md" || from.Local == "" {
+		t.Errorf("it is from %+v", from)
+	}
+}

@@ -1,0 +1,231 @@
+package importer
+
+import (
+	"cmp"
+	"slices"
+
+	"memorize/internal/exchange"
+	"memorize/internal/files"
+	"memorize/internal/record"
+	"memorize/internal/replica"
+	"memorize/internal/workspace"
+)
+
+// An earlierNote was imported before. One that is not live was deleted by someone.
+type earlierNote struct {
+	workspace.Row
+	claimed bool
+}
+
+func (p *planner) planTracked(tracked []*exchange.File, covered []string) error {
+	sources, err := p.sourcesOf(tracked)
+	if err != nil {
+		return err
+	}
+	earlier, err := p.earlierNotes()
+	if err != nil {
+		return err
+	}
+	var orphans []*earlierNote // a file may only have been renamed
+	for key, notes := range earlier {
+		if key.tool == "" && key.path != "" && !files.Exists(key.path) && key.global == (p.scope == "global") {
+			orphans = append(orphans, notes...)
+		}
+	}
+	slices.SortFunc(orphans, func(a, b *earlierNote) int { return cmp.Compare(a.N, b.N) })
+	for _, src := range sources {
+		src.rows = earlier[src.key()]
+		if err := p.planSource(src, orphans); err != nil {
+			return err
+		}
+	}
+	for _, orphan := range orphans {
+		path := p.w.Checker().PathOf(orphan.From)
+		if slices.ContainsFunc(covered, func(dir string) bool { return files.IsWithin(dir, path) }) {
+			p.remove(orphan)
+		}
+	}
+	return nil
+}
+
+// earlierNotes has, of each part, the live notes, or else the last one if it was deleted here.
+func (p *planner) earlierNotes() (map[sourceKey][]*earlierNote, error) {
+	rows, err := importedRows(p.w)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[string]bool{}
+	all := map[sourceKey][]*earlierNote{}
+	for _, row := range rows {
+		from := row.From
+		isLatest := !seen[row.PartTombstone().ID]
+		seen[row.PartTombstone().ID] = true
+		if !row.Live {
+			actions, err := row.Store.DB.Actions(row.ID)
+			if err != nil {
+				return nil, err
+			}
+			if isLatest && replica.MayReturn(actions) {
+				p.mayReturn[row.PartTombstone().ID] = true
+			}
+			if !isLatest || len(actions) == 0 || actions[0] != "delete" {
+				continue
+			}
+		}
+		key := sourceKey{from.Tool, p.w.Checker().PathOf(from), row.Place().IsGlobal()}
+		all[key] = append(all[key], &earlierNote{Row: row})
+	}
+	return all, nil
+}
+
+func (p *planner) planSource(src *source, orphans []*earlierNote) error {
+	problems := len(p.plan.settled.Problems)
+	items := p.prepare(src)
+	// Teammates do not have such a file, so its notes are not shared merely by being brought up to date.
+	wasPersonal := slices.ContainsFunc(src.rows, func(n *earlierNote) bool { return n.Live && !n.Store.InProject })
+	if src.from.Local != "" && p.scope == "" && !src.to.IsGlobal() && wasPersonal {
+		src.to = p.w.Private()
+	}
+	if src.from.Local != "" && p.scope == "" && src.to.Store.InProject && len(src.rows) == 0 {
+		p.w.Tell("files that are not in the repository go into the team's store too; --global keeps them to yourself")
+	}
+	if len(src.rows) == 0 && src.IsDocument {
+		src.rows = formerSelf(items, orphans)
+	}
+	for i, old := range match(src, items, orphans) {
+		item := items[i]
+		var err error
+		switch {
+		case item.Removed && old != nil:
+			p.retireUnedited(old)
+		case item.Removed:
+		case old == nil:
+			err = p.addNote(src, item)
+		case !old.Live || !old.IsAsImported():
+			p.plan.settled.Gone++
+			p.follow(item, old)
+		case item.From.At < old.From.At:
+			p.plan.settled.Known++
+		default:
+			err = p.replace(src, item, old)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(p.plan.settled.Problems) > problems || len(src.Problems) > 0 {
+		return nil // what seems to be missing may be what could not be read
+	}
+	for _, old := range src.rows {
+		if !src.Partial {
+			p.remove(old)
+		}
+	}
+	return nil
+}
+
+// follow keeps a deletion or an edit with its section, if that has another file or heading now.
+func (p *planner) follow(item exchange.Item, old *earlierNote) {
+	now := item.From
+	if now.Path == old.From.Path && now.Local == old.From.Local && now.Part == old.From.Part {
+		return
+	}
+	item.Project = old.Project
+	st := step{Record: record.Record{Version: item.PartTombstone()}, store: old.Store, how: replica.Joined}
+	if old.Live {
+		now.Hash = old.From.Hash
+		st.Record = old.Record
+		st.From = now
+		st.how = replica.Revised
+		p.plan.settled.Gone-- // it counts as known
+	}
+	p.plan.adding = append(p.plan.adding, st)
+}
+
+func (p *planner) addNote(src *source, item exchange.Item) error {
+	to := src.to
+	if item.Personal && to.Store.InProject {
+		to = p.w.Private()
+	}
+	item.Project = to.Project
+	tombstone := item.PartTombstone()
+	if !p.mayReturn[tombstone.ID] {
+		row, err := to.Store.DB.Get(tombstone.ID)
+		if err != nil {
+			return err
+		}
+		if row != nil && row.Present {
+			p.plan.settled.Gone++
+			return nil
+		}
+	}
+	p.plan.adding = append(p.plan.adding, stepFor(item, to.Store, replica.Imported))
+	return nil
+}
+
+// replace keeps what the user has added to a note: its pin, its citations, its topic, and its store.
+func (p *planner) replace(src *source, item exchange.Item, old *earlierNote) error {
+	to, err := p.homeOf(src, item, old)
+	if err != nil {
+		return err
+	}
+	item.From.Omit = old.From.Omit
+	item.Text = item.From.Trim(item.Text)
+	item.From.Hash = item.TextHash()
+	item.From.OwnTopic = old.From.OwnTopic
+	if item.From.OwnTopic {
+		item.Topic = old.Topic
+	}
+	item.Project = to.Project
+	item.ID = item.TrueID()
+	item.Pinned = item.Pinned || old.Pinned
+	isGlob := func(c record.Cited) bool { return c.Hash == "" }
+	cited := slices.Concat(item.Cited(), slices.DeleteFunc(old.Cited(), isGlob))
+	if item.From.Hash == old.From.Hash {
+		item.Author = old.Author
+		item.Unknown = old.Unknown
+		item.FirstID = old.FirstID
+		item.KeptPairs = old.KeptPairs
+		item.Replaces = old.Replaces
+		if item.Created == p.now {
+			item.Created = old.Created
+		}
+	}
+	item.Cite(cited)
+	if item.ID != old.ID {
+		item.Succeed(&old.Record)
+	}
+	p.plan.replacing = append(p.plan.replacing, step{Record: item.Record, place: item.Place, store: to.Store, how: replica.Revised, succeeds: true})
+	p.plan.retiring = append(p.plan.retiring, step{Record: old.Record, store: old.Store, succeeded: true})
+	return nil
+}
+
+// homeOf leaves a note where it is, unless the project has got a store since, and it was not taken back from there.
+func (p *planner) homeOf(src *source, item exchange.Item, old *earlierNote) (workspace.Place, error) {
+	stays := old.Place()
+	switch {
+	case item.Personal && old.Store.InProject:
+		return p.w.Private(), nil
+	case item.Personal || old.Store.InProject || !src.to.Store.InProject:
+		return stays, nil
+	}
+	takenBack, err := src.to.Store.DB.GaveUp(old.From)
+	if takenBack {
+		return stays, err
+	}
+	return src.to, err
+}
+
+// remove is for a note that its source no longer has.
+func (p *planner) remove(old *earlierNote) {
+	if !old.claimed {
+		old.claimed = true
+		p.retireUnedited(old)
+	}
+}
+
+func (p *planner) retireUnedited(old *earlierNote) {
+	if old.Live && old.IsAsImported() {
+		p.plan.retiring = append(p.plan.retiring, step{Record: old.Record, place: old.From.Path, store: old.Store})
+	}
+}
