@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -14,10 +13,9 @@ import (
 	"memorize/internal/clean"
 	"memorize/internal/config"
 	"memorize/internal/files"
-	"memorize/internal/memory"
-	"memorize/internal/project"
 	"memorize/internal/record"
 	"memorize/internal/transcript"
+	"memorize/internal/usecase/capture"
 )
 
 const (
@@ -30,11 +28,6 @@ const (
 	maxSummary = 18_000
 )
 
-// A keeper is the local stores or a shared server.
-type keeper interface {
-	Capture(context.Context, memory.Conversation) (memory.Captured, error)
-}
-
 func (h *hook) capture() error {
 	cfg, err := h.settings()
 	if err != nil {
@@ -42,15 +35,12 @@ func (h *hook) capture() error {
 	}
 	removeOldMarkers()
 	h.awaitTranscript()
-	if shared := h.server(cfg); shared != nil {
-		return h.withMarker("capture", func(m *marker) error { return h.captureInto(shared, cfg, m) })
+	to := h.open(cfg)
+	err = h.withMarker("capture", func(m *marker) error { return h.captureInto(to, cfg, m) })
+	if err == nil && h.pool != nil {
+		_, err = h.pool.Embed(h.ctx)
 	}
-	local := h.open(cfg)
-	defer local.Close()
-	if err := h.withMarker("capture", func(m *marker) error { return h.captureInto(local, cfg, m) }); err != nil {
-		return err
-	}
-	return local.Embed(h.ctx)
+	return err
 }
 
 // awaitTranscript gives a client a moment to write the turn. What comes later still is taken with the next turn.
@@ -68,7 +58,7 @@ func (h *hook) awaitTranscript() {
 	}
 }
 
-func (h *hook) captureInto(to keeper, cfg *config.Config, m *marker) error {
+func (h *hook) captureInto(to memory, cfg *config.Config, m *marker) error {
 	// Only the reading may take long, so a locked store or a dead server costs no more than on a prompt.
 	h.timer.Reset(h.deadline + readingTime)
 	said, next, err := h.read(m.Captured)
@@ -88,7 +78,7 @@ func (h *hook) captureInto(to keeper, cfg *config.Config, m *marker) error {
 		last := &said.Turns[len(said.Turns)-1]
 		last.Branch = cmp.Or(last.Branch, cfg.Project.BranchName())
 	}
-	relate(said.Turns, cfg.Project, cmp.Or(h.Dir, "."))
+	capture.Relate(said.Turns, cfg.Project, cmp.Or(h.Dir, "."))
 	out, err := keep(h.ctx, to, said)
 	if err == nil && !out.Forgotten { // a deletion may be undone
 		m.Captured = next
@@ -97,8 +87,8 @@ func (h *hook) captureInto(to keeper, cfg *config.Config, m *marker) error {
 }
 
 // read takes the best source that has anything to say.
-func (h *hook) read(from transcript.Cursor) (memory.Conversation, transcript.Cursor, error) {
-	said := memory.Conversation{
+func (h *hook) read(from transcript.Cursor) (capture.Conversation, transcript.Cursor, error) {
+	said := capture.Conversation{
 		Client: h.client.Name,
 		ID:     cmp.Or(h.Session, h.Transcript, record.Hash(h.Summary, h.Reply)),
 	}
@@ -127,33 +117,17 @@ func (h *hook) read(from transcript.Cursor) (memory.Conversation, transcript.Cur
 	return said, next, nil
 }
 
-// relate makes the paths of the files that turns changed start at the project's root. A relative one is from dir.
-func relate(turns []record.Turn, p project.Project, dir string) {
-	for i, turn := range turns {
-		turns[i].Files = nil
-		for _, path := range turn.Files {
-			path = project.Resolve(config.Absolute(dir, path))
-			if rel, inside := p.Rel(path); inside {
-				path = rel
-			}
-			turns[i].Files = record.Union(turns[i].Files, []string{filepath.ToSlash(path)})
-		}
-	}
-}
-
-func keep(ctx context.Context, to keeper, said memory.Conversation) (all memory.Captured, err error) {
+// keep returns what the last part of a conversation did.
+func keep(ctx context.Context, to memory, said capture.Conversation) (out capture.Captured, err error) {
 	if said.Summary != "" {
 		return to.Capture(ctx, said)
 	}
 	for turns := range slices.Chunk(said.Turns, turnsAtOnce) {
 		said.Turns = turns
-		out, err := to.Capture(ctx, said)
+		out, err = to.Capture(ctx, said)
 		if err != nil {
-			return all, err
+			return out, err
 		}
-		all.Changed = all.Changed || out.Changed
-		all.Forgotten = out.Forgotten
-		all.Turns += out.Turns
 	}
-	return all, nil
+	return out, nil
 }

@@ -21,8 +21,7 @@ import (
 	"memorize/internal/client"
 	"memorize/internal/config"
 	"memorize/internal/files"
-	"memorize/internal/memory"
-	"memorize/internal/remote"
+	"memorize/internal/workspace"
 )
 
 // Deadline is when a hook gives up.
@@ -38,6 +37,7 @@ type hook struct {
 	ctx      context.Context
 	deadline time.Duration
 	timer    *time.Timer
+	pool     *workspace.Pool // once the local stores are in use
 
 	mu    sync.Mutex // the deadline may come while the work goes on
 	task  string     // what a failure counts against
@@ -143,26 +143,16 @@ func (h *hook) do(work func() error) error {
 	h.mu.Lock()
 	h.task = h.client.Name + " " + string(h.Moment.Job())
 	h.mu.Unlock()
-	return work()
+	err := work()
+	if h.pool != nil {
+		h.pool.Close()
+	}
+	return err
 }
 
 // tell shows the user a line.
 func (h *hook) tell(line string) {
 	h.say(func(r *client.Reply) { r.Notice = strings.TrimSpace(r.Notice + "\n" + line) })
-}
-
-// server returns the shared one, or nil. The user hears of one that a project chose before anything is sent to it.
-func (h *hook) server(cfg *config.Config) *remote.Server {
-	shared := remote.New(cfg)
-	if shared != nil && shared.Announcement() != "" {
-		h.tell(shared.Announcement())
-		shared.Announced()
-	}
-	return shared
-}
-
-func (h *hook) open(cfg *config.Config) *memory.Memory {
-	return memory.Open(cfg, memory.Hook(h.deadline), memory.Progress{})
 }
 
 func (h *hook) say(add func(*client.Reply)) {

@@ -5,11 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"memorize/internal/config"
-	"memorize/internal/memory"
 	"memorize/internal/record"
-	"memorize/internal/remote"
 	"memorize/internal/transcript"
+	"memorize/internal/usecase/inject"
 )
 
 // repeatWindow is the time within which the same prompt is one, which both a plugin and an install have reported.
@@ -24,11 +22,11 @@ func (h *hook) recall() error {
 		if err != nil {
 			return err
 		}
-		shared := h.server(cfg)
+		from := h.open(cfg)
 		if h.client.LogsCompaction && m.scan(h.Transcript) {
 			m.compacted()
 		}
-		prompt, wanted := memory.NewPrompt(cfg, transcript.Spoken(h.Prompt), m.Prompts)
+		prompt, wanted := inject.NewPrompt(cfg, transcript.Spoken(h.Prompt), m.Prompts)
 		key := record.Hash(prompt.Text, h.PromptID)
 		if !wanted || key == m.Last && time.Since(m.LastAt) < repeatWindow {
 			return nil
@@ -40,7 +38,7 @@ func (h *hook) recall() error {
 		if prompt.Brief {
 			prompt.Branch = cfg.Project.BranchName()
 		}
-		out, err := h.ask(cfg, shared, prompt)
+		out, err := from.Recall(h.ctx, prompt)
 		if err != nil {
 			return err
 		}
@@ -62,20 +60,6 @@ func (h *hook) warnOfFailures(m *marker) error {
 	h.tell("memorize: the " + failing[0].Task + " hook keeps failing; run `memorize doctor`.")
 	m.Warned = true
 	return m.save() // now, since the deadline may come first
-}
-
-func (h *hook) ask(cfg *config.Config, shared *remote.Server, prompt memory.Prompt) (memory.Recalled, error) {
-	if shared != nil {
-		for path := range h.client.Loaded(cfg.Project) {
-			if rel, inside := cfg.Project.Rel(path); inside {
-				prompt.Loaded = append(prompt.Loaded, rel)
-			}
-		}
-		return shared.Recall(h.ctx, prompt)
-	}
-	local := h.open(cfg)
-	defer local.Close()
-	return local.Recall(h.ctx, prompt)
 }
 
 // scan reports whether Gemini has dropped messages since the last scan.

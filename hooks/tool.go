@@ -5,16 +5,14 @@ import (
 
 	"memorize/internal/cite"
 	"memorize/internal/client"
-	"memorize/internal/config"
 	"memorize/internal/failure"
-	"memorize/internal/memory"
 	"memorize/internal/project"
-	"memorize/internal/recall"
+	"memorize/internal/usecase/inject"
 )
 
 // afterTool runs on every tool call, so it opens no store for one that touched no file and did not fail.
 func (h *hook) afterTool() error {
-	call := memory.ToolCall{Client: h.client.Name, Conversation: h.Session}
+	call := inject.ToolCall{Client: h.client.Name, Conversation: h.Session}
 	if h.Command() != "" {
 		call.Errors = failure.Lines(h.Failure, !h.MayHaveWorked)
 	}
@@ -39,7 +37,7 @@ func (h *hook) afterTool() error {
 	}
 	return h.withMarker(h.Agent, func(m *marker) error {
 		call.Shown = m.Shown
-		out, err := h.askAfterTool(cfg, call)
+		out, err := h.open(cfg).AfterTool(h.ctx, call)
 		m.Shown = slices.Concat(m.Shown, out.IDs, out.Quoted)
 		h.inject(out.Block)
 		return err
@@ -53,13 +51,4 @@ func touches(in project.Project, files []client.File, changed bool) (all []cite.
 		}
 	}
 	return all
-}
-
-func (h *hook) askAfterTool(cfg *config.Config, call memory.ToolCall) (recall.Injection, error) {
-	if shared := h.server(cfg); shared != nil {
-		return shared.AfterTool(h.ctx, call)
-	}
-	local := h.open(cfg)
-	defer local.Close()
-	return local.AfterTool(h.ctx, call)
 }

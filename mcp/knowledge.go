@@ -7,10 +7,13 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"memorize/internal/memory"
-	"memorize/internal/recall"
 	"memorize/internal/record"
+	"memorize/internal/remote"
 	"memorize/internal/text"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/usecase/usage"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
 const scheme = "knowledge://"
@@ -44,60 +47,55 @@ func (s service) addKnowledge() {
 
 func escape(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "+", "%20") }
 
-// unescape takes what is not valid percent-encoding, such as "100%", as it stands.
-func unescape(s string) string {
-	plain, err := url.PathUnescape(s)
-	if err != nil {
-		return s
-	}
-	return plain
-}
-
 func splitURI(uri string) (topic, query string) {
 	topic, query, _ = strings.Cut(strings.TrimPrefix(uri, scheme), "/")
-	return unescape(topic), unescape(query)
+	return remote.Unescape(topic), remote.Unescape(query)
+}
+
+type knowledge struct {
+	Text      string   `json:"knowledge_text"`
+	Topic     string   `json:"topic"`
+	Questions []string `json:"source_questions"`
+	Score     float64  `json:"score"`
+	ID        string   `json:"id"`
+	Truncated bool     `json:"truncated,omitempty"`
+	view.Marks
 }
 
 func (s service) readKnowledge(ctx context.Context, req *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
-	type entry struct {
-		Text      string   `json:"knowledge_text"`
-		Topic     string   `json:"topic"`
-		Questions []string `json:"source_questions"`
-		Score     float64  `json:"score"`
-		ID        string   `json:"id"`
-		Truncated bool     `json:"truncated,omitempty"`
-		memory.Marks
+	entries, err := answer(ctx, s, req, findKnowledge, req)
+	if err != nil {
+		return nil, err
 	}
+	result := &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{Text: text.JSON(entries, "")}}}
+	result.CacheScope = "private" // so that no cache gives one user's records to another
+	return result, nil
+}
+
+func findKnowledge(w *workspace.Workspace, req *sdk.ReadResourceRequest) ([]knowledge, error) {
 	topic, query := splitURI(req.Params.URI)
-	found, err := s.caller(req).Search(ctx, memory.Search{
+	found, err := browse.Search(w, browse.Question{
 		Text:   query,
 		Favour: topic,
-		Limit:  memory.DefaultLimit,
-		Filter: recall.Filter{Kinds: []record.Kind{record.Knowledge, record.Note}},
+		Limit:  browse.DefaultLimit,
+		Filter: view.Filter{Kinds: record.Briefed},
 	})
 	if err != nil {
 		return nil, err
 	}
-	entries := []entry{}
-	shown := results{Results: excerpts(found.Hits)}
-	s.caller(req).Gave(recipientOf(req), "knowledge", shown.given())
+	entries := []knowledge{}
+	shown := results{Results: excerpts(found)}
+	usage.Gave(w, recipientOf(req), "knowledge", shown.given())
 	for i, r := range shown.Results {
-		h := found.Hits[i]
-		entries = append(entries, entry{
+		entries = append(entries, knowledge{
 			Text:      r.Text,
 			Topic:     r.Topic,
-			Questions: append([]string{}, h.SourceQuestions...),
-			Score:     h.Distance(),
+			Questions: append([]string{}, found[i].SourceQuestions...),
+			Score:     found[i].Distance(),
 			ID:        r.ID,
 			Truncated: r.Truncated,
 			Marks:     r.Marks,
 		})
 	}
-	return private(&sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{Text: text.JSON(entries, "")}}}), nil
-}
-
-// private keeps a cache from giving one user's records to another.
-func private(result *sdk.ReadResourceResult) *sdk.ReadResourceResult {
-	result.CacheScope = "private"
-	return result
+	return entries, nil
 }

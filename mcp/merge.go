@@ -2,13 +2,16 @@ package mcp
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 
-	"memorize/internal/memory"
-	"memorize/internal/recall"
+	"memorize/internal/model"
+	"memorize/internal/recall/block"
+	"memorize/internal/recall/similar"
 	"memorize/internal/record"
 	"memorize/internal/text"
+	"memorize/internal/usecase/edit"
+	"memorize/internal/usecase/review"
+	"memorize/internal/workspace"
 )
 
 const (
@@ -18,21 +21,21 @@ const (
 )
 
 type mergeArgs struct {
-	Topic     string         `json:"topic,omitempty"`
-	Threshold float64        `json:"threshold,omitempty" jsonschema:"Cosine between questions; default 0.85"`
-	Skip      int            `json:"skip,omitempty" jsonschema:"How many clusters to pass over"`
-	Merges    []memory.Merge `json:"merges,omitempty"`
+	Topic     string       `json:"topic,omitempty"`
+	Threshold float64      `json:"threshold,omitempty" jsonschema:"Cosine between questions; default 0.85"`
+	Skip      int          `json:"skip,omitempty" jsonschema:"How many clusters to pass over"`
+	Merges    []edit.Merge `json:"merges,omitempty"`
 }
 
 type mergeResult struct {
-	Status    string          `json:"status"`
-	Total     int             `json:"total_merges,omitempty"`
-	Details   []memory.Merged `json:"details,omitempty"`
-	Clusters  []cluster       `json:"clusters,omitempty"`
-	Remaining int             `json:"remaining,omitempty"`
-	Next      string          `json:"next,omitempty"`
-	Message   string          `json:"message,omitempty"`
-	Notice    string          `json:"notice,omitempty"`
+	Status    string        `json:"status"`
+	Total     int           `json:"total_merges,omitempty"`
+	Details   []edit.Merged `json:"details,omitempty"`
+	Clusters  []cluster     `json:"clusters,omitempty"`
+	Remaining int           `json:"remaining,omitempty"`
+	Next      string        `json:"next,omitempty"`
+	Message   string        `json:"message,omitempty"`
+	Notice    string        `json:"notice,omitempty"`
 }
 
 type cluster struct {
@@ -49,15 +52,15 @@ type member struct {
 	Truncated bool   `json:"truncated,omitempty"`
 }
 
-func mergeKnowledge(ctx context.Context, m *memory.Memory, a mergeArgs) (any, error) {
+func mergeKnowledge(w *workspace.Workspace, a mergeArgs) (any, error) {
 	if len(a.Merges) > 0 {
-		done, err := m.Merge(ctx, a.Merges)
+		done, err := edit.MergeAll(w, a.Merges)
 		if err != nil {
 			return nil, err
 		}
-		return mergeResult{Status: "merged", Total: len(done), Details: done, Notice: m.Notice("")}, nil
+		return mergeResult{Status: "merged", Total: len(done), Details: done, Notice: w.Notice()}, nil
 	}
-	all, why, err := m.Clusters(ctx, a.Topic, cmp.Or(a.Threshold, memory.DefaultThreshold))
+	all, err := review.Clusters(w, a.Topic, cmp.Or(a.Threshold, model.AskedAgain))
 	if err != nil {
 		return nil, err
 	}
@@ -66,12 +69,12 @@ func mergeKnowledge(ctx context.Context, m *memory.Memory, a mergeArgs) (any, er
 		return mergeResult{
 			Status:  "no_merges",
 			Message: "No pairs are similar enough to merge.",
-			Notice:  m.Notice(why),
+			Notice:  w.Notice(),
 		}, nil
 	}
 	out := mergeResult{
 		Status: "pending",
-		Notice: m.Notice(why),
+		Notice: w.Notice(),
 		Next: `For each cluster, write one text that keeps every fact of its records ` +
 			`(list_memories gives a truncated one whole). ` +
 			`Then call merge_knowledge with merges: [{"sources": [ids], "text": …}]. ` +
@@ -94,14 +97,14 @@ func mergeKnowledge(ctx context.Context, m *memory.Memory, a mergeArgs) (any, er
 	return out, nil
 }
 
-func describe(members []recall.Member) (c cluster, size int) {
+func describe(members []similar.Member) (c cluster, size int) {
 	var sizes []int
 	for _, r := range members {
 		sizes = append(sizes, len(r.Text))
 	}
-	share := text.FairShare(sizes, clusterBudget-len(members)*maxQuestion)
+	share := text.FairShare(sizes, clusterBudget-len(members)*block.MaxQuestion)
 	for _, r := range members {
-		shown := member{ID: r.ID, Question: text.Clip(r.Question, maxQuestion), Answer: text.Clip(r.Text, share)}
+		shown := member{ID: r.ID, Question: text.Clip(r.Question, block.MaxQuestion), Answer: text.Clip(r.Text, share)}
 		shown.Truncated = shown.Answer != r.Text
 		size += len(shown.Question) + len(shown.Answer)
 		if r.Kind == record.Knowledge {

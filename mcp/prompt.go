@@ -3,66 +3,75 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"memorize/internal/passage"
+	"memorize/internal/recall/block"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/usecase/capture"
+	"memorize/internal/usecase/inject"
+	"memorize/internal/usecase/usage"
+	"memorize/internal/workspace"
 
-	"memorize/internal/memory"
-	"memorize/internal/recall"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 func (s service) addPrompts() {
-	s.AddPrompt(&sdk.Prompt{
+	s.addPrompt(&sdk.Prompt{
 		Name:        "recall",
 		Description: "Bring stored memories into the conversation",
 		Arguments: []*sdk.PromptArgument{
 			{Name: "query", Description: "What to look for; without it, the project's briefing"},
 		},
-	}, s.getPrompt)
-	s.AddPrompt(&sdk.Prompt{
+	}, recallPrompt)
+	s.addPrompt(&sdk.Prompt{
 		Name:        "distill",
 		Description: "Turn your latest conversations into records for the team",
 		Arguments: []*sdk.PromptArgument{
 			{Name: "conversation", Description: "The id of one to go through again"},
 		},
-	}, s.distill)
-	s.AddPrompt(&sdk.Prompt{
+	}, distillPrompt)
+	s.addPrompt(&sdk.Prompt{
 		Name:        "review",
 		Description: "Check disputed, similar and stale records against the code",
-	}, s.review)
+	}, reviewPrompt)
 }
 
-func (s service) getPrompt(ctx context.Context, req *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
-	block, err := recalled(ctx, s.caller(req), recipientOf(req), req.Params.Arguments["query"])
-	if err != nil {
-		return nil, err
-	}
-	return asUser(cmp.Or(block, "The long-term memory has nothing on this.")), nil
+// addPrompt sends what run returns as the user's message.
+func (s service) addPrompt(prompt *sdk.Prompt, run func(*workspace.Workspace, *sdk.GetPromptRequest) (string, error)) {
+	s.AddPrompt(prompt, func(ctx context.Context, req *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
+		said, err := answer(ctx, s, req, run, req)
+		if err != nil {
+			return nil, err
+		}
+		return &sdk.GetPromptResult{Messages: []*sdk.PromptMessage{{Role: "user", Content: &sdk.TextContent{Text: said}}}}, nil
+	})
 }
 
-func asUser(text string) *sdk.GetPromptResult {
-	return &sdk.GetPromptResult{Messages: []*sdk.PromptMessage{{Role: "user", Content: &sdk.TextContent{Text: text}}}}
-}
-
-func recalled(ctx context.Context, m *memory.Memory, to memory.Recipient, query string) (string, error) {
+func recallPrompt(w *workspace.Workspace, req *sdk.GetPromptRequest) (string, error) {
+	const nothing = "The long-term memory has nothing on this."
+	to := recipientOf(req)
+	query := req.Params.Arguments["query"]
 	if strings.TrimSpace(query) == "" {
-		briefing, err := m.Recall(ctx,
-			memory.Prompt{Brief: true, Branch: m.Branch(), Client: to.Client, Conversation: to.Session})
-		return briefing.Block, err
+		p := inject.Prompt{Brief: true, Client: to.Client, Conversation: to.Session}
+		if !w.Caller.Remote { // a shared server does not know its caller's branch
+			p.Branch = w.Config.Project.BranchName()
+		}
+		briefing, err := inject.ForPrompt(w, p)
+		return cmp.Or(briefing.Block, nothing), err
 	}
-	found, err := m.Search(ctx, memory.Search{Text: query, Limit: memory.DefaultLimit})
-	if err != nil {
-		return "", err
+	found, err := browse.Search(w, browse.Question{Text: query, Limit: browse.DefaultLimit})
+	injection := block.ForPrompt(found, nil)
+	if err != nil || injection.Block == "" {
+		return nothing, err
 	}
-	given := recall.Block(found.Hits, nil)
-	if given.Block == "" {
-		return "", nil
+	var given []usage.Given
+	for _, e := range injection.Entries {
+		given = append(given, usage.Given{ID: e.ID, Why: "You asked for it.", Bytes: e.Bytes})
 	}
-	for i := range given.Entries {
-		given.Entries[i].Why = "You asked for it."
-	}
-	m.Gave(to, "recall", given.Entries)
-	return given.Block + "\nSay what these notes tell about: " + query, nil
+	usage.Gave(w, to, "recall", given)
+	return injection.Block + "\nSay what these notes tell about: " + query, nil
 }
 
 // distillBudget is in bytes, and the turn that passes it is still taken.
@@ -76,18 +85,22 @@ Where a later turn corrects an earlier one, keep only the correction. Check each
 	`sooner than add a second. Leave out progress reports, and anything personal or secret. Most turns have ` +
 	`nothing to keep. End with a list of what you stored, for me to review.`
 
-func (s service) distill(ctx context.Context, req *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
-	again := strings.TrimSpace(req.Params.Arguments["conversation"])
-	waiting, err := s.caller(req).Distill(ctx, again, distillBudget)
-	if err != nil {
-		return nil, err
+func distillPrompt(w *workspace.Workspace, req *sdk.GetPromptRequest) (string, error) {
+	waiting, err := capture.Distill(w, strings.TrimSpace(req.Params.Arguments["conversation"]), distillBudget)
+	if err != nil || len(waiting.Turns) == 0 {
+		return "Tell me that every conversation of this project has been distilled.", err
 	}
-	if len(waiting.Turns) == 0 {
-		return asUser("Tell me that every conversation of this project has been distilled."), nil
+	var turns []block.Labelled
+	for _, turn := range waiting.Turns {
+		label := fmt.Sprintf("%s, turn %d of conversation %s", turn.Date(), max(turn.Origin.Turn, 1), turn.Conversation())
+		if len(turn.Origin.Files) > 0 {
+			label += ", changed " + strings.Join(turn.Origin.Files, " ")
+		}
+		turns = append(turns, block.Labelled{Label: label, Text: passage.Plain(turn.Text)})
 	}
 	task := distillTask
 	if waiting.More {
 		task += " Then tell me that more turns are waiting for this prompt."
 	}
-	return asUser(recall.Transcript(waiting.Turns) + "\n" + task), nil
+	return block.Whole(turns) + "\n" + task, nil
 }

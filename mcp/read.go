@@ -2,13 +2,15 @@ package mcp
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"strconv"
 	"unicode/utf8"
 
-	"memorize/internal/memory"
+	"memorize/internal/recall/rank"
 	"memorize/internal/record"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
 // A turn or a conversation comes in pages, and a turn with excerpts of its neighbours.
@@ -20,28 +22,28 @@ const (
 )
 
 type reading struct {
-	Results []memory.Whole `json:"results"`
-	Before  []result       `json:"turns_before,omitempty"`
-	After   []result       `json:"turns_after,omitempty"`
-	Next    string         `json:"next_cursor,omitempty"`
+	Results []view.Whole `json:"results"`
+	Before  []result     `json:"turns_before,omitempty"`
+	After   []result     `json:"turns_after,omitempty"`
+	Next    string       `json:"next_cursor,omitempty"`
 }
 
-func read(ctx context.Context, m *memory.Memory, id, cursor string) (any, error) {
-	hit, err := m.Get(ctx, id)
+func read(w *workspace.Workspace, id, cursor string) (any, error) {
+	it, err := browse.Get(w, workspace.Ref{ID: id})
 	if err != nil {
 		return nil, err
 	}
-	out := reading{Results: []memory.Whole{memory.WholeOf(hit)}}
-	if hit.Turns == nil && hit.Origin.Type != record.TurnType {
+	out := reading{Results: []view.Whole{it.Whole()}}
+	if it.Turns == nil && it.Origin.Type != record.TurnType {
 		return out, nil
 	}
-	out.Results[0].Text, out.Next, err = page(memory.Transcript(hit), cursor)
+	out.Results[0].Text, out.Next, err = page(it.Transcript(), cursor)
 	if err != nil || cursor != "" {
 		return out, err
 	}
-	before, after, err := m.Around(ctx, hit, neighbours)
-	out.Before = within(beforeBudget, before)
-	out.After = within(afterBudget, after)
+	before, after, err := browse.Around(w, it, neighbours)
+	out.Before = within(beforeBudget, rank.Unranked(before...))
+	out.After = within(afterBudget, rank.Unranked(after...))
 	return out, err
 }
 

@@ -3,18 +3,15 @@ package mcp
 import (
 	"encoding/json"
 
-	"memorize/internal/memory"
-	"memorize/internal/recall"
+	"memorize/internal/recall/block"
+	"memorize/internal/recall/rank"
 	"memorize/internal/record"
 	"memorize/internal/text"
+	"memorize/internal/view"
 )
 
-// The texts of one reply share a budget, in bytes, so that a search cannot fill the agent's context.
+// A result shows so many bytes of these.
 const (
-	replyBudget = 5000
-	minExcerpt  = 200
-	minTalk     = 220 // a request, and a little of the answer
-	maxQuestion = 300
 	maxTopic    = 600
 	maxMetadata = 300
 )
@@ -38,55 +35,44 @@ type result struct {
 	Truncated bool            `json:"truncated,omitempty"`
 	Merged    bool            `json:"merged,omitempty"`
 	Metadata  json.RawMessage `json:"metadata,omitempty"`
-	memory.Marks
+	view.Marks
 }
 
 // excerpts shows a long record by its best passage.
-func excerpts(hits []*recall.Hit) []result { return within(replyBudget, hits) }
+func excerpts(matches []*rank.Match) []result { return within(block.ReplyBudget, matches) }
 
-func within(room int, hits []*recall.Hit) []result {
-	all := make([]result, len(hits))
-	beside := func(h *recall.Hit) int { return len(h.Title) + min(len(h.Question), maxQuestion) }
-	for i, h := range hits {
-		share := recall.Layout{Room: room, Beside: beside, Least: minTalk}.Shares(hits[i:])[0]
-		if h.Kind != record.Session {
-			share = min(share, replyBudget/2)
-		}
+func within(room int, matches []*rank.Match) []result {
+	all := []result{}
+	for i, excerpt := range block.Excerpts(matches, room) {
+		m := matches[i]
 		r := result{
-			ID:        h.ID,
-			Kind:      h.Kind,
-			Title:     h.Title,
-			Question:  text.Clip(h.Question, maxQuestion),
-			Topic:     text.Clip(h.Topic, maxTopic),
-			Relevance: recall.Round(h.Score),
-			Merged:    h.Merged,
-			Marks:     memory.MarksOf(h),
+			ID:        m.ID,
+			Kind:      m.Kind,
+			Title:     m.Name,
+			Question:  text.Clip(m.Question, block.MaxQuestion),
+			Text:      excerpt,
+			Topic:     text.Clip(m.Topic, maxTopic),
+			Relevance: rank.Round(m.Score),
+			Merged:    m.Merged,
+			Marks:     m.Marks(),
 		}
-		r.Text = h.Excerpt(max(share-len(r.Title+r.Question), minExcerpt))
-		room -= len(r.Title + r.Question + r.Text)
-		r.Truncated = r.Text != h.Text || r.Question != h.Question || len(h.Public().Metadata) > maxMetadata
+		r.Truncated = r.Text != m.Text || r.Question != m.Question || len(m.Public().Metadata) > maxMetadata
 		switch {
-		case h.Kind == record.Session:
-			r.Metadata = briefly(h.Origin)
-		case len(h.Metadata) <= maxMetadata:
-			r.Metadata = h.Metadata
+		case m.Kind == record.Session:
+			r.Metadata = new(m.Origin.Brief()).JSON()
+		case len(m.Metadata) <= maxMetadata:
+			r.Metadata = m.Metadata
 		}
-		if h.Created != "" {
-			r.Created = &h.Created
+		if m.Created != "" {
+			r.Created = &m.Created
 		}
-		all[i] = r
+		all = append(all, r)
 	}
 	return all
 }
 
-// briefly leaves out what an agent has no use for in a list.
-func briefly(o record.Origin) []byte {
-	brief := record.Origin{Type: o.Type, Client: o.Client, Session: o.Session, Branch: o.Branch}
-	return brief.JSON()
-}
-
-// An answer has the predecessor's shape, in which knowledge is a merged pair.
-type answer struct {
+// A pair has the shape of qa-memorize-mcp's answers, in which knowledge is a merged pair.
+type pair struct {
 	ID        string  `json:"id"`
 	Question  string  `json:"question"`
 	Answer    string  `json:"answer"`
@@ -94,27 +80,27 @@ type answer struct {
 	Merged    bool    `json:"merged"`
 	Score     float64 `json:"score"`
 	Truncated bool    `json:"truncated,omitempty"`
-	memory.Marks
+	view.Marks
 	Notice string `json:"notice,omitempty"` // on the first, since an array has no other place
 }
 
-type answerList []answer
+type pairList []pair
 
-func answers(hits []*recall.Hit) answerList {
-	var all answerList
-	for i, r := range excerpts(hits) {
-		a := answer{
+func pairsOf(matches []*rank.Match) pairList {
+	var all pairList
+	for i, r := range excerpts(matches) {
+		a := pair{
 			ID:        r.ID,
 			Question:  r.Question,
 			Answer:    r.Text,
 			Topic:     r.Topic,
 			Merged:    r.Merged,
-			Score:     hits[i].Distance(),
+			Score:     matches[i].Distance(),
 			Truncated: r.Truncated,
 			Marks:     r.Marks,
 		}
 		if r.Kind == record.Knowledge {
-			a.Question = text.Clip(hits[i].SourceQuestions[0], maxQuestion)
+			a.Question = text.Clip(matches[i].SourceQuestions[0], block.MaxQuestion)
 			a.Merged = true
 		}
 		all = append(all, a)

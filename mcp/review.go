@@ -1,29 +1,30 @@
 package mcp
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"memorize/internal/memory"
-	"memorize/internal/recall"
+	"memorize/internal/recall/block"
 	"memorize/internal/record"
 	"memorize/internal/text"
+	"memorize/internal/usecase/review"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
 // reviewBudget is in bytes, and the case that passes it is still taken.
 const reviewBudget = 16_000
 
-var reviewTasks = map[memory.Reason]string{
-	memory.Dispute: "disputed: these are edits of one record. Delete the wrong ones with delete_memory.",
-	memory.Duplicate: "similar: if they say the same, or the older is outdated, leave one that has all that is true, " +
+var reviewTasks = map[review.Reason]string{
+	review.Dispute: "disputed: these are edits of one record. Delete the wrong ones with delete_memory.",
+	review.Duplicate: "similar: if they say the same, or the older is outdated, leave one that has all that is true, " +
 		"with update_memory and delete_memory.",
-	memory.Changed: "stale: the code that it cites has changed. If it still holds, call update_memory with confirm. " +
+	review.Changed: "stale: the code that it cites has changed. If it still holds, call update_memory with confirm. " +
 		"Otherwise correct its text, with confirm too, or delete it. " +
 		"One that was imported is brought up to date by `memorize import`.",
-	memory.NoBranch: "on_no_branch: its branch was deleted. " +
+	review.NoBranch: "on_no_branch: its branch was deleted. " +
 		"If it is true of this code, store it again; otherwise delete it.",
 }
 
@@ -33,21 +34,18 @@ const reviewTask = `Above are stored records that need a look, as numbered cases
 	`Ask me before you put text of a personal record into one that is not. ` +
 	`If the code cannot settle a case, leave it and ask me. End with a list of what you changed.`
 
-func (s service) review(ctx context.Context, req *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
-	queue, err := s.caller(req).Review(ctx)
-	if err != nil {
-		return nil, err
+func reviewPrompt(w *workspace.Workspace, _ *sdk.GetPromptRequest) (string, error) {
+	queue, err := review.Queue(w)
+	if err != nil || len(queue) == 0 {
+		return "Tell me that no record needs a review.", err
 	}
-	if len(queue.Cases) == 0 {
-		return asUser("Tell me that no record needs a review."), nil
-	}
-	var entries []recall.Quoted
+	var entries []block.Labelled
 	var tasks []string
 	size := 0
-	for i, k := range queue.Cases {
+	for i, k := range queue {
 		if size > reviewBudget {
 			tasks = append(tasks, fmt.Sprintf("Then tell me that %d more cases are waiting for this prompt.",
-				len(queue.Cases)-i))
+				len(queue)-i))
 			break
 		}
 		tasks = record.Union(tasks, []string{"- " + reviewTasks[k.Reason]})
@@ -57,21 +55,21 @@ func (s service) review(ctx context.Context, req *sdk.GetPromptRequest) (*sdk.Ge
 			size += len(q.Label) + len(q.Text)
 		}
 	}
-	return asUser(recall.Quote(entries) + "\n" + reviewTask + "\n" + strings.Join(tasks, "\n")), nil
+	return block.Whole(entries) + "\n" + reviewTask + "\n" + strings.Join(tasks, "\n"), nil
 }
 
-func quotesOf(k memory.Case) (all []recall.Quoted) {
+func quotesOf(k review.Case) (all []block.Labelled) {
 	for _, h := range k.Records {
 		label := append([]string{h.ID, h.Date()}, h.Stale...)
-		if !h.Shared {
+		if h.In == view.Personal {
 			label = append(label, "personal")
 		}
-		all = append(all, recall.Quoted{Label: strings.Join(label, ", "),
-			Text: text.Clip(h.Record.Describe(), 2000)})
+		all = append(all, block.Labelled{Label: strings.Join(label, ", "),
+			Text: text.Clip(h.Describe(), 2000)})
 	}
 	for _, code := range k.Code {
 		if code.Now != "" {
-			all = append(all, recall.Quoted{Label: "what " + code.Now + " says now", Text: code.Text})
+			all = append(all, block.Labelled{Label: "what " + code.Now + " says now", Text: code.Text})
 		}
 	}
 	return all

@@ -11,8 +11,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"memorize/internal/memory"
 	"memorize/internal/text"
+	"memorize/internal/usecase/edit"
 )
 
 const (
@@ -111,7 +111,7 @@ func ask(ctx context.Context, session *sdk.ServerSession, requests sdk.InputRequ
 	return replies, nil
 }
 
-func mergesFrom(replies sdk.InputResponseMap) (merges []memory.Merge, err error) {
+func mergesFrom(replies sdk.InputResponseMap) (merges []edit.Merge, err error) {
 	for _, sources := range slices.Sorted(maps.Keys(replies)) {
 		reply, ok := replies[sources].(*sdk.CreateMessageWithToolsResult)
 		if !ok || reply.StopReason == "maxTokens" || reply.StopReason == "refusal" {
@@ -121,7 +121,7 @@ func mergesFrom(replies sdk.InputResponseMap) (merges []memory.Merge, err error)
 		if strings.TrimSpace(written) == "" {
 			continue
 		}
-		merges = append(merges, memory.Merge{Sources: strings.Split(sources, ","), Text: written})
+		merges = append(merges, edit.Merge{Sources: strings.Split(sources, ","), Text: written})
 	}
 	if len(merges) == 0 {
 		return nil, errors.New("the client's model gave no whole text, so nothing was merged; " +

@@ -9,8 +9,9 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"memorize/internal/memory"
 	"memorize/internal/text"
+	"memorize/internal/usecase/usage"
+	"memorize/internal/workspace"
 )
 
 // What a tool does to the store.
@@ -22,7 +23,7 @@ var (
 
 // addTool takes the schema from Args. The SDK's typed tools would refuse the
 // argument that Gemini adds, and send a second, structured copy of each result.
-func addTool[Args any](s service, tool *sdk.Tool, run func(context.Context, *memory.Memory, Args) (any, error)) {
+func addTool[Args any](s service, tool *sdk.Tool, run func(*workspace.Workspace, Args) (any, error)) {
 	schema := schemaOf[Args]()
 	tool.InputSchema = schema
 	s.AddTool(tool, func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
@@ -31,13 +32,16 @@ func addTool[Args any](s service, tool *sdk.Tool, run func(context.Context, *mem
 		if err != nil {
 			return toolResult(nil, err), nil
 		}
-		m := s.caller(req).Telling(ignored(unknown))
-		value, err := run(ctx, m, args)
+		value, err := answer(ctx, s, req, func(w *workspace.Workspace, args Args) (any, error) {
+			w.Tell(ignored(unknown))
+			value, err := run(w, args)
+			if reply, hasRecords := value.(giving); hasRecords && err == nil {
+				usage.Gave(w, recipientOf(req), tool.Name, reply.given())
+			}
+			return value, err
+		}, args)
 		if err != nil && len(unknown) > 0 {
 			err = fmt.Errorf("%w; %s", err, ignored(unknown))
-		}
-		if reply, hasRecords := value.(giving); hasRecords && err == nil {
-			m.Gave(recipientOf(req), tool.Name, reply.given())
 		}
 		return toolResult(value, err), nil
 	})

@@ -2,16 +2,18 @@ package mcp
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"memorize/internal/memory"
-	"memorize/internal/recall"
+	"memorize/internal/clean"
+	"memorize/internal/recall/rank"
 	"memorize/internal/record"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/usecase/edit"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
 func (s service) addTools() {
@@ -78,27 +80,23 @@ type storeArgs struct {
 	placement
 }
 
-func storeQA(ctx context.Context, m *memory.Memory, a storeArgs) (any, error) {
-	if err := memory.Required("question", a.Question, "answer", a.Answer, "topic", a.Topic); err != nil {
+func storeQA(w *workspace.Workspace, a storeArgs) (any, error) {
+	if err := clean.Required("question", a.Question, "answer", a.Answer, "topic", a.Topic); err != nil {
 		return nil, err
 	}
-	saved, err := m.Add(ctx, memory.Draft{
-		Question: a.Question,
-		Text:     a.Answer,
-		Topic:    a.Topic,
-		Scope:    a.Scope,
-		Files:    a.Files,
-		Replaces: a.Replaces,
-	})
+	return a.add(w, edit.Draft{Question: a.Question, Text: a.Answer, Topic: a.Topic})
+}
+
+func (p placement) add(w *workspace.Workspace, d edit.Draft) (any, error) {
+	d.Scope = p.Scope
+	d.Files = p.Files
+	d.Replaces = p.Replaces
+	saved, err := edit.Add(w, d)
 	if err != nil {
 		return nil, err
 	}
-	return withNotices(m, saved), nil
-}
-
-func withNotices(m *memory.Memory, saved memory.Saved) memory.Saved {
-	saved.Notice = m.Notice(saved.Notice)
-	return saved
+	saved.Notice = w.Notice()
+	return saved, nil
 }
 
 type addArgs struct {
@@ -109,20 +107,8 @@ type addArgs struct {
 	placement
 }
 
-func addMemory(ctx context.Context, m *memory.Memory, a addArgs) (any, error) {
-	saved, err := m.Add(ctx, memory.Draft{
-		Text:     a.Text,
-		Topic:    a.Topic,
-		Pinned:   a.Pinned,
-		Metadata: a.Metadata,
-		Scope:    a.Scope,
-		Files:    a.Files,
-		Replaces: a.Replaces,
-	})
-	if err != nil {
-		return nil, err
-	}
-	return withNotices(m, saved), nil
+func addMemory(w *workspace.Workspace, a addArgs) (any, error) {
+	return a.add(w, edit.Draft{Text: a.Text, Topic: a.Topic, Pinned: a.Pinned, Metadata: a.Metadata})
 }
 
 type queryArgs struct {
@@ -130,25 +116,25 @@ type queryArgs struct {
 	Context  string `json:"context,omitempty" jsonschema:"A topic to favour"`
 }
 
-func queryQA(ctx context.Context, m *memory.Memory, a queryArgs) (any, error) {
-	if err := memory.Required("question", a.Question); err != nil {
+func queryQA(w *workspace.Workspace, a queryArgs) (any, error) {
+	if err := clean.Required("question", a.Question); err != nil {
 		return nil, err
 	}
-	found, err := m.Search(ctx, memory.Search{
+	found, err := browse.Search(w, browse.Question{
 		Text:   a.Question,
 		Favour: a.Context,
-		Limit:  memory.DefaultLimit,
-		Filter: recall.Filter{Kinds: []record.Kind{record.QA, record.Knowledge}},
+		Limit:  browse.DefaultLimit,
+		Filter: view.Filter{Kinds: record.Answers},
 		Rivals: []record.Kind{record.Note, record.Session},
 	})
 	if err != nil {
 		return nil, err
 	}
-	if len(found.Hits) == 0 {
-		return results{Message: "No stored answer matches.", Results: []result{}, Notice: m.Notice(found.Notice)}, nil
+	if len(found) == 0 {
+		return results{Message: "No stored answer matches.", Results: []result{}, Notice: w.Notice()}, nil
 	}
-	all := answers(found.Hits)
-	all[0].Notice = m.Notice(found.Notice)
+	all := pairsOf(found)
+	all[0].Notice = w.Notice()
 	return all, nil
 }
 
@@ -158,34 +144,34 @@ type narrowing struct {
 	Limit int    `json:"limit,omitempty"`
 }
 
-func (n narrowing) read(defaultLimit int) (filter recall.Filter, limit int, err error) {
+func (n narrowing) read(defaultLimit int) (filter view.Filter, limit int, err error) {
 	if n.Limit < 0 {
-		return filter, 0, fmt.Errorf("limit is %d; use 1 to %d", n.Limit, memory.MaxLimit)
+		return filter, 0, fmt.Errorf("limit is %d; use 1 to %d", n.Limit, browse.MaxLimit)
 	}
 	filter.Topic = n.Topic
-	filter.Kinds, err = memory.ParseKind(n.Kind)
-	return filter, min(cmp.Or(n.Limit, defaultLimit), memory.MaxLimit), err
+	filter.Kinds, err = record.ParseKind(n.Kind)
+	return filter, min(cmp.Or(n.Limit, defaultLimit), browse.MaxLimit), err
 }
 
 type searchArgs struct {
 	Query string `json:"query,omitempty"`
 	narrowing
-	memory.Bounds
+	browse.Bounds
 }
 
-func searchMemories(ctx context.Context, m *memory.Memory, a searchArgs) (any, error) {
-	filter, limit, err := a.read(memory.DefaultLimit)
+func searchMemories(w *workspace.Workspace, a searchArgs) (any, error) {
+	filter, limit, err := a.read(browse.DefaultLimit)
 	if err != nil {
 		return nil, err
 	}
-	if err := m.Narrow(&filter, a.Bounds); err != nil {
+	if err := browse.Narrow(w, &filter, a.Bounds); err != nil {
 		return nil, err
 	}
-	found, err := m.Search(ctx, memory.Search{Text: a.Query, Limit: limit, Filter: filter})
+	found, err := browse.Search(w, browse.Question{Text: a.Query, Limit: limit, Filter: filter})
 	if err != nil {
 		return nil, err
 	}
-	return results{Results: excerpts(found.Hits), Notice: m.Notice(found.Notice)}, nil
+	return results{Results: excerpts(found), Notice: w.Notice()}, nil
 }
 
 type listArgs struct {
@@ -194,62 +180,52 @@ type listArgs struct {
 	ID     string `json:"memory_id,omitempty"`
 }
 
-func listMemories(ctx context.Context, m *memory.Memory, a listArgs) (any, error) {
+func listMemories(w *workspace.Workspace, a listArgs) (any, error) {
 	if a.ID != "" {
-		return read(ctx, m, a.ID, a.Cursor)
+		return read(w, a.ID, a.Cursor)
 	}
 	filter, limit, err := a.read(20)
 	if err != nil {
 		return nil, err
 	}
-	hits, next, err := m.List(ctx, memory.Listing{Filter: filter, Limit: limit, Cursor: a.Cursor})
+	page, err := browse.List(w, browse.Listing{Filter: filter, Limit: limit, Cursor: a.Cursor})
 	if err != nil {
 		return nil, err
 	}
-	return results{Results: excerpts(hits), Next: next, Notice: m.Notice("")}, nil
+	return results{Results: excerpts(rank.Unranked(page.Items...)), Next: page.Next, Notice: w.Notice()}, nil
 }
 
 type updateArgs struct {
 	ID string `json:"memory_id"`
-	memory.Edit
-	Answer   *string  `json:"answer,omitempty" jsonschema:"The same as text"`
-	KeepWith []string `json:"keep_with,omitempty" jsonschema:"Ids of disputed or similar records that are true as well"`
+	edit.Edit
+	Version string  `json:"version,omitempty" jsonschema:"The id or version that you saw; refuses if it has changed since"`
+	Answer  *string `json:"answer,omitempty" jsonschema:"The same as text"`
 }
 
-func updateMemory(ctx context.Context, m *memory.Memory, a updateArgs) (any, error) {
+func updateMemory(w *workspace.Workspace, a updateArgs) (any, error) {
 	a.Text = cmp.Or(a.Text, a.Answer)
-	saved := memory.Saved{Status: "kept", ID: a.ID}
-	var err error
-	if len(a.KeepWith) == 0 || !a.IsEmpty() {
-		saved, err = m.Update(ctx, a.ID, a.Edit)
-		if err != nil {
-			return nil, err
-		}
-	}
-	if len(a.KeepWith) > 0 {
-		ids, err := m.Keep(ctx, append([]string{saved.ID}, a.KeepWith...)...)
-		if err != nil {
-			return nil, err
-		}
-		saved.ID = ids[0]
-	}
 	if a.Answer != nil && *a.Answer != *a.Text {
-		saved.Notice = strings.TrimSuffix("answer was ignored, since text was given too; "+saved.Notice, "; ")
+		w.Tell("answer was ignored, since text was given too")
 	}
-	return withNotices(m, saved), nil
+	saved, err := edit.Update(w, workspace.Ref{ID: a.ID, Seen: a.Version}, a.Edit)
+	if err != nil {
+		return nil, err
+	}
+	saved.Notice = w.Notice()
+	return saved, nil
 }
 
 type deleteArgs struct {
 	ID string `json:"memory_id"`
 }
 
-func deleteMemory(ctx context.Context, m *memory.Memory, a deleteArgs) (any, error) {
-	ids, err := m.Delete(ctx, a.ID)
+func deleteMemory(w *workspace.Workspace, a deleteArgs) (any, error) {
+	ids, err := edit.Delete(w, workspace.Refs(a.ID))
 	if err != nil {
 		return nil, err
 	}
 	deleted := map[string]string{"status": "deleted", "id": ids[0]}
-	if notice := m.Notice(""); notice != "" {
+	if notice := w.Notice(); notice != "" {
 		deleted["notice"] = notice
 	}
 	return deleted, nil

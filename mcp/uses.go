@@ -10,45 +10,44 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"memorize/internal/client"
-	"memorize/internal/memory"
-	"memorize/internal/recall"
+	"memorize/internal/usecase/usage"
 )
 
 // A giving reply has records, whose use is noted.
-type giving interface{ given() []recall.Entry }
+type giving interface{ given() []usage.Given }
 
-func (r results) given() (entries []recall.Entry) {
+func (r results) given() (given []usage.Given) {
 	for i, result := range r.Results {
-		entries = append(entries, entryOf(result.ID, i, result.Relevance, result.Question+result.Text))
+		given = append(given, givenAt(result.ID, i, result.Relevance, result.Question+result.Text))
 	}
-	return entries
+	return given
 }
 
-func (r reading) given() []recall.Entry {
+func (r reading) given() []usage.Given {
 	whole := r.Results[0]
-	return []recall.Entry{{ID: whole.ID, Why: "It was asked for by its id.", Bytes: len(whole.Body())}}
+	return []usage.Given{{ID: whole.ID, Why: "It was asked for by its id.", Bytes: len(whole.Body())}}
 }
 
-func (all answerList) given() (entries []recall.Entry) {
+func (all pairList) given() (given []usage.Given) {
 	for i, a := range all {
-		entries = append(entries, entryOf(a.ID, i, 1-a.Score/2, a.Question+a.Answer))
+		given = append(given, givenAt(a.ID, i, 1-a.Score/2, a.Question+a.Answer))
 	}
-	return entries
+	return given
 }
 
-func entryOf(id string, index int, relevance float64, shown string) recall.Entry {
+func givenAt(id string, index int, relevance float64, shown string) usage.Given {
 	why := "It was listed."
 	if relevance > 0 {
 		why = fmt.Sprintf("It was result %d of a search, with a relevance of %.2f.", index+1, relevance)
 	}
-	return recall.Entry{ID: id, Why: why, Bytes: len(shown)}
+	return usage.Given{ID: id, Why: why, Bytes: len(shown)}
 }
 
 // process stands for the conversation of a client that names none, which starts a server for each.
 var process = sync.OnceValue(func() string { return "server-" + strings.ToLower(rand.Text()[:8]) })
 
-func recipientOf[P sdk.Params](req *sdk.ServerRequest[P]) memory.Recipient {
-	var to memory.Recipient
+func recipientOf[P sdk.Params](req *sdk.ServerRequest[P]) usage.Recipient {
+	var to usage.Recipient
 	if info := req.ClientInfo(); info != nil {
 		to.Client = info.Name
 	}

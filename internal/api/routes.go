@@ -10,25 +10,28 @@ import (
 	"strconv"
 	"strings"
 
-	"memorize/internal/memory"
 	"memorize/internal/record"
 	"memorize/internal/remote"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/usecase/capture"
+	"memorize/internal/usecase/inject"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
-// Routes serves /api/ from m.
-func Routes(m *memory.Memory) *http.ServeMux {
+// Routes serves /api/ from a pool.
+func Routes(pool *workspace.Pool) *http.ServeMux {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /api/recall", func(w http.ResponseWriter, r *http.Request) {
-		list(w, r, remote.Caller(m, r.Header))
-	})
-	mux.Handle("POST /api/recall", Post(func(r *http.Request, p memory.Prompt) (any, error) {
-		return remote.Caller(m, r.Header).Recall(r.Context(), p)
+	mux.HandleFunc("GET /api/recall", func(w http.ResponseWriter, r *http.Request) { list(w, r, pool) })
+	mux.Handle("POST /api/recall", Post(func(r *http.Request, p inject.Prompt) (any, error) {
+		return inject.Recall(r.Context(), pool, remote.Caller(r.Header), p)
 	}))
-	mux.Handle("POST /api/tools", Post(func(r *http.Request, t memory.ToolCall) (any, error) {
-		return remote.Caller(m, r.Header).AfterTool(r.Context(), t)
+	mux.Handle("POST /api/tools", Post(func(r *http.Request, t inject.ToolCall) (any, error) {
+		return inject.AfterTool(r.Context(), pool, remote.Caller(r.Header), t)
 	}))
-	mux.Handle("POST /api/sessions", Post(func(r *http.Request, c memory.Conversation) (any, error) {
-		return remote.Caller(m, r.Header).Capture(r.Context(), c)
+	mux.Handle("POST /api/sessions", Post(func(r *http.Request, c capture.Conversation) (any, error) {
+		out, _, err := workspace.Call(r.Context(), pool, remote.Caller(r.Header), capture.Keep, c)
+		return out, err
 	}))
 	return mux
 }
@@ -52,11 +55,11 @@ type item struct {
 	Topic    string  `json:"topic"`
 	Score    float64 `json:"score"`
 	ID       string  `json:"id"`
-	memory.Marks
+	view.Marks
 }
 
 // list always answers with an array, as the predecessor's callers expect. A limit that makes no sense is the default.
-func list(w http.ResponseWriter, r *http.Request, m *memory.Memory) {
+func list(w http.ResponseWriter, r *http.Request, pool *workspace.Pool) {
 	items := []item{}
 	prompt := r.URL.Query().Get("context")
 	if strings.TrimSpace(prompt) == "" {
@@ -65,9 +68,9 @@ func list(w http.ResponseWriter, r *http.Request, m *memory.Memory) {
 	}
 	limit, _ := strconv.Atoi(r.URL.Query().Get("limit")) // one too large comes back as the largest int
 	if limit <= 0 {
-		limit = memory.DefaultLimit
+		limit = browse.DefaultLimit
 	}
-	found, err := m.Recall(r.Context(), memory.Prompt{
+	found, err := inject.Recall(r.Context(), pool, remote.Caller(r.Header), inject.Prompt{
 		Text:  prompt,
 		Limit: &limit,
 		Kinds: record.Shareable,
@@ -77,8 +80,8 @@ func list(w http.ResponseWriter, r *http.Request, m *memory.Memory) {
 		reply(w, http.StatusInternalServerError, items)
 		return
 	}
-	for _, h := range found.Hits {
-		it := item{Topic: h.Topic, Score: h.Distance(), ID: h.ID, Marks: memory.MarksOf(h)}
+	for _, h := range found.Judged {
+		it := item{Topic: h.Topic, Score: h.Distance(), ID: h.ID, Marks: h.Marks()}
 		if h.Kind == record.QA {
 			it.Type = "qa"
 			it.Question, it.Answer = h.Question, h.Text
@@ -112,7 +115,7 @@ func refuseFor(w http.ResponseWriter, err error) {
 	switch {
 	case errors.As(err, new(*http.MaxBytesError)):
 		refuse(w, http.StatusRequestEntityTooLarge, tooLarge)
-	case errors.As(err, new(memory.Failure)):
+	case errors.As(err, new(workspace.Failure)):
 		refuse(w, http.StatusInternalServerError, err.Error())
 	default:
 		refuse(w, http.StatusBadRequest, err.Error())

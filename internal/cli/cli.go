@@ -20,8 +20,9 @@ import (
 	"memorize/hooks"
 	"memorize/internal/config"
 	"memorize/internal/files"
-	"memorize/internal/memory"
 	"memorize/internal/record"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
 // Run returns the exit status. A hook gives up at hookDeadline.
@@ -99,16 +100,48 @@ func settings(c *cli.Context) (*config.Config, error) {
 // A call is one run of a command that uses the stores.
 type call struct {
 	*cli.Context
-	*memory.Memory
-	ctx context.Context
-	cfg *config.Config
+	ctx     context.Context
+	cfg     *config.Config
+	pool    *workspace.Pool
+	notices *[]string // that the user has been given
 }
+
+// use runs a use case that takes one argument.
+func use[In, Out any](c call, useCase func(*workspace.Workspace, In) (Out, error), in In) (Out, error) {
+	out, notices, err := workspace.Call(c.ctx, c.pool, view.Caller{}, useCase, in)
+	c.tell(notices)
+	return out, err
+}
+
+// get runs any other use case.
+func get[Out any](c call, useCase func(*workspace.Workspace) (Out, error)) (Out, error) {
+	return use(c, func(w *workspace.Workspace, _ any) (Out, error) { return useCase(w) }, nil)
+}
+
+// tell gives the user each notice once.
+func (c call) tell(notices []string) {
+	for _, notice := range notices {
+		if !slices.Contains(*c.notices, notice) {
+			*c.notices = append(*c.notices, notice)
+			warn(notice)
+		}
+	}
+}
+
+// notice joins those that were told, for JSON output.
+func (c call) notice() string { return strings.Join(*c.notices, "; ") }
+
+// ref names the record of the first argument, if there is one.
+func (c call) ref() workspace.Ref { return workspace.Ref{ID: c.Args().First()} }
+
+// refs names a record for each argument.
+func (c call) refs() []workspace.Ref { return workspace.Refs(c.Args().Slice()...) }
 
 // unlimited is the most arguments of a command that takes any number.
 const unlimited = -1
 
-// withMemory checks the number of arguments before it opens the stores.
-func withMemory(least, most int, run func(call) error) cli.ActionFunc {
+// withStores checks the number of arguments before it opens the stores.
+func withStores(least, most int, run func(call) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		if err := countArgs(c, least, most); err != nil {
 			return err
@@ -118,9 +151,9 @@ func withMemory(least, most int, run func(call) error) cli.ActionFunc {
 			return err
 		}
 		sayIfShared(cfg)
-		m := memory.Open(cfg, memory.Command, progress)
-		err = run(call{c, m, c.Context, cfg})
-		for _, notice := range m.Close() {
+		pool := workspace.Open(cfg, workspace.Command, progress)
+		err = run(call{c, c.Context, cfg, pool, new([]string)})
+		for _, notice := range pool.Close() {
 			if err == nil || !strings.Contains(err.Error(), notice.Cause) {
 				warn(notice.String())
 			}

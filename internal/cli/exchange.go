@@ -12,12 +12,13 @@ import (
 
 	"memorize/internal/exchange"
 	"memorize/internal/files"
-	"memorize/internal/memory"
 	"memorize/internal/project"
-	"memorize/internal/recall"
 	"memorize/internal/record"
 	"memorize/internal/shell"
 	"memorize/internal/text"
+	"memorize/internal/usecase/backup"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/view"
 )
 
 func exchangeCommands() []*cli.Command {
@@ -33,21 +34,21 @@ func exchangeCommands() []*cli.Command {
 				&cli.BoolFlag{Name: "dry-run", Usage: "only say what would be added, replaced and removed"},
 				yesFlag(),
 			),
-			Action: withMemory(0, unlimited, importFiles),
+			Action: withStores(0, unlimited, importFiles),
 		},
 		{
 			Name:     "export",
 			Category: category,
 			Usage:    "print the records as JSON Lines or Markdown; sessions only on request",
 			Flags:    filterFlags(&cli.StringFlag{Name: "format", Value: "jsonl", Usage: "`jsonl` or markdown"}),
-			Action:   withMemory(0, 0, export),
+			Action:   withStores(0, 0, export),
 		},
 		{
 			Name:      "backup",
 			Category:  category,
 			Usage:     "write everything, conversations and history too, to one file that import takes",
 			ArgsUsage: "FILE",
-			Action:    withMemory(1, 1, backup),
+			Action:    withStores(1, 1, writeBackup),
 		},
 	}
 }
@@ -66,17 +67,20 @@ func export(c call) error {
 	}
 	out := bufio.NewWriter(os.Stdout)
 	var records []*record.Record
-	err = c.Each(c.ctx, memory.Listing{Filter: filter}, func(h *recall.Hit) error {
-		if !markdown {
-			return exchange.WriteLine(out, &h.Record, h.Shared)
+	listing := browse.Listing{Filter: filter, Turns: true, Limit: 1000}
+	for more := true; more; more = listing.Cursor != "" {
+		page, err := use(c, browse.List, listing)
+		if err != nil {
+			return errors.Join(err, out.Flush())
 		}
-		if !h.Merged { // its knowledge has the text
-			records = append(records, &h.Record)
+		for _, it := range page.Items {
+			if !markdown {
+				fmt.Fprintln(out, exchange.Line(&it.Record, it.In == view.Team))
+			} else if !it.Merged { // its knowledge has the text
+				records = append(records, &it.Record)
+			}
 		}
-		return nil
-	})
-	if err != nil {
-		return errors.Join(err, out.Flush())
+		listing.Cursor = page.Next
 	}
 	if markdown {
 		fmt.Fprint(out, text.Printable(exchange.Markdown(records)))
@@ -84,12 +88,12 @@ func export(c call) error {
 	return out.Flush()
 }
 
-func backup(c call) error {
+func writeBackup(c call) error {
 	path := c.Args().First()
 	if info, err := os.Stat(path); err == nil && (info.IsDir() || info.Size() > 0 && !exchange.IsBackup(path)) {
 		return fmt.Errorf("%s is there already, and is no backup; name another file", path)
 	}
-	b, err := c.Backup(c.ctx)
+	b, err := get(c, backup.Take)
 	if err != nil {
 		return err
 	}

@@ -12,9 +12,11 @@ import (
 
 	"memorize/internal/config"
 	"memorize/internal/files"
-	"memorize/internal/memory"
-	"memorize/internal/recall"
 	"memorize/internal/record"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/usecase/usage"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
 func filterFlags(more ...cli.Flag) []cli.Flag {
@@ -38,13 +40,12 @@ func (c call) isFiltered() bool {
 	})
 }
 
-func (c call) filter() (filter recall.Filter, err error) {
-	filter.Topic = c.String("topic")
-	filter.Kinds, err = memory.ParseKind(c.String("kind"))
+func (c call) filter() (view.Filter, error) {
+	kinds, err := record.ParseKind(c.String("kind"))
 	if err != nil {
-		return filter, err
+		return view.Filter{}, err
 	}
-	bounds := memory.Bounds{
+	bounds := browse.Bounds{
 		Since:  c.String("since"),
 		Until:  c.String("until"),
 		File:   c.String("file"),
@@ -53,30 +54,28 @@ func (c call) filter() (filter recall.Filter, err error) {
 	if bounds.File != "" && files.Exists(bounds.File) { // as a shell completes it; any other is from the root
 		bounds.File = config.Absolute(".", bounds.File)
 	}
-	if err := c.Narrow(&filter, bounds); err != nil {
-		return filter, err
-	}
-	if name := c.String("project"); name != "" {
-		filter.Project, err = c.ProjectNamed(c.ctx, name)
-		if err != nil {
-			return filter, err
+	return get(c, func(w *workspace.Workspace) (filter view.Filter, err error) {
+		filter = view.Filter{Topic: c.String("topic"), Kinds: kinds}
+		if name := c.String("project"); name != "" {
+			filter.Project, err = browse.ProjectNamed(w, name)
 		}
-	}
-	if c.Bool("unused") {
-		err = c.Unused(c.ctx, &filter)
-	}
-	return filter, err
+		if err == nil && c.Bool("unused") {
+			err = usage.Unused(w, &filter)
+		}
+		err = cmp.Or(err, browse.Narrow(w, &filter, bounds))
+		return filter, err
+	})
 }
 
 const maxPreviewed = 10
 
-// chosen returns the ids among the arguments, or else those that pass the filters and applies, once the user agrees.
-func (c call) chosen(verb, where string, applies func(*recall.Hit) bool) ([]string, error) {
+// chosen returns the records among the arguments, or else those that pass the filters and applies, once the user agrees.
+func (c call) chosen(verb, where string, applies func(*view.Item) bool) ([]workspace.Ref, error) {
 	if c.isFiltered() == (c.NArg() > 0) {
 		return nil, errors.New("give either ids or filters; use: " + c.Command.HelpName + " " + c.Command.ArgsUsage)
 	}
 	if c.NArg() > 0 {
-		return c.Args().Slice(), nil
+		return c.refs(), nil
 	}
 	for _, f := range filterFlags() {
 		if name := f.Names()[0]; c.IsSet(name) && strings.TrimSpace(c.String(name)) == "" {
@@ -87,47 +86,52 @@ func (c call) chosen(verb, where string, applies func(*recall.Hit) bool) ([]stri
 	if err != nil {
 		return nil, err
 	}
-	hits, foreign, err := c.Select(c.ctx, filter)
+	page, err := use(c, browse.List, browse.Listing{Filter: filter, Limit: browse.Everything})
 	if err != nil {
 		return nil, err
 	}
-	if foreign > 0 {
-		warn(fmt.Sprintf("this leaves alone %s of other projects; --project chooses one of those",
-			count(foreign, "record")))
-	}
-	hits = slices.DeleteFunc(hits, func(h *recall.Hit) bool { return !applies(h) })
-	var ids []string
-	global := 0
-	for _, h := range hits {
-		ids = append(ids, h.ID)
-		if !h.Shared && h.Project == "" {
-			global++
+	var items []*view.Item
+	var refs []workspace.Ref
+	foreign, global := 0, 0
+	for _, it := range page.Items {
+		switch {
+		case it.Foreign != "" && filter.Project == "":
+			foreign++
+		case applies(it):
+			items = append(items, it)
+			refs = append(refs, workspace.Ref{ID: it.ID, Seen: it.ID})
+			if it.IsGlobal() {
+				global++
+			}
 		}
+	}
+	if foreign > 0 {
+		warn(fmt.Sprintf("this leaves alone %s of other projects; --project chooses one of those", count(foreign, "record")))
 	}
 	if global > 0 && filter.Project == "" {
 		warn(fmt.Sprintf("this includes %s for all your projects; `--project .` leaves those out",
 			count(global, "global record")))
 	}
-	if len(hits) == 0 || c.Bool("yes") {
-		return ids, nil
+	if len(items) == 0 || c.Bool("yes") {
+		return refs, nil
 	}
-	return ids, agree(verb, where, hits)
+	return refs, agree(verb, where, items)
 }
 
-func agree(verb, where string, hits []*recall.Hit) error {
-	what := count(len(hits), "record")
-	isSession := func(h *recall.Hit) bool { return h.Kind == record.Session }
-	if others := len(slices.DeleteFunc(slices.Clone(hits), isSession)); others < len(hits) {
-		what = count(others, "record") + " and " + count(len(hits)-others, "conversation")
+func agree(verb, where string, items []*view.Item) error {
+	what := count(len(items), "record")
+	isSession := func(it *view.Item) bool { return it.Kind == record.Session }
+	if others := len(slices.DeleteFunc(slices.Clone(items), isSession)); others < len(items) {
+		what = count(others, "record") + " and " + count(len(items)-others, "conversation")
 	}
 	what += where
 	if !isTerminal(os.Stdin) {
 		return fmt.Errorf("this would %s %s; add --yes to go ahead, or see them with `memorize list`", verb, what)
 	}
-	for _, h := range hits[:min(len(hits), maxPreviewed)] {
-		say(accent(h.ID), "  ", cmp.Or(h.Title, h.Record.Title()))
+	for _, it := range items[:min(len(items), maxPreviewed)] {
+		say(accent(it.ID), "  ", it.Title())
 	}
-	if more := len(hits) - maxPreviewed; more > 0 {
+	if more := len(items) - maxPreviewed; more > 0 {
 		say(dim(fmt.Sprint("and ", more, " more")))
 	}
 	return askFirst(verb + " " + what + "?")

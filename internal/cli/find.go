@@ -9,10 +9,15 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"memorize/internal/memory"
+	"memorize/internal/recall/rank"
 	"memorize/internal/record"
 	"memorize/internal/text"
-	"memorize/store"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/usecase/edit"
+	"memorize/internal/usecase/inject"
+	"memorize/internal/usecase/usage"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
 const listLimit = 20
@@ -25,8 +30,8 @@ func findCommands() []*cli.Command {
 			Category:  category,
 			Usage:     "find records by meaning and keywords",
 			ArgsUsage: "QUERY",
-			Flags:     filterFlags(limitFlag(memory.DefaultLimit)),
-			Action:    withMemory(0, unlimited, search),
+			Flags:     filterFlags(limitFlag(browse.DefaultLimit)),
+			Action:    withStores(0, unlimited, search),
 		},
 		{
 			Name:      "recall",
@@ -37,7 +42,7 @@ func findCommands() []*cli.Command {
 				&cli.BoolFlag{Name: "explain", Usage: "say why each candidate is in or out"},
 				&cli.BoolFlag{Name: "first", Usage: "as a conversation's first prompt, with the briefing"},
 			},
-			Action: withMemory(1, unlimited, recallPrompt),
+			Action: withStores(1, unlimited, recallPrompt),
 		},
 		{
 			Name:     "list",
@@ -47,21 +52,21 @@ func findCommands() []*cli.Command {
 				limitFlag(listLimit),
 				&cli.StringFlag{Name: "cursor", Usage: "go on from the `CURSOR` of an earlier list"},
 			),
-			Action: withMemory(0, 0, list),
+			Action: withStores(0, 0, list),
 		},
 		{
 			Name:      "show",
 			Category:  category,
 			Usage:     "print one record or conversation whole",
 			ArgsUsage: "ID",
-			Action:    withMemory(1, 1, showRecord),
+			Action:    withStores(1, 1, showRecord),
 		},
 		{
 			Name:      "topics",
 			Category:  category,
 			Usage:     "list the topics, or rename or merge one",
 			ArgsUsage: "[rename OLD NEW]",
-			Action:    withMemory(0, 3, topics),
+			Action:    withStores(0, 3, topics),
 		},
 		{
 			Name:     "ui",
@@ -77,15 +82,16 @@ func findCommands() []*cli.Command {
 }
 
 func search(c call) error {
+	c.pool.Index.Start()
 	filter, err := c.filter()
 	if err != nil {
 		return err
 	}
-	s := memory.Search{Limit: c.Int("limit"), Filter: filter}
+	s := browse.Question{Limit: c.Int("limit"), Filter: filter}
 	switch {
 	case c.NArg() > 0:
 		s.Text, err = textOf(c.Args().Slice())
-	case filter.Narrowing == store.Narrowing{}:
+	case !filter.IsBounded():
 		err = countArgs(c.Context, 1, unlimited)
 	case !c.IsSet("limit"):
 		s.Limit = listLimit
@@ -93,11 +99,11 @@ func search(c call) error {
 	if err != nil {
 		return err
 	}
-	found, err := c.Search(c.ctx, s)
+	found, err := use(c, browse.Search, s)
 	if err != nil {
 		return err
 	}
-	return showHits(c, found.Hits, page{Notice: found.Notice}, "nothing matches")
+	return showMatches(c, found, "", "nothing matches")
 }
 
 func list(c call) error {
@@ -105,7 +111,7 @@ func list(c call) error {
 	if err != nil {
 		return err
 	}
-	hits, next, err := c.List(c.ctx, memory.Listing{
+	page, err := use(c, browse.List, browse.Listing{
 		Filter: filter,
 		Limit:  c.Int("limit"),
 		Cursor: c.String("cursor"),
@@ -117,25 +123,25 @@ func list(c call) error {
 	if c.isFiltered() {
 		none = "no records match"
 	}
-	return showHits(c, hits, page{Next: next}, none)
+	return showMatches(c, rank.Unranked(page.Items...), page.Next, none)
 }
 
 func showRecord(c call) error {
-	h, err := c.Get(c.ctx, c.Args().First())
+	it, err := use(c, browse.Get, c.ref())
 	if err != nil {
 		return err
 	}
-	uses, err := c.UseCount(c.ctx, h.ID)
+	counts, err := get(c, usage.Counts)
 	if err != nil {
 		return err
 	}
-	whole := memory.WholeOf(h)
-	whole.Uses = &uses
-	for _, turn := range h.Turns {
+	whole := it.Whole()
+	whole.Uses = new(counts[it.ID].Count)
+	for _, turn := range it.Turns {
 		whole.Turns = append(whole.Turns, turn.Public())
 	}
 	return show(c.Context, whole, func() {
-		sayHeading(h)
+		sayHeading(it, 0)
 		fact := func(name string, values ...string) {
 			for _, value := range values {
 				if value != "" {
@@ -143,29 +149,29 @@ func showRecord(c call) error {
 				}
 			}
 		}
-		if h.Shared {
+		if it.In == view.Team {
 			fact("project", "this one, shared through git")
 		} else {
-			fact("project", cmp.Or(h.Project, "all"))
+			fact("project", cmp.Or(it.Project, "all"))
 		}
-		fact("author", h.Author)
+		fact("author", it.Author)
 		if whole.EditedAt != "" {
-			fact("created", (&record.Record{Attrs: record.Attrs{Created: h.Created}}).Date())
+			fact("created", (&record.Record{Attrs: record.Attrs{Created: it.Created}}).Date())
 		}
 		fact("version", whole.Seen)
-		fact("used", count(uses, "time"))
-		for _, file := range h.Files {
+		fact("used", count(*whole.Uses, "time"))
+		for _, file := range it.Files {
 			fact("cites", file.String())
 		}
-		fact("sources", strings.Join(h.Sources, " "))
-		fact("answers", h.SourceQuestions...)
-		fact("replaces", h.Replaces)
+		fact("sources", strings.Join(it.Sources, " "))
+		fact("answers", it.SourceQuestions...)
+		fact("replaces", it.Replaces)
 		fact("metadata", string(whole.Metadata))
 		say()
-		if title := cmp.Or(h.Title, h.Question); title != "" {
+		if title := cmp.Or(it.Name, it.Question); title != "" {
 			say(bold(title), "\n")
 		}
-		say(memory.Transcript(h))
+		say(it.Transcript())
 	})
 }
 
@@ -173,10 +179,11 @@ func topics(c call) error {
 	if c.NArg() > 0 {
 		return renameTopic(c)
 	}
-	o, err := c.Overview(c.ctx)
+	cells, err := get(c, browse.Tally)
 	if err != nil {
 		return err
 	}
+	o := browse.OverviewOf(cells)
 	return show(c.Context, map[string]any{"topics": o.Topics}, func() {
 		for _, t := range o.Topics {
 			say(dim(fmt.Sprintf("%6d  ", t.Records)), text.OneLine(t.Name))
@@ -192,7 +199,7 @@ func renameTopic(c call) error {
 		return errors.New("use: memorize topics rename OLD NEW, with quotes around a name that has a space")
 	}
 	to := c.Args().Get(2)
-	ids, err := c.RenameTopic(c.ctx, c.Args().Get(1), to)
+	ids, err := get(c, func(w *workspace.Workspace) ([]string, error) { return edit.RenameTopic(w, c.Args().Get(1), to) })
 	if err != nil {
 		return err
 	}
@@ -206,11 +213,13 @@ func recallPrompt(c call) error {
 	if err != nil {
 		return err
 	}
-	out, err := c.Explain(c.ctx, prompt, c.Bool("first"))
+	out, err := get(c, func(w *workspace.Workspace) (inject.Explained, error) {
+		return inject.Explain(w, prompt, c.Bool("first"))
+	})
 	if err != nil {
 		return err
 	}
-	warn(out.Notice)
+	out.Notice = c.notice()
 	if !c.Bool("explain") {
 		out.Candidates = nil
 	}

@@ -7,8 +7,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"memorize/internal/memory"
+	"memorize/internal/recall/rank"
 	"memorize/internal/text"
+	"memorize/internal/usecase/edit"
+	"memorize/internal/usecase/review"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
 func historyCommands() []*cli.Command {
@@ -20,33 +24,33 @@ func historyCommands() []*cli.Command {
 			Usage:     "list this machine's changes, to one record or to all",
 			ArgsUsage: "[ID]",
 			Flags:     []cli.Flag{limitFlag(20)},
-			Action:    withMemory(0, 1, history),
+			Action:    withStores(0, 1, history),
 		},
 		{
 			Name:      "undo",
 			Category:  category,
 			Usage:     "reverse the latest change, to one record or to any",
 			ArgsUsage: "[ID]",
-			Action:    withMemory(0, 1, undo),
+			Action:    withStores(0, 1, undo),
 		},
 		{
 			Name:     "redo",
 			Category: category,
 			Usage:    "take the latest undo back",
-			Action:   withMemory(0, 0, redo),
+			Action:   withStores(0, 0, redo),
 		},
 		{
 			Name:      "restore",
 			Category:  category,
 			Usage:     "bring back a deleted record; with no id, list those that no branch holds",
 			ArgsUsage: "[ID...]",
-			Action:    withMemory(0, unlimited, restore),
+			Action:    withStores(0, unlimited, restore),
 		},
 	}
 }
 
 func history(c call) error {
-	changes, err := c.History(c.ctx, c.Args().First(), c.Int("limit"))
+	changes, err := get(c, func(w *workspace.Workspace) ([]edit.Change, error) { return edit.History(w, c.ref(), c.Int("limit")) })
 	if err != nil {
 		return err
 	}
@@ -61,7 +65,7 @@ func history(c call) error {
 }
 
 func undo(c call) error {
-	change, err := c.Undo(c.ctx, c.Args().First())
+	change, err := use(c, edit.Undo, c.ref())
 	if err != nil {
 		return err
 	}
@@ -76,7 +80,7 @@ func undo(c call) error {
 }
 
 func redo(c call) error {
-	change, err := c.Redo(c.ctx)
+	change, err := get(c, edit.Redo)
 	if err != nil {
 		return err
 	}
@@ -85,13 +89,17 @@ func redo(c call) error {
 
 func restore(c call) error {
 	if c.NArg() == 0 {
-		hits, err := c.Adrift(c.ctx)
+		cases, err := get(c, review.WithoutBranch)
 		if err != nil {
 			return err
 		}
-		return showHits(c, hits, page{}, "no record has lost its branch; `memorize history` shows what was deleted")
+		var lost []*view.Item
+		for _, k := range cases {
+			lost = append(lost, k.Records...)
+		}
+		return showMatches(c, rank.Unranked(lost...), "", "no record has lost its branch; `memorize history` shows what was deleted")
 	}
-	ids, err := c.Restore(c.ctx, c.Args().Slice()...)
+	ids, err := use(c, edit.Restore, c.refs())
 	if err != nil {
 		return err
 	}
@@ -100,7 +108,7 @@ func restore(c call) error {
 	})
 }
 
-func sayChange(prefix string, c memory.Change) {
+func sayChange(prefix string, c edit.Change) {
 	state := ""
 	if c.Undone {
 		state = " (undone)"

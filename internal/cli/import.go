@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,17 +11,15 @@ import (
 	"strconv"
 	"strings"
 
-	"memorize/hooks"
 	"memorize/internal/config"
 	"memorize/internal/exchange"
 	"memorize/internal/files"
-	"memorize/internal/memory"
+	"memorize/internal/usecase/capture"
+	"memorize/internal/usecase/importer"
+	"memorize/internal/workspace"
 )
 
 func importFiles(c call) error {
-	if c.Bool("dry-run") {
-		c.Memory = c.Rehearsal()
-	}
 	switch {
 	case c.Bool("history") && c.NArg() > 0:
 		return errors.New("give either files or --history; see `memorize import --help`")
@@ -39,7 +38,16 @@ func importFiles(c call) error {
 }
 
 func importBatch(c call, batch exchange.Batch) error {
-	out, err := c.Import(c.ctx, batch, c.scope())
+	out, err := get(c, func(w *workspace.Workspace) (importer.Report, error) {
+		plan, err := importer.NewPlan(w, batch, c.scope())
+		if err != nil {
+			return importer.Report{}, err
+		}
+		if c.Bool("dry-run") {
+			return plan.Preview(w)
+		}
+		return plan.Apply(w)
+	})
 	if err != nil {
 		return err
 	}
@@ -50,7 +58,7 @@ func importBatch(c call, batch exchange.Batch) error {
 	return err
 }
 
-func sayImported(out memory.Imported, dryRun bool) {
+func sayImported(out importer.Report, dryRun bool) {
 	summary := "imported " + count(out.Added, "record")
 	if out.Replaced > 0 {
 		summary += fmt.Sprint(", replaced ", out.Replaced)
@@ -76,7 +84,7 @@ func sayImported(out memory.Imported, dryRun bool) {
 	sayRedacted(out.Redacted)
 }
 
-func sayPlanned(out memory.Imported) {
+func sayPlanned(out importer.Report) {
 	for _, store := range out.Stores {
 		kind := "the personal store, "
 		if filepath.Base(store) != config.HomeDir {
@@ -93,7 +101,7 @@ func sayPlanned(out memory.Imported) {
 
 // importFound lists what there is to import, and takes it if the user says so.
 func importFound(c call) error {
-	outdated, err := c.Outdated(c.ctx)
+	outdated, err := get(c, importer.Outdated)
 	if err != nil {
 		return err
 	}
@@ -191,21 +199,22 @@ func choose(all []exchange.Found) []exchange.Found {
 }
 
 func importHistory(c call) error {
-	all := hooks.Transcripts()
+	all := capture.Transcripts()
 	done := bar("reading "+count(len(all), "transcript"), int64(max(len(all), 1)), false)
 	saved := 0
 	skipped := map[string]int{}
 	var failures []error
 	for _, t := range all {
-		why, err := t.Take(c.ctx, c.Memory)
+		err := importTranscript(c, t)
+		why, isSkipped := errors.AsType[capture.Skip](err)
 		switch {
 		case c.ctx.Err() != nil:
 			return c.ctx.Err()
+		case isSkipped:
+			skipped[string(why)]++
 		case err != nil:
-			failures = append(failures, err)
+			failures = append(failures, fmt.Errorf("%s: %w", t.Path, err))
 			skipped["that could not be read"]++
-		case why != "":
-			skipped[why]++
 		default:
 			saved++
 		}
@@ -226,6 +235,25 @@ func importHistory(c call) error {
 		return errors.Join(append(failures, err)...)
 	}
 	// Keywords find them from here on, and a server goes on with the vectors if this is stopped.
-	c.SpareCore()
-	return errors.Join(append(failures, err, c.Embed(c.ctx))...)
+	c.pool.Index.SpareCore()
+	notices, embedErr := c.pool.Embed(c.ctx)
+	c.tell(notices)
+	return errors.Join(append(failures, err, embedErr)...)
+}
+
+func importTranscript(c call, t capture.Transcript) error {
+	said, caller, err := t.Load(c.cfg)
+	if err != nil {
+		return err
+	}
+	keep := capture.Keep
+	if c.Bool("dry-run") {
+		keep = capture.Preview
+	}
+	_, err = c.pool.Do(c.ctx, caller, func(w *workspace.Workspace) error {
+		w.EmbedLater() // so that keywords find every conversation first
+		out, err := keep(w, said)
+		return cmp.Or(err, out.Skipped())
+	})
+	return err
 }

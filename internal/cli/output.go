@@ -12,8 +12,8 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"memorize/internal/memory"
 	"memorize/internal/text"
+	"memorize/internal/workspace"
 )
 
 // All output passes through this file, so that no stored text can drive the terminal.
@@ -69,7 +69,7 @@ func count(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-var progress = memory.Progress{
+var progress = workspace.Progress{
 	Download: func(name string, size int64) io.WriteCloser { return bar("fetching "+name, size, true) },
 	Tell:     warn,
 	Records: func(what string, total int) (func(int), io.Closer) {

@@ -12,10 +12,12 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"memorize/internal/files"
-	"memorize/internal/memory"
-	"memorize/internal/recall"
 	"memorize/internal/shell"
 	"memorize/internal/text"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/usecase/edit"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
 func recordFlags(more ...cli.Flag) []cli.Flag {
@@ -56,7 +58,7 @@ func recordCommands() []*cli.Command {
 			Flags: recordFlags(append(scopeFlags(),
 				&cli.StringFlag{Name: "replaces", Usage: "correct the record with this `ID`, which is then deleted"},
 			)...),
-			Action: withMemory(0, unlimited, add),
+			Action: withStores(0, unlimited, add),
 		},
 		{
 			Name:      "edit",
@@ -68,7 +70,7 @@ func recordCommands() []*cli.Command {
 				&cli.BoolFlag{Name: "unpin", Usage: "take a pin back"},
 				&cli.StringFlag{Name: "version", Usage: "refuse unless the record is still at this `VERSION` or id"},
 			),
-			Action: withMemory(1, unlimited, edit),
+			Action: withStores(1, unlimited, editRecord),
 		},
 		{
 			Name:      "forget",
@@ -77,7 +79,7 @@ func recordCommands() []*cli.Command {
 			ArgsUsage: "ID..., or filters",
 			Flags: filterFlags(yesFlag(),
 				&cli.BoolFlag{Name: "purge", Usage: "erase them and their history for good"}),
-			Action: withMemory(0, unlimited, forget),
+			Action: withStores(0, unlimited, forget),
 		},
 	}
 }
@@ -104,11 +106,12 @@ func (c call) cited() []string {
 }
 
 func add(c call) error {
+	c.pool.Index.Start()
 	body, err := textOf(c.Args().Slice())
 	if err != nil {
 		return err
 	}
-	saved, err := c.Add(c.ctx, memory.Draft{
+	saved, err := use(c, edit.Add, edit.Draft{
 		Question: c.String("question"),
 		Text:     body,
 		Topic:    c.String("topic"),
@@ -123,8 +126,8 @@ func add(c call) error {
 	return showSaved(c, saved)
 }
 
-func showSaved(c call, saved memory.Saved) error {
-	warn(saved.Notice)
+func showSaved(c call, saved edit.Saved) error {
+	saved.Notice = c.notice()
 	return show(c.Context, saved, func() {
 		if saved.Duplicate {
 			saved.Status = "already stored"
@@ -146,25 +149,25 @@ func sayRedacted(kinds []string) {
 	}
 }
 
-func edit(c call) error {
+func editRecord(c call) error {
 	given := func(flag string) *string {
 		if !c.IsSet(flag) {
 			return nil
 		}
 		return new(c.String(flag))
 	}
-	id, words := c.Args().First(), c.Args().Tail()
-	e := memory.Edit{Text: given("text"), Question: given("question"), Topic: given("topic"), Files: c.cited()}
+	ref := workspace.Ref{ID: c.Args().First(), Seen: c.String("version")}
+	words := c.Args().Tail()
+	e := edit.Edit{Text: given("text"), Question: given("question"), Topic: given("topic"), Files: c.cited()}
 	if c.IsSet("pin") || c.IsSet("unpin") {
 		e.Pinned = new(c.Bool("pin") && !c.Bool("unpin"))
 	}
-	e.Version = c.String("version")
 	bare := e.IsEmpty() && len(words) == 0
 	switch {
 	case len(words) > 0 && e.Text != nil:
 		return errors.New("the text is given twice; put all of it in quotes after --text")
 	case bare && isTerminal(os.Stdin):
-		return editByHand(c, id)
+		return editByHand(c, ref)
 	case bare || len(words) > 0:
 		body, err := textOf(words)
 		if err != nil {
@@ -172,25 +175,29 @@ func edit(c call) error {
 		}
 		e.Text = &body
 	}
-	saved, err := c.Update(c.ctx, id, e)
+	saved, err := update(c, ref, e)
 	if err != nil {
 		return err
 	}
 	return showSaved(c, saved)
 }
 
-func editByHand(c call, id string) error {
-	hit, err := c.Get(c.ctx, id)
+func update(c call, ref workspace.Ref, e edit.Edit) (edit.Saved, error) {
+	return get(c, func(w *workspace.Workspace) (edit.Saved, error) { return edit.Update(w, ref, e) })
+}
+
+func editByHand(c call, ref workspace.Ref) error {
+	it, err := use(c, browse.Get, ref)
 	if err != nil {
 		return err
 	}
-	return inEditor(c, hit.Text, func(edited string) (memory.Saved, error) {
-		return c.Update(c.ctx, hit.ID, memory.Edit{Text: &edited, Version: cmp.Or(c.String("version"), hit.ID)})
+	return inEditor(c, it.Text, func(edited string) (edit.Saved, error) {
+		return update(c, workspace.Ref{ID: it.ID, Seen: cmp.Or(ref.Seen, it.ID)}, edit.Edit{Text: &edited})
 	})
 }
 
 // inEditor saves what the user makes of a text. If that fails, their file stays.
-func inEditor(c call, start string, save func(string) (memory.Saved, error)) error {
+func inEditor(c call, start string, save func(string) (edit.Saved, error)) error {
 	dir, err := os.MkdirTemp("", "memorize")
 	if err != nil {
 		return err
@@ -223,17 +230,17 @@ func runEditor(path, start string) (string, error) {
 }
 
 func forget(c call) error {
-	remove := c.Delete
+	remove := edit.Delete
 	verb, next := "delete", undoHint
 	if c.Bool("purge") {
-		remove = c.Purge
+		remove = edit.Purge
 		verb, next = "purge", "; a commit that has the text keeps it"
 	}
-	ids, err := c.chosen(verb, "", func(*recall.Hit) bool { return true })
+	refs, err := c.chosen(verb, "", func(*view.Item) bool { return true })
 	if err != nil {
 		return err
 	}
-	ids, err = remove(c.ctx, ids...)
+	ids, err := use(c, remove, refs)
 	if err != nil {
 		return err
 	}

@@ -11,8 +11,11 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"memorize/internal/cite"
-	"memorize/internal/memory"
-	"memorize/internal/recall"
+	"memorize/internal/recall/rank"
+	"memorize/internal/usecase/edit"
+	"memorize/internal/usecase/review"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
 const upkeep = "Upkeep"
@@ -25,7 +28,7 @@ func reviewCommands() []*cli.Command {
 			Usage:     "go through what is disputed, nearly the same, stale, or on no branch",
 			ArgsUsage: "[--keep ID ID...]",
 			Flags:     []cli.Flag{&cli.BoolFlag{Name: "keep", Usage: "say that these records are all true"}},
-			Action:    withMemory(0, unlimited, review),
+			Action:    withStores(0, unlimited, showQueue),
 		},
 		{
 			Name:      "stale",
@@ -33,7 +36,7 @@ func reviewCommands() []*cli.Command {
 			Usage:     "list the records whose cited code has changed",
 			ArgsUsage: "[--confirm ID...]",
 			Flags:     []cli.Flag{&cli.BoolFlag{Name: "confirm", Usage: "say that these records are still true"}},
-			Action:    withMemory(0, unlimited, stale),
+			Action:    withStores(0, unlimited, stale),
 		},
 	}
 }
@@ -42,28 +45,25 @@ func stale(c call) error {
 	if c.Bool("confirm") != (c.NArg() > 0) {
 		return errors.New("ids and --confirm go together; use: memorize stale --confirm ID")
 	}
-	for _, id := range c.Args().Slice() {
-		if err := confirm(c, id); err != nil {
+	for _, ref := range c.refs() {
+		if err := confirm(c, ref); err != nil {
 			return err
 		}
 	}
 	if c.NArg() > 0 {
 		return nil
 	}
-	all, err := c.Stale(c.ctx)
+	all, err := get(c, review.Stale)
 	if err != nil {
 		return err
 	}
-	p := page{Results: []memory.Whole{}}
-	for _, s := range all {
-		whole := memory.WholeOf(s.Hit)
-		whole.Code = s.Code
-		p.Results = append(p.Results, whole)
+	p := page{Results: []view.Whole{}}
+	for _, k := range all {
+		p.Results = append(p.Results, wholesOf(k)...)
 	}
 	return show(c.Context, p, func() {
-		for _, s := range all {
-			sayHit(s.Hit, 400)
-			sayCode(s.Code)
+		for _, k := range all {
+			sayRecords(k, 400)
 			say()
 		}
 		if len(all) == 0 {
@@ -72,8 +72,8 @@ func stale(c call) error {
 	})
 }
 
-func confirm(c call, id string) error {
-	saved, err := c.Confirm(c.ctx, id)
+func confirm(c call, ref workspace.Ref) error {
+	saved, err := update(c, ref, edit.Edit{Confirm: true})
 	if err != nil {
 		return err
 	}
@@ -92,49 +92,43 @@ func sayCode(all []cite.Code) {
 	}
 }
 
-var reasons = map[memory.Reason]struct{ title, inScript, choices string }{
-	memory.Dispute: {
+var reasons = map[review.Reason]struct{ title, inScript, choices string }{
+	review.Dispute: {
 		"edited in two ways", "`forget ID` keeps the other, and `review --keep ID ID` both",
 		"keep all, keep N, edit N, merge, forget N, skip or quit",
 	},
-	memory.Duplicate: {
+	review.Duplicate: {
 		"nearly the same", "`forget ID` keeps the other, and `review --keep ID ID` both",
 		"keep both, keep N, edit N, merge, forget N, skip or quit",
 	},
-	memory.Changed:  {"stale", "`stale --confirm ID` keeps it", "keep, edit, forget, skip or quit"},
-	memory.NoBranch: {"on no branch", "`restore ID` keeps it", "keep, edit, forget, skip or quit"},
+	review.Changed:  {"stale", "`stale --confirm ID` keeps it", "keep, edit, forget, skip or quit"},
+	review.NoBranch: {"on no branch", "`restore ID` keeps it", "keep, edit, forget, skip or quit"},
 }
 
-func review(c call) error {
+func showQueue(c call) error {
 	if c.Bool("keep") != (c.NArg() > 0) {
 		return errors.New("ids and --keep go together; use: memorize review --keep ID ID")
 	}
 	if c.Bool("keep") {
-		ids, err := c.Keep(c.ctx, c.Args().Slice()...)
+		ids, err := use(c, edit.Keep, c.refs())
 		if err != nil {
 			return err
 		}
 		return showChanged(c, map[string]any{"status": "kept"}, "kept", ids, undoHint)
 	}
-	queue, err := c.Review(c.ctx)
+	queue, err := get(c, review.Queue)
 	if err != nil {
 		return err
 	}
-	warn(queue.Notice)
-	if isTerminal(os.Stdin) && !c.Bool("json") && len(queue.Cases) > 0 {
-		return walk(c, queue.Cases)
+	if isTerminal(os.Stdin) && !c.Bool("json") && len(queue) > 0 {
+		return walk(c, queue)
 	}
 	cases := []map[string]any{}
-	for _, k := range queue.Cases {
-		var records []memory.Whole
-		for _, h := range k.Records {
-			records = append(records, memory.WholeOf(h))
-		}
-		records[0].Code = k.Code
-		cases = append(cases, map[string]any{"reason": k.Reason, "records": records})
+	for _, k := range queue {
+		cases = append(cases, map[string]any{"reason": k.Reason, "records": wholesOf(k)})
 	}
 	return show(c.Context, map[string]any{"items": cases}, func() {
-		for i, k := range queue.Cases {
+		for i, k := range queue {
 			sayCase(k, i, len(cases))
 			say(dim(reasons[k.Reason].inScript), "\n")
 		}
@@ -144,30 +138,46 @@ func review(c call) error {
 	})
 }
 
-func sayCase(k memory.Case, index, total int) {
+func wholesOf(k review.Case) (all []view.Whole) {
+	for _, it := range k.Records {
+		all = append(all, it.Whole())
+	}
+	all[0].Code = k.Code
+	return all
+}
+
+func sayCase(k review.Case, index, total int) {
 	say(bold(fmt.Sprintf("%d of %d: %s", index+1, total, reasons[k.Reason].title)))
-	for i, h := range k.Records {
+	sayRecords(k, 2000)
+}
+
+func sayRecords(k review.Case, size int) {
+	for i, m := range rank.Unranked(k.Records...) {
 		if len(k.Records) > 1 {
-			say(fmt.Sprintf("[%d] ", i+1), dim(whose(h)))
+			say(fmt.Sprintf("[%d] ", i+1), dim(whose(&m.Item)))
 		}
-		sayHit(h, 2000)
+		sayMatch(m, size)
 	}
 	sayCode(k.Code)
 }
 
-func whose(h *recall.Hit) string {
+func whose(it *view.Item) string {
 	switch {
-	case h.Shared:
+	case it.In == view.Team:
 		return "the team's"
-	case h.Project == "":
+	case it.IsGlobal():
 		return "personal, for all your projects"
 	}
 	return "personal"
 }
 
-func walk(c call, cases []memory.Case) error {
+func walk(c call, cases []review.Case) error {
 	for i, k := range cases {
-		if !isCurrent(c, k) {
+		isOpen, err := use(c, review.IsOpen, k)
+		if err != nil {
+			return err
+		}
+		if !isOpen {
 			continue // an earlier answer has settled it
 		}
 		say()
@@ -188,78 +198,50 @@ func walk(c call, cases []memory.Case) error {
 	return nil
 }
 
-func isCurrent(c call, k memory.Case) bool {
-	return !slices.ContainsFunc(k.Records, func(h *recall.Hit) bool {
-		now, err := c.Get(c.ctx, h.ID)
-		return err != nil || now.ID != h.ID
-	})
-}
-
 // settle goes by an answer's first letter, and its number if it has one.
-func settle(c call, k memory.Case, answer string) error {
-	var ids []string
-	for _, h := range k.Records {
-		ids = append(ids, h.ID)
-	}
-	digits := strings.TrimFunc(answer, func(r rune) bool { return r < '0' || r > '9' })
+func settle(c call, k review.Case, typed string) error {
+	digits := strings.TrimFunc(typed, func(r rune) bool { return r < '0' || r > '9' })
 	number, _ := strconv.Atoi(digits) // 0 is none
-	if len(ids) == 1 && digits == "" {
+	if len(k.Records) == 1 && digits == "" {
 		number = 1
 	}
-	isNumbered := number >= 1 && number <= len(ids)
-	switch letter := answer[:min(len(answer), 1)]; {
+	isNumbered := number >= 1 && number <= len(k.Records)
+	switch letter := typed[:min(len(typed), 1)]; {
 	case letter == "s" || letter == "":
 		return nil
-	case letter == "k" && len(ids) == 1:
-		return keepOne(c, k)
-	case letter == "k" && digits == "":
-		_, err := c.Keep(c.ctx, ids...)
-		return err
+	case letter == "k" && (len(k.Records) == 1 || digits == ""):
+		return decide(c, k, review.Keep, k.Records)
 	case letter == "k" && isNumbered:
-		_, err := c.Delete(c.ctx, slices.Delete(ids, number-1, number)...)
-		return err
+		return decide(c, k, review.Forget, slices.Delete(slices.Clone(k.Records), number-1, number))
 	case letter == "f" && isNumbered:
-		_, err := c.Delete(c.ctx, ids[number-1])
-		return err
+		return decide(c, k, review.Forget, k.Records[number-1:number])
 	case letter == "e" && isNumbered:
-		return editCase(c, k, k.Records[number-1])
-	case letter == "m" && len(ids) > 1:
-		return mergeCase(c, k, ids)
+		return decide(c, k, review.Rewrite, k.Records[number-1:number])
+	case letter == "m" && len(k.Records) > 1:
+		if slices.ContainsFunc(k.Records, func(it *view.Item) bool { return it.In != k.Records[0].In }) {
+			if err := askFirst("one of these is personal; give the merged text to the team?"); err != nil {
+				return err
+			}
+		}
+		return decide(c, k, review.Combine, k.Records)
 	}
 	return errors.New("answer with a first letter, and where there are several records with a number, as in: f 2")
 }
 
-func keepOne(c call, k memory.Case) error {
-	if k.Reason == memory.Changed {
-		return confirm(c, k.Records[0].ID)
-	}
-	_, err := c.Restore(c.ctx, k.Records[0].ID)
-	return err
-}
-
-func editCase(c call, k memory.Case, h *recall.Hit) error {
-	return inEditor(c, h.Text, func(edited string) (memory.Saved, error) {
-		if k.Reason == memory.NoBranch {
-			if _, err := c.Restore(c.ctx, h.ID); err != nil {
-				return memory.Saved{}, err
-			}
-		}
-		return c.Update(c.ctx, h.ID, memory.Edit{Text: &edited, Version: h.ID, Confirm: k.Reason == memory.Changed})
-	})
-}
-
-func mergeCase(c call, k memory.Case, ids []string) error {
-	isOfOtherStore := func(h *recall.Hit) bool { return h.Shared != k.Records[0].Shared }
-	if slices.ContainsFunc(k.Records, isOfOtherStore) {
-		if err := askFirst("one of these is personal; give the merged text to the team?"); err != nil {
-			return err
-		}
-	}
+// decide settles a case, with a text from the user's editor if the choice needs one.
+func decide(c call, k review.Case, choice review.Choice, items []*view.Item) error {
+	answer := review.Answer{Reason: k.Reason, Choice: choice}
 	var texts []string
-	for _, h := range k.Records {
-		texts = append(texts, h.Text)
+	for _, it := range items {
+		answer.Refs = append(answer.Refs, workspace.RefTo(it))
+		texts = append(texts, it.Text)
 	}
-	return inEditor(c, strings.Join(texts, "\n\n"), func(edited string) (memory.Saved, error) {
-		return c.Combine(c.ctx, ids, edited)
+	if choice == review.Keep || choice == review.Forget {
+		_, err := use(c, review.Settle, answer)
+		return err
+	}
+	return inEditor(c, strings.Join(texts, "\n\n"), func(edited string) (edit.Saved, error) {
+		answer.Text = edited
+		return use(c, review.Settle, answer)
 	})
 }

@@ -21,10 +21,10 @@ import (
 	"memorize/internal/api"
 	"memorize/internal/config"
 	"memorize/internal/files"
-	"memorize/internal/memory"
 	"memorize/internal/record"
 	"memorize/internal/remote"
 	"memorize/internal/ui"
+	"memorize/internal/workspace"
 	"memorize/mcp"
 )
 
@@ -46,8 +46,8 @@ func untilSignal(c *cli.Context) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }
 
-func closeMemory(m *memory.Memory) {
-	for _, notice := range m.Close() {
+func closePool(pool *workspace.Pool) {
+	for _, notice := range pool.Close() {
 		warn(notice.String())
 	}
 }
@@ -72,7 +72,7 @@ func serve(c *cli.Context) error {
 	}
 	var running sync.WaitGroup
 	ctx, stop := untilSignal(c)
-	var m *memory.Memory
+	var pool *workspace.Pool
 	var routes http.Handler
 	shared := remote.New(cfg)
 	token := cfg.APIToken
@@ -83,9 +83,9 @@ func serve(c *cli.Context) error {
 		}
 	} else {
 		shared = nil
-		m = memory.Open(cfg, memory.Server, progress)
-		defer closeMemory(m)
-		routes = api.Routes(m)
+		pool = workspace.Open(cfg, workspace.Server, progress)
+		defer closePool(pool)
+		routes = api.Routes(pool)
 	}
 	defer running.Wait()
 	defer stop()
@@ -98,11 +98,11 @@ func serve(c *cli.Context) error {
 		})
 	}
 	if transport == "stdio" {
-		return mcp.ServeStdio(ctx, m, shared, os.Stdin, os.Stdout)
+		return mcp.ServeStdio(ctx, pool, shared, os.Stdin, os.Stdout)
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/api/", routes)
-	mux.Handle("/mcp", mcp.Handler(m))
+	mux.Handle("/mcp", mcp.Handler(pool))
 	return listen(ctx, host, c.Int("port"), api.Guard(token, mux), func(address string) {
 		warn("serving MCP at " + address + "/mcp")
 	})
@@ -135,9 +135,9 @@ func serveUI(c *cli.Context) error {
 	sayIfShared(cfg)
 	ctx, stop := untilSignal(c)
 	defer stop()
-	m := memory.Open(cfg, memory.Server, progress)
-	defer closeMemory(m)
-	handler, path := ui.Handler(m)
+	pool := workspace.Open(cfg, workspace.Server, progress)
+	defer closePool(pool)
+	handler, path := ui.Handler(pool)
 	listener, err := listenAsBefore(cfg, c.Int("port"))
 	if err != nil {
 		return err

@@ -12,10 +12,12 @@ import (
 
 	"memorize/internal/exchange"
 	"memorize/internal/files"
-	"memorize/internal/memory"
-	"memorize/internal/recall"
-	"memorize/internal/record"
 	"memorize/internal/snapshot"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/usecase/edit"
+	"memorize/internal/usecase/review"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
 func teamCommands() []*cli.Command {
@@ -25,7 +27,7 @@ func teamCommands() []*cli.Command {
 			Name:     "init",
 			Category: category,
 			Usage:    "give this project a store to commit, and register the merge driver",
-			Action:   withMemory(0, 0, initStore),
+			Action:   withStores(0, 0, initStore),
 		},
 		{
 			Name:      "move",
@@ -37,13 +39,13 @@ func teamCommands() []*cli.Command {
 				&cli.StringFlag{Name: "to", Usage: "`project` or personal"},
 				&cli.StringFlag{Name: "from-project", Usage: "make all records of the project `OLD` this one's"},
 			),
-			Action: withMemory(0, unlimited, move),
+			Action: withStores(0, unlimited, move),
 		},
 		{
 			Name:     "sync",
 			Category: category,
 			Usage:    "bring database and snapshot into step, and repair both",
-			Action:   withMemory(0, 0, syncStores),
+			Action:   withStores(0, 0, syncStores),
 		},
 		{
 			Name:      "check",
@@ -58,7 +60,7 @@ func teamCommands() []*cli.Command {
 			Category:  category,
 			Usage:     "list the changes to the team's records since a commit, as Markdown for a pull request",
 			ArgsUsage: "[REV]",
-			Action:    withMemory(0, 1, diff),
+			Action:    withStores(0, 1, diff),
 		},
 		{
 			Name:      "merge-driver",
@@ -74,7 +76,7 @@ func initStore(c call) error {
 	if err != nil {
 		return err
 	}
-	path, inGit, err := c.Init(c.ctx, binary)
+	path, inGit, err := c.pool.Init(c.ctx, binary)
 	if err != nil {
 		return err
 	}
@@ -96,29 +98,32 @@ func move(c call) error {
 	if to != "project" && to != "personal" {
 		return errors.New("say where to, with --to project or --to personal")
 	}
-	toProject := to == "project"
+	target := view.Personal
+	if to == "project" {
+		target = view.Team
+	}
 	result := map[string]any{"status": "moved", "to": to}
 	if c.IsSet("from-project") {
-		return adopt(c, toProject, result)
+		return adopt(c, target, result)
 	}
-	ids, err := c.chosen("move", " to the "+to+" store", func(h *recall.Hit) bool {
-		return h.Kind != record.Session && h.Shared != toProject
+	refs, err := c.chosen("move", " to the "+to+" store", func(it *view.Item) bool {
+		return it.Kind.Traits().Shareable && it.In != target
 	})
 	if err != nil {
 		return err
 	}
-	ids, err = c.Move(c.ctx, toProject, ids...)
+	ids, err := get(c, func(w *workspace.Workspace) ([]string, error) { return edit.Move(w, refs, target) })
 	if err != nil {
 		return err
 	}
 	return showChanged(c, result, "moved to the "+to+" store as", ids, "")
 }
 
-func adopt(c call, toProject bool, result map[string]any) error {
+func adopt(c call, target view.Sharing, result map[string]any) error {
 	if c.NArg() > 0 || c.isFiltered() {
 		return errors.New("give either ids, filters or --from-project; use: memorize move " + c.Command.ArgsUsage)
 	}
-	ids, err := c.Adopt(c.ctx, c.String("from-project"), toProject)
+	ids, err := get(c, func(w *workspace.Workspace) ([]string, error) { return edit.Adopt(w, c.String("from-project"), target) })
 	if err != nil {
 		return err
 	}
@@ -126,7 +131,7 @@ func adopt(c call, toProject bool, result map[string]any) error {
 }
 
 func diff(c call) error {
-	all, err := c.Diff(c.ctx, cmp.Or(c.Args().First(), "HEAD"))
+	all, err := use(c, browse.Diff, cmp.Or(c.Args().First(), "HEAD"))
 	if err != nil {
 		return err
 	}
@@ -138,7 +143,8 @@ func diff(c call) error {
 }
 
 func syncStores(c call) error {
-	all, err := c.Sync(c.ctx)
+	all, notices, err := c.pool.Sync(c.ctx)
+	c.tell(notices)
 	if err != nil {
 		return err
 	}
@@ -160,16 +166,16 @@ func check(c *cli.Context) error {
 		if err != nil {
 			return err
 		}
-		paths = []string{memory.Locations(cfg)[0].Snapshot}
+		paths = []string{workspace.Locations(cfg)[0].Snapshot}
 	}
 	var problems, warnings []error
 	var lines []string
 	for _, path := range paths {
 		file, found := snapshot.Check(path)
 		if file != nil && c.Bool("strict") {
-			found = append(found, memory.Doubts(path, file)...)
+			found = append(found, review.Doubts(path, file)...)
 		} else if file != nil {
-			warnings = append(warnings, memory.Doubts(path, file)...)
+			warnings = append(warnings, review.Doubts(path, file)...)
 		}
 		switch {
 		case len(found) == 0:

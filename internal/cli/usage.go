@@ -8,7 +8,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"memorize/internal/recall/rank"
 	"memorize/internal/text"
+	"memorize/internal/usecase/usage"
+	"memorize/internal/workspace"
 )
 
 func usageCommands() []*cli.Command {
@@ -22,34 +25,36 @@ func usageCommands() []*cli.Command {
 				limitFlag(20),
 				&cli.StringFlag{Name: "session", Usage: "only the conversation whose session `ID` starts so"},
 			},
-			Action: withMemory(0, 1, showLog),
+			Action: withStores(0, 1, showLog),
 		},
 		{
 			Name:     "stats",
 			Category: upkeep,
 			Usage:    "count the records, and how they are used",
 			Flags:    []cli.Flag{limitFlag(10)},
-			Action:   withMemory(0, 0, stats),
+			Action:   withStores(0, 0, stats),
 		},
 		{
 			Name:      "mute",
 			Category:  upkeep,
 			Usage:     "keep records out of your injections, but searchable; with no id, list those",
 			ArgsUsage: "[ID...]",
-			Action:    withMemory(0, unlimited, mute),
+			Action:    withStores(0, unlimited, mute),
 		},
 		{
 			Name:      "unmute",
 			Category:  upkeep,
 			Usage:     "let them be injected again",
 			ArgsUsage: "ID...",
-			Action:    withMemory(1, unlimited, mute),
+			Action:    withStores(1, unlimited, mute),
 		},
 	}
 }
 
 func showLog(c call) error {
-	all, err := c.Log(c.ctx, c.Args().First(), c.String("session"), c.Int("limit"))
+	all, err := get(c, func(w *workspace.Workspace) ([]usage.Delivery, error) {
+		return usage.Log(w, c.ref(), c.String("session"), c.Int("limit"))
+	})
 	if err != nil {
 		return err
 	}
@@ -73,7 +78,7 @@ func showLog(c call) error {
 }
 
 func stats(c call) error {
-	s, err := c.Stats(c.ctx, c.Int("limit"))
+	s, err := use(c, usage.Summarise, c.Int("limit"))
 	if err != nil {
 		return err
 	}
@@ -101,14 +106,14 @@ func stats(c call) error {
 
 func mute(c call) error {
 	if c.NArg() == 0 {
-		hits, err := c.Muted(c.ctx)
+		muted, err := get(c, usage.Muted)
 		if err != nil {
 			return err
 		}
-		return showHits(c, hits, page{}, "no record is muted")
+		return showMatches(c, rank.Unranked(muted...), "", "no record is muted")
 	}
 	on := c.Command.Name == "mute"
-	ids, err := c.Mute(c.ctx, on, c.Args().Slice()...)
+	ids, err := get(c, func(w *workspace.Workspace) ([]string, error) { return usage.Mute(w, c.refs(), on) })
 	if err != nil {
 		return err
 	}

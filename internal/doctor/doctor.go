@@ -9,21 +9,23 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"memorize/embed"
 	"memorize/hooks"
 	"memorize/internal/config"
 	"memorize/internal/files"
-	"memorize/internal/memory"
 	"memorize/internal/model"
 	"memorize/internal/project"
-	"memorize/internal/recall"
 	"memorize/internal/remote"
 	"memorize/internal/replica"
 	"memorize/internal/shell"
 	"memorize/internal/snapshot"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/usecase/edit"
+	"memorize/internal/usecase/inject"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 	"memorize/store"
 )
 
@@ -65,13 +67,13 @@ func Run(ctx context.Context, cfg *config.Config) []Check {
 	)
 	all = append(all, git(cfg.Project)...)
 	var last Check
-	for _, loc := range memory.Locations(cfg) {
+	for _, loc := range workspace.Locations(cfg) {
 		last = database(loc.Database)
 		all = append(all, last, snapshotFile(loc.Snapshot))
 	}
 	all = append(all, projects(cfg, last.State == OK)...)
 	if shared := remote.New(cfg); shared != nil {
-		_, err := shared.Recall(ctx, memory.Prompt{Text: "memorize doctor"})
+		_, err := shared.Recall(ctx, inject.Prompt{Text: "memorize doctor"})
 		all = append(all, check("shared server", shared.URL, err))
 	}
 	all = append(all, clients(cfg)...)
@@ -120,19 +122,20 @@ func roundTrip(ctx context.Context, cfg config.Config) (err error) {
 		return err
 	}
 	defer os.RemoveAll(cfg.DBPath)
-	m := memory.Open(&cfg, memory.Hook(time.Minute), memory.Progress{})
-	defer m.Close()
-	saved, err := m.Add(ctx, memory.Draft{Question: "How do I start the car?", Text: "Turn the key."})
-	if err != nil {
+	pool := workspace.Open(&cfg, workspace.Hook(time.Minute), workspace.Progress{})
+	defer pool.Close()
+	draft := edit.Draft{Question: "How do I start the car?", Text: "Turn the key."}
+	if _, _, err := workspace.Call(ctx, pool, view.Caller{}, edit.Add, draft); err != nil {
 		return err
 	}
-	found, err := m.Recall(ctx, memory.Prompt{Text: "What gets the automobile's engine running?", Explain: true})
+	question := browse.Question{Text: "What gets the automobile's engine running?", Limit: 1}
+	found, notices, err := workspace.Call(ctx, pool, view.Caller{}, browse.Search, question)
 	switch {
 	case err != nil:
 		return err
-	case found.Notice != "":
-		return errors.New(found.Notice)
-	case !slices.ContainsFunc(found.Hits, func(h *recall.Hit) bool { return h.ID == saved.ID && h.Cosine > 0.2 }):
+	case notices != nil:
+		return errors.New(notices[0])
+	case len(found) == 0 || found[0].Cosine <= 0.2:
 		return errors.New("a stored record was not found by its meaning; run `memorize setup`, or check --model-dir")
 	}
 	return nil

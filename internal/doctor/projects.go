@@ -6,22 +6,21 @@ import (
 	"slices"
 
 	"memorize/internal/config"
-	"memorize/internal/memory"
 	"memorize/internal/project"
-	"memorize/internal/recall"
-	"memorize/internal/record"
 	"memorize/internal/shell"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 	"memorize/store"
 )
 
 // projects names this project, and points out the records that may be its own but are not recalled here.
 func projects(cfg *config.Config, sound bool) []Check {
-	asker := recall.Asker{User: cfg.User, Projects: cfg.Names()}
-	all := []Check{{OK, "project", asker.Projects[0]}}
+	caller := view.Caller{User: cfg.User, Projects: cfg.Names()}
+	all := []Check{{OK, "project", caller.Projects[0]}}
 	if !sound {
 		return all
 	}
-	locations := memory.Locations(cfg)
+	locations := workspace.Locations(cfg)
 	loc := locations[len(locations)-1]
 	db, err := store.Open(loc.Database)
 	if err != nil {
@@ -32,14 +31,14 @@ func projects(cfg *config.Config, sound bool) []Check {
 	if err != nil {
 		return append(all, check("project", "", err))
 	}
-	view := recall.Store{DB: db, Personal: loc.Dir() == cfg.Home}
+	personal := view.Store{DB: db, AtHome: loc.Dir() == cfg.Home}
 	former := map[string]int{}
 	for _, scope := range scopes {
-		other := asker.Foreign(view, scope.Project)
+		other := caller.Foreign(personal, scope.Project)
 		switch {
-		case other != "" && project.MayHaveBeen(asker.Projects, other):
+		case other != "" && project.MayHaveBeen(caller.Projects, other):
 			former[other] += scope.Live
-		case other == "" && scope.Kind == record.Session && !asker.Had(view, scope):
+		case other == "" && !caller.Owns(personal, scope):
 			all = append(all, Check{Note, "user", fmt.Sprintf("conversations of the user %q are not recalled for %q; "+
 				"if they are yours, set MEMORIZE_USER_ID back", scope.Author, cfg.User)})
 		}

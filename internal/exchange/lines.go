@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -127,8 +126,8 @@ func fromLine(raw string) (Item, error) {
 	return Item{Record: r, Placed: l.Project != nil, Undated: l.Undated}, nil
 }
 
-// WriteLine writes r as JSON Lines. A record of a project's store names no project, and takes the importer's.
-func WriteLine(w io.Writer, r *record.Record, inProjectStore bool) error {
+// Line returns r as a line of JSON Lines. A record of a project's store names no project, and takes the importer's.
+func Line(r *record.Record, inProjectStore bool) string {
 	l := line{
 		Topic:           r.Topic,
 		Created:         r.Created,
@@ -157,6 +156,5 @@ func WriteLine(w io.Writer, r *record.Record, inProjectStore bool) error {
 	if !inProjectStore || r.Project != "" {
 		l.Project = &r.Project
 	}
-	_, err := fmt.Fprintln(w, text.JSON(l, ""))
-	return err
+	return text.JSON(l, "")
 }

@@ -14,9 +14,12 @@ import (
 	"strings"
 	"sync"
 
+	"memorize/internal/client"
 	"memorize/internal/config"
-	"memorize/internal/memory"
-	"memorize/internal/recall"
+	"memorize/internal/recall/block"
+	"memorize/internal/usecase/capture"
+	"memorize/internal/usecase/inject"
+	"memorize/internal/view"
 )
 
 // The values are percent-encoded, since a name or a path may be any text.
@@ -26,27 +29,26 @@ const (
 	aliasHeader   = "X-Memorize-Project-Aliases" // with commas between
 )
 
-// Caller returns m as the sender of a request sees it. A local client names nobody, and has the server's own view.
-func Caller(m *memory.Memory, h http.Header) *memory.Memory {
-	user, project := unescape(h.Get(userHeader)), unescape(h.Get(projectHeader))
-	if user == "" && project == "" && h.Get("Authorization") == "" {
-		return m
-	}
+// Caller returns the sender of a request. A local client names nobody, and is the server's own user.
+func Caller(h http.Header) view.Caller {
+	user, project := Unescape(h.Get(userHeader)), Unescape(h.Get(projectHeader))
+	caller := view.Caller{User: user, Remote: user != "" || project != "" || h.Get("Authorization") != ""}
 	if project == "" {
-		return m.As(user, nil)
+		return caller
 	}
-	names := []string{project}
+	caller.Projects = []string{project}
 	for alias := range strings.FieldsFuncSeq(h.Get(aliasHeader), func(r rune) bool { return r == ',' }) {
-		names = append(names, unescape(alias))
+		caller.Projects = append(caller.Projects, Unescape(alias))
 	}
-	return m.As(user, names)
+	return caller
 }
 
 func escape(name string) string {
 	return strings.ReplaceAll(url.PathEscape(name), "%2F", "/")
 }
 
-func unescape(value string) string {
+// Unescape takes what is not valid percent-encoding, such as "100%", as it stands.
+func Unescape(value string) string {
 	plain, err := url.PathUnescape(value)
 	if err != nil {
 		return value
@@ -99,20 +101,27 @@ func (s *Server) Client() *http.Client {
 	}
 }
 
-// Recall is Memory.Recall on the server.
-func (s *Server) Recall(ctx context.Context, p memory.Prompt) (out memory.Recalled, err error) {
+// Recall asks the server what a prompt gets. It names the files that the agent has read, which the server cannot see.
+func (s *Server) Recall(ctx context.Context, p inject.Prompt) (out block.Injection, err error) {
+	if agent, err := client.Named(p.Client); err == nil {
+		for path := range agent.Loaded(s.cfg.Project) {
+			if rel, inside := s.cfg.Project.Rel(path); inside {
+				p.Loaded = append(p.Loaded, rel)
+			}
+		}
+	}
 	err = s.post(ctx, "/api/recall", p, &out)
 	return out, err
 }
 
-// AfterTool is Memory.AfterTool on the server.
-func (s *Server) AfterTool(ctx context.Context, t memory.ToolCall) (out recall.Injection, err error) {
+// AfterTool asks the server what follows a tool call.
+func (s *Server) AfterTool(ctx context.Context, t inject.ToolCall) (out block.Injection, err error) {
 	err = s.post(ctx, "/api/tools", t, &out)
 	return out, err
 }
 
-// Capture is Memory.Capture on the server.
-func (s *Server) Capture(ctx context.Context, c memory.Conversation) (out memory.Captured, err error) {
+// Capture has the server keep a conversation.
+func (s *Server) Capture(ctx context.Context, c capture.Conversation) (out capture.Captured, err error) {
 	err = s.post(ctx, "/api/sessions", c, &out)
 	return out, err
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"memorize/internal/clean"
-	"memorize/internal/recall"
+	"memorize/internal/fence"
 )
 
 // clientTags wrap what a client adds to a message.
@@ -57,7 +57,7 @@ func withoutAdditions(s string) string {
 			s = withoutElements(s, tag)
 		}
 	}
-	s = clean.Public(recall.Strip(s))
+	s = clean.Public(fence.Strip(s))
 	return strings.Clone(strings.ToValidUTF8(strings.TrimSpace(s), ""))
 }
 

@@ -22,10 +22,14 @@ import (
 	"memorize/embed"
 	"memorize/internal/config"
 	"memorize/internal/exchange"
-	"memorize/internal/memory"
 	"memorize/internal/project"
 	"memorize/internal/record"
 	"memorize/internal/ui"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/usecase/edit"
+	"memorize/internal/usecase/importer"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
 func check(t *testing.T, err error) {
@@ -35,10 +39,10 @@ func check(t *testing.T, err error) {
 	}
 }
 
-// A site is a project with a store, and its page. Its Memory is another process's, as an agent's would be.
+// A site is a project with a store, and its page. Its pool is another process's, as an agent's would be.
 type site struct {
 	*testing.T
-	*memory.Memory
+	pool    *workspace.Pool
 	cfg     *config.Config
 	address string
 	server  *httptest.Server
@@ -58,13 +62,13 @@ func newSite(t *testing.T) *site {
 	dir := t.TempDir()
 	check(t, os.Mkdir(filepath.Join(dir, project.StoreDir), 0o755))
 	s := &site{T: t, cfg: &config.Config{Project: project.Find(dir), Home: home, User: "ada", RecallLimit: 5}}
-	s.Memory = s.process()
+	s.pool = s.process()
 	s.start()
 	return s
 }
 
-func (s *site) process() *memory.Memory {
-	m := memory.Open(s.cfg, memory.Command, memory.Progress{})
+func (s *site) process() *workspace.Pool {
+	m := workspace.Open(s.cfg, workspace.Command, workspace.Progress{})
 	s.Cleanup(func() { m.Close() })
 	return m
 }
@@ -86,17 +90,33 @@ func (s *site) start() {
 // blind keeps the page from noticing changes by itself.
 func (s *site) blind() { s.before.Store(new(func(route string) bool { return route != "setting" })) }
 
-func (s *site) add(d memory.Draft) string {
+func (s *site) do(fn func(*workspace.Workspace) error) {
 	s.Helper()
-	saved, err := s.Add(s.Context(), d)
+	_, err := s.pool.Do(s.Context(), view.Caller{}, fn)
 	check(s.T, err)
-	return saved.ID
+}
+
+func use[In, Out any](s *site, useCase func(*workspace.Workspace, In) (Out, error), in In) Out {
+	s.Helper()
+	out, _, err := workspace.Call(s.Context(), s.pool, view.Caller{}, useCase, in)
+	check(s.T, err)
+	return out
+}
+
+func (s *site) add(d edit.Draft) string { return use(s, edit.Add, d).ID }
+
+func (s *site) move(id string, to view.Sharing) {
+	s.do(func(w *workspace.Workspace) error {
+		_, err := edit.Move(w, workspace.Refs(id), to)
+		return err
+	})
 }
 
 func (s *site) edit(id, text string) {
-	s.Helper()
-	_, err := s.Update(s.Context(), id, memory.Edit{Text: &text})
-	check(s.T, err)
+	s.do(func(w *workspace.Workspace) error {
+		_, err := edit.Update(w, workspace.Ref{ID: id}, edit.Edit{Text: &text})
+		return err
+	})
 }
 
 func (s *site) write(name, content string) {
@@ -108,18 +128,20 @@ func (s *site) fill(n int) {
 	for i := range n {
 		items = append(items, exchange.Item{Record: record.Record{Kind: record.Note, Text: fmt.Sprint("Filler ", i), Topic: "filler"}})
 	}
-	_, err := s.Import(s.Context(), exchange.Batch{Files: []*exchange.File{{Items: items}}}, "")
-	check(s.T, err)
+	s.do(func(w *workspace.Workspace) error {
+		plan, err := importer.NewPlan(w, exchange.Batch{Files: []*exchange.File{{Items: items}}}, "")
+		check(s.T, err)
+		_, err = plan.Apply(w)
+		return err
+	})
 }
 
 // holds checks the texts of all records, each after its store.
 func (s *site) holds(want ...string) {
 	s.Helper()
-	hits, _, err := s.Apart("").List(s.Context(), memory.Listing{Limit: 100})
-	check(s.T, err)
 	var got []string
-	for _, h := range hits {
-		got = append(got, string(s.CellOf(h).Sharing)+": "+h.Body())
+	for _, it := range use(s, browse.List, browse.Listing{Filter: view.Filter{Copies: true}, Limit: 100}).Items {
+		got = append(got, string(it.In)+": "+it.Body())
 	}
 	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" {
 		s.Error(diff)

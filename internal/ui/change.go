@@ -7,15 +7,18 @@ import (
 	"fmt"
 	"strings"
 
-	"memorize/internal/memory"
-	"memorize/internal/recall"
 	"memorize/internal/record"
 	"memorize/internal/text"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/usecase/edit"
+	"memorize/internal/usecase/review"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
 // outcome is what a change did.
 type outcome struct {
-	memory.Saved
+	edit.Saved
 	// Change is nil if it changed nothing, so that no Undo is offered that would reverse something else.
 	Change   *change   `json:"change,omitempty"`
 	Conflict *conflict `json:"conflict,omitempty"`
@@ -38,7 +41,7 @@ var nouns = map[string]string{
 	"keep": "keeping", "rename": "change of topic", "reimport": "import",
 }
 
-func announce(c memory.Change) *change {
+func announce(c edit.Change) *change {
 	if c.Total == 0 {
 		return nil
 	}
@@ -53,61 +56,73 @@ func announce(c memory.Change) *change {
 	return &change{c.ID, name}
 }
 
-func latest(ctx context.Context, m *memory.Memory, _ request) (any, error) {
-	c, err := m.Describe(ctx, 0)
+func latest(w *workspace.Workspace, _ request) (any, error) {
+	c, err := edit.NextUndo(w, workspace.Ref{})
 	return outcome{Change: announce(c)}, err
 }
 
-func changing(fn func(context.Context, *memory.Memory, request) (memory.Saved, error)) route {
-	return func(ctx context.Context, m *memory.Memory, r request) (any, error) {
-		ctx = context.WithoutCancel(ctx) // a reload must not leave it half done
-		var id int64
-		saved, err := fn(ctx, m.Noting(&id), r)
+// A changer is a route that changes records.
+type changer func(*workspace.Workspace, request) (edit.Saved, error)
+
+var changes = map[string]changer{
+	"add":    add,
+	"update": update,
+	"settle": settle,
+	"move":   move,
+	"undo":   undo,
+}
+
+func (fn changer) run(ctx context.Context, pool *workspace.Pool, r request) (out outcome, failure error) {
+	_, failure = pool.Do(ctx, view.Caller{}, func(w *workspace.Workspace) (err error) {
+		out.Saved, err = fn(w, r)
 		if err != nil {
-			return conflictOf(ctx, m, r, err)
+			return err
 		}
-		out := outcome{Saved: saved}
-		out.Notice = m.Notice(saved.Notice)
-		if id != 0 {
-			described, err := m.Describe(ctx, id)
-			out.Change = announce(described)
-			return out, err
-		}
-		return out, nil
+		out.Notice = w.Notice()
+		described, err := edit.Describe(w, w.Change, nil)
+		out.Change = announce(described)
+		return err
+	})
+	if failure == nil || errors.As(failure, new(workspace.Failure)) {
+		return out, failure
 	}
+	found, _, err := workspace.Call(ctx, pool, view.Caller{}, conflictIn, r)
+	if found == nil {
+		return out, failure
+	}
+	return outcome{Conflict: found}, err
 }
 
-// conflictOf returns the failure itself, unless the request's record has been edited or deleted.
-func conflictOf(ctx context.Context, m *memory.Memory, r request, failure error) (any, error) {
-	if unseen, ok := errors.AsType[unseenError](failure); ok {
-		r.ID = unseen.id
+// conflictIn returns the first of a request's records that has been changed or deleted, or nil.
+func conflictIn(w *workspace.Workspace, r request) (*conflict, error) {
+	for _, ref := range append(r.Refs, r.Ref) {
+		if ref.Seen == "" {
+			continue
+		}
+		now, err := browse.Standing(w, ref)
+		if err != nil || now.NoBranch && r.Reason != review.NoBranch {
+			return &conflict{Was: ref.ID}, nil //nolint:nilerr // the record is gone
+		}
+		if now.IsAsSeen(ref.Seen) {
+			continue
+		}
+		mine := now.Record
+		mine.Text = *cmp.Or(r.Edit.Text, &now.Text)
+		mine.Question = *cmp.Or(r.Edit.Question, &now.Question)
+		mine.Topic = *cmp.Or(r.Edit.Topic, &now.Topic)
+		return &conflict{ref.ID, new(show(now)), text.Diff(now.Describe(), mine.Describe())}, nil
 	}
-	if r.ID == "" || errors.As(failure, new(memory.Failure)) {
-		return nil, failure
-	}
-	h, err := m.GetStanding(ctx, r.ID)
-	if err != nil || h.Adrift {
-		return outcome{Conflict: &conflict{Was: r.ID}}, nil //nolint:nilerr // the record is gone
-	}
-	if h.ID == r.ID && !errors.As(failure, new(memory.MovedOn)) {
-		return nil, failure
-	}
-	mine := h.Record
-	mine.Text = *cmp.Or(r.Edit.Text, &h.Text)
-	mine.Question = *cmp.Or(r.Edit.Question, &h.Question)
-	mine.Topic = *cmp.Or(r.Edit.Topic, &h.Topic)
-	lines := text.Diff(h.Record.Describe(), mine.Describe())
-	return outcome{Conflict: &conflict{r.ID, new(show(m, h)), lines}}, nil
+	return nil, nil
 }
 
-func add(ctx context.Context, m *memory.Memory, r request) (memory.Saved, error) {
-	r.Draft.Private = r.Store == recall.Personal
+func add(w *workspace.Workspace, r request) (edit.Saved, error) {
+	r.Draft.Private = r.Store == view.Personal
 	r.Draft.Question = strings.TrimSpace(r.Draft.Question)
-	return m.Add(ctx, r.Draft)
+	return edit.Add(w, r.Draft)
 }
 
 // update takes a cleared field to mean that, which an agent's blank argument does not.
-func update(ctx context.Context, m *memory.Memory, r request) (memory.Saved, error) {
+func update(w *workspace.Workspace, r request) (edit.Saved, error) {
 	e := r.Edit
 	e.KeepCited = true
 	if e.Question != nil && strings.TrimSpace(*e.Question) == "" {
@@ -117,77 +132,18 @@ func update(ctx context.Context, m *memory.Memory, r request) (memory.Saved, err
 	if e.Topic != nil && strings.TrimSpace(*e.Topic) == "" {
 		e.Topic = new(record.DefaultTopic)
 	}
-	return m.Update(ctx, r.ID, e)
+	return edit.Update(w, r.Ref, e)
 }
 
-func confirm(ctx context.Context, m *memory.Memory, r request) (memory.Saved, error) {
-	return m.Update(ctx, r.ID, memory.Edit{Confirm: true, Version: r.ID})
+func settle(w *workspace.Workspace, r request) (edit.Saved, error) {
+	return review.Settle(w, review.Answer{Reason: r.Reason, Choice: r.Choice, Refs: r.Refs, Text: *cmp.Or(r.Edit.Text, new(""))})
 }
 
-func remove(ctx context.Context, m *memory.Memory, r request) (memory.Saved, error) {
-	if r.ID != "" {
-		r.IDs = []string{r.ID}
-	}
-	return memory.Saved{Status: "deleted"}, m.DeleteSeen(ctx, r.IDs...)
+func move(w *workspace.Workspace, r request) (edit.Saved, error) {
+	ids, err := edit.Move(w, []workspace.Ref{r.Ref}, r.Store)
+	return edit.Saved{ID: cmp.Or(ids...)}, err
 }
 
-func restore(ctx context.Context, m *memory.Memory, r request) (memory.Saved, error) {
-	ids, err := m.Restore(ctx, r.IDs...)
-	return savedOf("restored", ids), err
-}
-
-func move(ctx context.Context, m *memory.Memory, r request) (memory.Saved, error) {
-	if err := checkSeen(ctx, m, r.ID); err != nil {
-		return memory.Saved{}, err
-	}
-	ids, err := m.Move(ctx, r.Store == recall.Team, r.ID)
-	return savedOf("moved", ids), err
-}
-
-func keep(ctx context.Context, m *memory.Memory, r request) (memory.Saved, error) {
-	if err := checkSeen(ctx, m, r.IDs...); err != nil {
-		return memory.Saved{}, err
-	}
-	ids, err := m.Keep(ctx, r.IDs...)
-	return savedOf("kept", ids), err
-}
-
-func combine(ctx context.Context, m *memory.Memory, r request) (memory.Saved, error) {
-	if err := checkSeen(ctx, m, r.IDs...); err != nil {
-		return memory.Saved{}, err
-	}
-	return m.Combine(ctx, r.IDs, *cmp.Or(r.Edit.Text, new("")))
-}
-
-// An unseenError says which of a request's records has been edited or deleted.
-type unseenError struct {
-	error
-	id string
-}
-
-func (e unseenError) Unwrap() error { return e.error }
-
-// checkSeen fails if an id leads to a text that the page has not shown.
-func checkSeen(ctx context.Context, m *memory.Memory, ids ...string) error {
-	for _, id := range ids {
-		h, err := m.Get(ctx, id)
-		if err != nil {
-			return unseenError{err, id}
-		}
-		if h.ID != id {
-			return unseenError{memory.MovedOn{Now: &h.Record}, id}
-		}
-	}
-	return nil
-}
-
-func undo(ctx context.Context, m *memory.Memory, r request) (memory.Saved, error) {
-	if r.Change == 0 {
-		return memory.Saved{}, errors.New("name the change to undo")
-	}
-	return memory.Saved{Status: "undone"}, m.Reverse(ctx, r.Change)
-}
-
-func savedOf(status string, ids []string) memory.Saved {
-	return memory.Saved{Status: status, ID: cmp.Or(ids...)}
+func undo(w *workspace.Workspace, r request) (edit.Saved, error) {
+	return edit.Saved{}, edit.Reverse(w, r.Change)
 }

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -11,19 +10,17 @@ import (
 
 	"memorize/internal/config"
 	"memorize/internal/files"
-	"memorize/internal/memory"
 	"memorize/internal/record"
 	"memorize/internal/secret"
+	"memorize/internal/workspace"
 )
 
-// The server keeps drafts, since a browser's own storage is for one port only.
-func draftDir(ctx context.Context, m *memory.Memory) (string, error) {
-	setting, err := m.Setting(ctx)
-	return config.StateDir("drafts/" + setting.Key), err
+func draftDir(w *workspace.Workspace) string {
+	return config.StateDir("drafts/" + record.Hash(w.Config.Project.Root, w.Personal().Database))
 }
 
-func drafts(ctx context.Context, m *memory.Memory, _ request) (any, error) {
-	dir, err := draftDir(ctx, m)
+func drafts(w *workspace.Workspace, _ request) (any, error) {
+	dir := draftDir(w)
 	all := []json.RawMessage{}
 	entries, _ := os.ReadDir(dir) // no folder, no drafts
 	for _, entry := range entries {
@@ -32,16 +29,12 @@ func drafts(ctx context.Context, m *memory.Memory, _ request) (any, error) {
 			all = append(all, content)
 		}
 	}
-	return all, err
+	return all, nil
 }
 
 // keepDraft removes the draft if it is given none.
-func keepDraft(ctx context.Context, m *memory.Memory, r request) (any, error) {
-	dir, err := draftDir(ctx, m)
-	if err != nil {
-		return nil, err
-	}
-	path := filepath.Join(dir, record.Hash(r.Key)+".json")
+func keepDraft(w *workspace.Workspace, r request) (any, error) {
+	path := filepath.Join(draftDir(w), record.Hash(r.Key)+".json")
 	if len(r.Unsaved) == 0 {
 		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
 			return nil, err

@@ -2,15 +2,17 @@ package ui
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 
-	"memorize/internal/memory"
-	"memorize/internal/recall"
+	"memorize/internal/recall/block"
+	"memorize/internal/recall/rank"
 	"memorize/internal/record"
 	"memorize/internal/terms"
 	"memorize/internal/text"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
 const (
@@ -21,29 +23,29 @@ const (
 )
 
 type row struct {
-	ID      string         `json:"id"`
-	In      recall.Sharing `json:"in"`
-	Kind    record.Kind    `json:"kind"`
-	Topic   string         `json:"topic"`
-	Date    string         `json:"date"`
-	Title   string         `json:"title"`
-	Excerpt string         `json:"excerpt"`
-	Words   []string       `json:"words"` // to highlight
-	memory.Marks
+	ID      string       `json:"id"`
+	In      view.Sharing `json:"in"`
+	Kind    record.Kind  `json:"kind"`
+	Topic   string       `json:"topic"`
+	Date    string       `json:"date"`
+	Title   string       `json:"title"`
+	Excerpt string       `json:"excerpt"`
+	Words   []string     `json:"words"` // to highlight
+	view.Marks
 }
 
-func rowOf(m *memory.Memory, h *recall.Hit, query []terms.Term) row {
+func rowOf(m *rank.Match, query []terms.Term) row {
 	r := row{
-		ID:      h.ID,
-		In:      m.CellOf(h).Sharing,
-		Kind:    h.Kind,
-		Topic:   h.Topic,
-		Date:    h.Date(),
-		Title:   text.Clip(text.OneLine(cmp.Or(h.Title, h.Question)), 200),
-		Excerpt: h.Excerpt(260),
-		Marks:   memory.MarksOf(h),
+		ID:      m.ID,
+		In:      m.In,
+		Kind:    m.Kind,
+		Topic:   m.Topic,
+		Date:    m.Date(),
+		Title:   text.Clip(text.OneLine(cmp.Or(m.Name, m.Question)), 200),
+		Excerpt: block.Excerpt(m, 260),
+		Marks:   m.Marks(),
 	}
-	if h.From.IsDocument() {
+	if m.From.IsDocument() {
 		r.Title, r.Excerpt, _ = strings.Cut(r.Excerpt, "\n")
 	}
 	r.Excerpt = plain(r.Excerpt)
@@ -80,37 +82,37 @@ type listed struct {
 	Total   int             `json:"total"`
 	Capped  bool            `json:"capped"`
 	IsEmpty bool            `json:"empty"` // nothing at all is stored
-	Counts  memory.Overview `json:"counts"`
+	Counts  browse.Overview `json:"counts"`
 	Notice  string          `json:"notice"`
 }
 
-func list(ctx context.Context, m *memory.Memory, r request) (any, error) {
-	kinds, err := memory.ParseKind(r.Kind)
+func list(w *workspace.Workspace, r request) (any, error) {
+	kinds, err := record.ParseKind(r.Kind)
 	if err != nil {
 		return nil, err
 	}
-	filter := recall.Filter{Kinds: kinds, Project: r.Project, Topic: r.Topic, Sharing: r.Store}
+	filter := view.Filter{Kinds: kinds, Project: r.Project, Topic: r.Topic, Sharing: r.Store, Copies: true}
 	if strings.TrimSpace(r.Query) != "" {
-		return search(ctx, m, r, filter)
+		return search(w, r, filter)
 	}
-	listing := memory.Listing{Filter: filter, Limit: pageSize, Cursor: r.Cursor, Through: r.Through}
-	hits, next, err := m.List(ctx, listing)
+	listing := browse.Listing{Filter: filter, Limit: pageSize, Cursor: r.Cursor, Through: r.Through}
+	page, err := browse.List(w, listing)
 	if err != nil {
 		return nil, err
 	}
-	cells, err := m.Tally(ctx)
+	cells, err := browse.Tally(w)
 	out := counted(cells, r)
-	out.Next = next
+	out.Next = page.Next
 	out.IsEmpty = len(cells) == 0
-	out.Notice = m.Notice("")
-	for _, h := range hits {
-		out.Rows = append(out.Rows, rowOf(m, h, nil))
-		out.End = memory.CursorOf(h)
+	out.Notice = w.Notice()
+	for _, m := range rank.Unranked(page.Items...) {
+		out.Rows = append(out.Rows, rowOf(m, nil))
+		out.End = browse.CursorOf(&m.Item)
 	}
 	return out, err
 }
 
-func (r request) takes(c memory.Cell) bool {
+func (r request) takes(c browse.Cell) bool {
 	return (r.Kind == "" || r.Kind == string(c.Kind)) &&
 		(r.Store == "" || r.Store == c.Sharing) &&
 		(r.Project == "" || r.Project == c.Project) &&
@@ -118,11 +120,11 @@ func (r request) takes(c memory.Cell) bool {
 }
 
 // counted says for each filter's choices what they would leave, given the other filters.
-func counted(cells []memory.Cell, r request) listed {
-	without := func(clear func(*request)) memory.Overview {
+func counted(cells []browse.Cell, r request) listed {
+	without := func(clear func(*request)) browse.Overview {
 		others := r
 		clear(&others)
-		return memory.OverviewOf(slices.DeleteFunc(slices.Clone(cells), func(c memory.Cell) bool {
+		return browse.OverviewOf(slices.DeleteFunc(slices.Clone(cells), func(c browse.Cell) bool {
 			return !others.takes(c)
 		}))
 	}
@@ -141,52 +143,52 @@ func counted(cells []memory.Cell, r request) listed {
 }
 
 // search counts among the best matches: those that pass the filters, and the others from a search without them.
-func search(ctx context.Context, m *memory.Memory, r request, filter recall.Filter) (listed, error) {
-	if hit := byID(ctx, m, r.Query); hit != nil {
-		out := counted([]memory.Cell{m.CellOf(hit)}, request{})
-		out.Rows = []row{rowOf(m, hit, nil)}
-		if !r.takes(m.CellOf(hit)) {
+func search(w *workspace.Workspace, r request, filter view.Filter) (listed, error) {
+	if it := byID(w, r.Query); it != nil {
+		out := counted([]browse.Cell{browse.CellOf(w, it)}, request{})
+		out.Rows = []row{rowOf(&rank.Match{Item: *it}, nil)}
+		if !r.takes(browse.CellOf(w, it)) {
 			out.Notice = "This record has that id, though the filters would leave it out."
 		}
 		return out, nil
 	}
-	found, err := m.Search(ctx, memory.Search{Filter: filter, Text: r.Query, Limit: maxMatches})
+	found, err := browse.Search(w, browse.Question{Filter: filter, Text: r.Query, Limit: maxMatches})
 	if err != nil {
 		return listed{}, err
 	}
-	pool := slices.Clone(found.Hits)
+	pool := slices.Clone(found)
 	if r.Kind+r.Project+r.Topic+string(r.Store) != "" {
-		all, err := m.Search(ctx, memory.Search{Text: r.Query, Limit: maxMatches})
+		all, err := browse.Search(w, browse.Question{Filter: view.Filter{Copies: true}, Text: r.Query, Limit: maxMatches})
 		if err != nil {
 			return listed{}, err
 		}
-		pool = append(pool, slices.DeleteFunc(all.Hits, func(h *recall.Hit) bool { return r.takes(m.CellOf(h)) })...)
+		pool = append(pool, slices.DeleteFunc(all, func(m *rank.Match) bool { return r.takes(browse.CellOf(w, &m.Item)) })...)
 	}
-	var cells []memory.Cell
-	for _, h := range slices.DeleteFunc(pool, (*recall.Hit).IsWeak) {
-		cells = append(cells, m.CellOf(h))
+	var cells []browse.Cell
+	for _, m := range slices.DeleteFunc(pool, (*rank.Match).IsWeak) {
+		cells = append(cells, browse.CellOf(w, &m.Item))
 	}
 	out := counted(cells, r)
-	out.Capped = len(found.Hits) == maxMatches && !found.Hits[maxMatches-1].IsWeak()
-	out.Notice = m.Notice(found.Notice)
+	out.Capped = len(found) == maxMatches && !found[maxMatches-1].IsWeak()
+	out.Notice = w.Notice()
 	query := terms.Of(r.Query)
-	for _, h := range found.Hits {
+	for _, m := range found {
 		switch {
-		case h.IsWeak() && len(out.Weak) < maxWeak:
-			out.Weak = append(out.Weak, rowOf(m, h, query))
-		case !h.IsWeak() && len(out.Rows) < max(r.Limit, pageSize):
-			out.Rows = append(out.Rows, rowOf(m, h, query))
+		case m.IsWeak() && len(out.Weak) < maxWeak:
+			out.Weak = append(out.Weak, rowOf(m, query))
+		case !m.IsWeak() && len(out.Rows) < max(r.Limit, pageSize):
+			out.Rows = append(out.Rows, rowOf(m, query))
 		}
 	}
 	return out, nil
 }
 
 // byID returns the record that a pasted id or version leads to, or nil.
-func byID(ctx context.Context, m *memory.Memory, query string) *recall.Hit {
+func byID(w *workspace.Workspace, query string) *view.Item {
 	id, _, _ := strings.Cut(strings.Trim(strings.ToLower(query), " \t\n`\"'(),"), ".")
 	if len(id) < 6 || strings.Trim(id, "0123456789abcdef") != "" {
 		return nil
 	}
-	hit, _ := m.Get(ctx, id) // then it is a word like any other
-	return hit
+	it, _ := browse.Get(w, workspace.Ref{ID: id}) // then it is a word like any other
+	return it
 }

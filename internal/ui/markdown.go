@@ -55,12 +55,12 @@ func (q spacedQuote) Open(parent ast.Node, reader source.Reader, pc parser.Conte
 func children(parent ast.Node, src []byte) []any {
 	all := []any{}
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		all = append(all, block(n, src)...)
+		all = append(all, renderBlock(n, src)...)
 	}
 	return all
 }
 
-func block(n ast.Node, src []byte) []any {
+func renderBlock(n ast.Node, src []byte) []any {
 	own := strings.TrimRight(string(n.Lines().Value(src)), "\n")
 	switch n := n.(type) {
 	case *ast.Heading:

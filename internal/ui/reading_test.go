@@ -11,8 +11,10 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"memorize/internal/memory"
 	"memorize/internal/record"
+	"memorize/internal/usecase/capture"
+	"memorize/internal/usecase/edit"
+	"memorize/internal/usecase/inject"
 )
 
 func TestStoredTextStaysText(t *testing.T) {
@@ -22,7 +24,7 @@ func TestStoredTextStaysText(t *testing.T) {
 	defer outside.Close()
 	markup := `<img src="` + outside.URL + `" onerror="window.ran=1"><script>window.ran=1</script>`
 	text := markup + "\n\n__init__.py 2**8 2**9, ![p](" + outside.URL + ") [a](javascript:window.ran=1) **bold**\n| a |\n|-|\n| b |"
-	s.add(memory.Draft{Question: markup, Topic: markup, Text: text})
+	s.add(edit.Draft{Question: markup, Topic: markup, Text: text})
 	b := open(t, s.address)
 	b.press("#rows a")
 	b.until(`["<script>", "__init__.py 2**8 2**9", "![p]("].every(s => text(".markdown").includes(s)) && text("#record h2").includes("<img")`)
@@ -46,7 +48,7 @@ func TestSearchAndFiltersSayWhatTheyShow(t *testing.T) {
 	b.until(`text("#none").includes("memorize install") && text("#none").includes("memorize import")`)
 	b.audit()
 	s.fill(60)
-	id := s.add(memory.Draft{Question: "The automobile will not start", Text: "Charge the batteries", Topic: "cars"})
+	id := s.add(edit.Draft{Question: "The automobile will not start", Text: "Charge the batteries", Topic: "cars"})
 	b.until(`/^5[01] of 61 records$/.test(text("#total"))`) // 51 if the page looked between the two changes
 	b.press("#more")
 	b.until(`text("#total") == "61 records"`)
@@ -107,7 +109,7 @@ func TestTheAddressHoldsTheView(t *testing.T) {
 
 func TestEveryWidthBeginsAtTheTop(t *testing.T) {
 	s := newSite(t)
-	s.add(memory.Draft{Text: strings.Repeat("A long paragraph of filler.\n\n", 200)})
+	s.add(edit.Draft{Text: strings.Repeat("A long paragraph of filler.\n\n", 200)})
 	s.fill(40)
 	b := open(t, s.address)
 	b.do(chromedp.EmulateViewport(420, 700))
@@ -127,7 +129,7 @@ func TestEveryWidthBeginsAtTheTop(t *testing.T) {
 func TestChangesAppearWithoutMovingTheReader(t *testing.T) {
 	s := newSite(t)
 	long := strings.Repeat("A paragraph.\n\n", 200)
-	id := s.add(memory.Draft{Text: long})
+	id := s.add(edit.Draft{Text: long})
 	s.fill(45)
 	b := open(t, s.address)
 	b.press("#rows li:last-child a")
@@ -140,7 +142,7 @@ func TestChangesAppearWithoutMovingTheReader(t *testing.T) {
 
 func TestAConversationOpensAtTheTurnThatMatched(t *testing.T) {
 	s := newSite(t)
-	said := memory.Conversation{Client: "claude", ID: "s1"}
+	said := capture.Conversation{Client: "claude", ID: "s1"}
 	for i := range 30 {
 		turn := record.Turn{ID: fmt.Sprint(i), Number: i + 1, Request: fmt.Sprint("Tidy module ", i), Replies: []string{"It is tidy."}}
 		if i == 20 {
@@ -149,8 +151,7 @@ func TestAConversationOpensAtTheTurnThatMatched(t *testing.T) {
 		}
 		said.Turns = append(said.Turns, turn)
 	}
-	_, err := s.Capture(t.Context(), said)
-	check(t, err)
+	use(s, capture.Keep, said)
 	b := open(t, s.address)
 	b.enter("#search", "blurry invoices")
 	b.until(`text("#total") == "1 match"`)
@@ -169,10 +170,10 @@ func TestTheReviewQueue(t *testing.T) {
 		{"question": "How long?", "answer": "wait 30 minutes", "replaces": "0123456789abcdef", "created_at": "2026-01-01"},
 		{"question": "How long?", "answer": "wait 45 minutes", "replaces": "0123456789abcdef", "created_at": "2026-01-02"}]}`)
 	s.write("a.go", "limit := 3\n")
-	s.add(memory.Draft{Text: "three tries", Files: []string{"a.go:1"}})
+	s.add(edit.Draft{Text: "three tries", Files: []string{"a.go:1"}})
 	s.write("a.go", "limit := 5\n")
-	s.add(memory.Draft{Text: "The backup runs at two every night"})
-	s.add(memory.Draft{Text: "The backup runs at four every night"})
+	s.add(edit.Draft{Text: "The backup runs at two every night"})
+	s.add(edit.Draft{Text: "The backup runs at four every night"})
 	b := open(t, s.address)
 	b.press("#review")
 	b.until(`text("h2") == "3 cases to review" && all(".card mark").slice(0, 2).map(m => m.innerText).join() == "30,45"`)
@@ -189,9 +190,9 @@ func TestTheReviewQueue(t *testing.T) {
 
 func TestActivityAndReasons(t *testing.T) {
 	s := newSite(t)
-	s.add(memory.Draft{Question: "Which Go version do we use?", Text: "1.26"})
-	s.add(memory.Draft{Question: "Which linter do we use for Go?", Text: "golangci-lint"})
-	s.add(memory.Draft{Text: "Answer in British English", Pinned: true})
+	s.add(edit.Draft{Question: "Which Go version do we use?", Text: "1.26"})
+	s.add(edit.Draft{Question: "Which linter do we use for Go?", Text: "golangci-lint"})
+	s.add(edit.Draft{Text: "Answer in British English", Pinned: true})
 	b := open(t, s.address)
 	b.press("#try")
 	b.enter("#prompt", "What version of the compiler is used?")
@@ -203,14 +204,13 @@ func TestActivityAndReasons(t *testing.T) {
 
 	b.press("#activity")
 	b.until(`text("#pane").includes("Nothing yet")`)
-	prompt := memory.Prompt{Text: "Which Go version do we use?", Client: "claude", Conversation: "s1", Limit: new(1)}
-	_, err := s.Recall(t.Context(), prompt)
-	check(t, err)
+	prompt := inject.Prompt{Text: "Which Go version do we use?", Client: "claude", Conversation: "s1", Limit: new(1)}
+	use(s, inject.ForPrompt, prompt)
 	b.until(`text(".case h3").includes("claude s1") && text(".given").includes("Which Go version") && text(".chart li:last-child").startsWith("1")`)
 	b.audit()
 	b.pressed(".given button", "Muted")
 	b.until(`text(".given button") == "Unmute"`)
-	if again, err := s.Recall(t.Context(), prompt); err != nil || strings.Contains(again.Block, "1.26") {
-		t.Errorf("a muted record was injected: %s %v", again.Block, err)
+	if again := use(s, inject.ForPrompt, prompt); strings.Contains(again.Block, "1.26") {
+		t.Errorf("a muted record was injected: %s", again.Block)
 	}
 }

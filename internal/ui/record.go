@@ -1,24 +1,28 @@
 package ui
 
 import (
-	"context"
 	"time"
 
-	"memorize/internal/memory"
 	"memorize/internal/passage"
-	"memorize/internal/recall"
+	"memorize/internal/recall/rank"
 	"memorize/internal/record"
 	"memorize/internal/terms"
 	"memorize/internal/text"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/usecase/edit"
+	"memorize/internal/usecase/review"
+	"memorize/internal/usecase/usage"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
 // shown is a record or a conversation as the page draws it.
 type shown struct {
-	Record memory.Whole   `json:"record"`
-	In     recall.Sharing `json:"in"`
-	Date   string         `json:"date"`
-	Body   []any          `json:"body"`
-	Turns  []turn         `json:"turns,omitempty"`
+	Record view.Whole   `json:"record"`
+	In     view.Sharing `json:"in"`
+	Date   string       `json:"date"`
+	Body   []any        `json:"body"`
+	Turns  []turn       `json:"turns,omitempty"`
 }
 
 type turn struct {
@@ -36,15 +40,15 @@ type message struct {
 	Body []any  `json:"body"`
 }
 
-func show(m *memory.Memory, h *recall.Hit) shown {
-	out := shown{Record: memory.WholeOf(h), In: m.CellOf(h).Sharing, Date: h.Date()}
-	if h.Kind != record.Session {
-		out.Body = render(h.Text)
+func show(it *view.Item) shown {
+	out := shown{Record: it.Whole(), In: it.In, Date: it.Date()}
+	if it.Kind != record.Session {
+		out.Body = render(it.Text)
 		return out
 	}
-	turns := h.Turns
+	turns := it.Turns
 	if turns == nil {
-		turns = []*recall.Hit{h} // a summary
+		turns = []*view.Item{it} // a summary
 	}
 	for _, t := range turns {
 		origin := t.Origin
@@ -76,52 +80,51 @@ type step struct {
 	Before *record.Record  `json:"before,omitempty"`
 }
 
-func get(ctx context.Context, m *memory.Memory, r request) (any, error) {
-	h, err := m.GetStanding(ctx, r.ID)
+func get(w *workspace.Workspace, r request) (any, error) {
+	it, err := browse.Standing(w, r.Ref)
 	if err != nil {
 		return nil, err
 	}
 	var out detail
-	if h.Kind == record.Session && h.ID != h.Conversation() {
-		out.At = h.ID
-		h, err = m.Get(ctx, h.Conversation())
+	if it.ID != it.Conversation() {
+		out.At = it.ID
+		it, err = browse.Get(w, workspace.Ref{ID: it.Conversation()})
 		if err != nil {
 			return nil, err
 		}
 	}
-	out.shown = show(m, h)
-	out.Words = matching(h.Body(), terms.Of(text.Clip(r.Query, 1000)))
-	out.Sources = rowsOf(ctx, m, h.Sources)
-	out.Rivals = rowsOf(ctx, m, h.Disputed)
-	out.Record.Code, err = m.Code(ctx, h)
+	out.shown = show(it)
+	out.Words = matching(it.Body(), terms.Of(text.Clip(r.Query, 1000)))
+	out.Sources = rowsOf(w, it.Sources)
+	out.Rivals = rowsOf(w, it.Disputed)
+	if len(it.Stale) > 0 {
+		out.Record.Code = w.Checker().Changed(&it.Record)
+	}
+	counts, err := usage.Counts(w)
 	if err != nil {
 		return nil, err
 	}
-	uses, err := m.UseCount(ctx, h.ID)
-	if err != nil {
-		return nil, err
-	}
-	out.Record.Uses = &uses
-	out.History, err = history(ctx, m, h)
+	out.Record.Uses = new(counts[it.ID].Count)
+	out.History, err = history(w, it)
 	return out, err
 }
 
-func rowsOf(ctx context.Context, m *memory.Memory, ids []string) []row {
+func rowsOf(w *workspace.Workspace, ids []string) []row {
 	rows := []row{}
 	for _, id := range ids {
-		if h, err := m.Get(ctx, id); err == nil { // it may have been deleted
-			rows = append(rows, rowOf(m, h, nil))
+		if it, err := browse.Get(w, workspace.Ref{ID: id}); err == nil { // it may have been deleted
+			rows = append(rows, rowOf(&rank.Match{Item: *it}, nil))
 		}
 	}
 	return rows
 }
 
-func history(ctx context.Context, m *memory.Memory, h *recall.Hit) ([]step, error) {
+func history(w *workspace.Workspace, it *view.Item) ([]step, error) {
 	all := []step{}
-	if h.Kind == record.Session {
+	if it.Kind == record.Session {
 		return all, nil
 	}
-	steps, err := m.Steps(ctx, h)
+	steps, err := edit.Steps(w, workspace.RefTo(it))
 	for _, s := range steps {
 		next := step{Time: s.Time, Action: s.Action, Author: s.Author, Undone: s.Undone, Lines: []text.DiffLine{}}
 		before, after := s.Before.Describe(), s.After.Describe()
@@ -136,20 +139,20 @@ func history(ctx context.Context, m *memory.Memory, h *recall.Hit) ([]step, erro
 
 const cases = 50
 
-func review(ctx context.Context, m *memory.Memory, r request) (any, error) {
+func reviewQueue(w *workspace.Workspace, r request) (any, error) {
 	type entry struct {
-		Reason  memory.Reason `json:"reason"`
+		Reason  review.Reason `json:"reason"`
 		Records []shown       `json:"records"`
 	}
-	queue, err := m.Review(ctx)
+	queue, err := review.Queue(w)
 	entries := []entry{}
-	for _, k := range queue.Cases[:min(len(queue.Cases), max(r.Limit, cases))] {
+	for _, k := range queue[:min(len(queue), max(r.Limit, cases))] {
 		e := entry{Reason: k.Reason}
-		for _, h := range k.Records {
-			e.Records = append(e.Records, show(m, h))
+		for _, it := range k.Records {
+			e.Records = append(e.Records, show(it))
 		}
 		e.Records[0].Record.Code = k.Code
 		entries = append(entries, e)
 	}
-	return map[string]any{"cases": entries, "total": len(queue.Cases), "notice": m.Notice(queue.Notice)}, err
+	return map[string]any{"cases": entries, "total": len(queue), "notice": w.Notice()}, err
 }

@@ -10,8 +10,15 @@ import (
 	"net/http"
 
 	"memorize/internal/api"
-	"memorize/internal/memory"
-	"memorize/internal/recall"
+	"memorize/internal/files"
+	"memorize/internal/record"
+	"memorize/internal/usecase/browse"
+	"memorize/internal/usecase/edit"
+	"memorize/internal/usecase/inject"
+	"memorize/internal/usecase/review"
+	"memorize/internal/usecase/usage"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
 )
 
 //go:embed page
@@ -22,12 +29,12 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 
 // Handler returns the path to open too. That carries a token, without which
 // neither another page nor another user of this machine can reach the records.
-func Handler(m *memory.Memory) (handler http.Handler, path string) {
+func Handler(pool *workspace.Pool) (handler http.Handler, path string) {
 	token := rand.Text()
 	static, _ := fs.Sub(page, "page") // it is embedded
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(static))
-	mux.Handle("POST /api/", api.Guard(token, routes(m)))
+	mux.Handle("POST /api/", api.Guard(token, routes(pool)))
 	withPolicy := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("Referrer-Policy", "no-referrer")
@@ -38,77 +45,96 @@ func Handler(m *memory.Memory) (handler http.Handler, path string) {
 
 // A request has what any route may need.
 type request struct {
-	ID    string
-	In    recall.Sharing // the store that ID is of
-	IDs   []string
+	workspace.Ref
+	Refs  []workspace.Ref
 	Query string
 
 	Topic, Kind, Project string
-	Store                recall.Sharing // to filter by, or to move to
+	Store                view.Sharing // to filter by, or to move to
 	Cursor, Through      string
 	Limit                int
 
 	First, On bool
-	Draft     memory.Draft
-	Edit      memory.Edit
+	Draft     edit.Draft
+	Edit      edit.Edit
+	Reason    review.Reason
+	Choice    review.Choice
 	Change    int64 `json:",string"`
-	Key       string
-	Unsaved   json.RawMessage
+
+	Key     string
+	Unsaved json.RawMessage
 }
 
-type route func(context.Context, *memory.Memory, request) (any, error)
-
-func routes(m *memory.Memory) http.Handler {
+func routes(pool *workspace.Pool) http.Handler {
 	mux := http.NewServeMux()
-	for name, fn := range map[string]route{
+	for name, fn := range map[string]func(*workspace.Workspace, request) (any, error){
 		"setting":  setting,
 		"overview": overview,
 		"list":     list,
 		"get":      get,
 		"explain":  explain,
-		"review":   review,
+		"review":   reviewQueue,
 		"activity": activity,
 		"latest":   latest,
 		"drafts":   drafts,
 		"draft":    keepDraft,
 		"mute":     mute,
-		"add":      changing(add),
-		"update":   changing(update),
-		"confirm":  changing(confirm),
-		"delete":   changing(remove),
-		"restore":  changing(restore),
-		"move":     changing(move),
-		"keep":     changing(keep),
-		"combine":  changing(combine),
-		"undo":     changing(undo),
 	} {
 		mux.Handle("/api/"+name, api.Post(func(req *http.Request, r request) (any, error) {
-			return fn(req.Context(), m.Apart(r.In), r)
+			out, _, err := workspace.Call(req.Context(), pool, view.Caller{}, fn, r)
+			return out, err
+		}))
+	}
+	for name, fn := range changes {
+		mux.Handle("/api/"+name, api.Post(func(req *http.Request, r request) (any, error) {
+			return fn.run(context.WithoutCancel(req.Context()), pool, r) // a reload must not stop it
 		}))
 	}
 	return mux
 }
 
-func setting(ctx context.Context, m *memory.Memory, _ request) (any, error) { return m.Setting(ctx) }
-
-func overview(ctx context.Context, m *memory.Memory, _ request) (any, error) { return m.Overview(ctx) }
-
-func explain(ctx context.Context, m *memory.Memory, r request) (any, error) {
-	return m.Explain(ctx, r.Query, r.First)
+// setting says where the page is. As every call does, it also takes in what git has changed.
+func setting(w *workspace.Workspace, _ request) (any, error) {
+	snapshot := "" // the team's file, from the project's root
+	if w.Stores[0].InProject {
+		snapshot, _ = w.Config.Project.Rel(w.Stores[0].Snapshot) // it is inside
+	}
+	// The stamp changes whenever a store does, or an agent is given something.
+	stamps := []string{files.Stamp(string(w.Spool()))}
+	for _, s := range w.Stores {
+		stamps = append(stamps, files.Stamp(s.Working()), files.Stamp(s.Working()+"-wal"))
+	}
+	return map[string]any{
+		"project":      w.Here()[0],
+		"snapshot":     snapshot,
+		"has_personal": !w.Personal().InProject,
+		"stamp":        record.Hash(stamps...),
+	}, nil
 }
 
-func mute(ctx context.Context, m *memory.Memory, r request) (any, error) {
-	return m.Mute(ctx, r.On, r.ID)
+func overview(w *workspace.Workspace, _ request) (any, error) {
+	cells, err := browse.Tally(w)
+	return browse.OverviewOf(cells), err
+}
+
+func explain(w *workspace.Workspace, r request) (any, error) {
+	out, err := inject.Explain(w, r.Query, r.First)
+	out.Notice = w.Notice()
+	return out, err
+}
+
+func mute(w *workspace.Workspace, r request) (any, error) {
+	return usage.Mute(w, []workspace.Ref{r.Ref}, r.On)
 }
 
 const deliveries = 100
 
-func activity(ctx context.Context, m *memory.Memory, r request) (any, error) {
+func activity(w *workspace.Workspace, r request) (any, error) {
 	limit := max(r.Limit, deliveries)
-	log, err := m.Log(ctx, "", "", limit+1)
+	log, err := usage.Log(w, workspace.Ref{}, "", limit+1)
 	if err != nil {
 		return nil, err
 	}
-	weeks, err := m.Weeks(ctx)
+	weeks, err := usage.Weeks(w)
 	return map[string]any{"log": log[:min(len(log), limit)], "more": len(log) > limit, "weeks": weeks}, err
 }

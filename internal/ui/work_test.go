@@ -5,10 +5,12 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"memorize/internal/usecase/edit"
+	"memorize/internal/view"
+	"memorize/internal/workspace"
+
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
-
-	"memorize/internal/memory"
 )
 
 func TestAnUndoReversesOnlyWhatItNames(t *testing.T) {
@@ -21,26 +23,25 @@ func TestAnUndoReversesOnlyWhatItNames(t *testing.T) {
 	b.until(`!$("#offer")`)
 
 	b.pressed("#delete", "Deleted")
-	s.add(memory.Draft{Text: "a later change"})
+	s.add(edit.Draft{Text: "a later change"})
 	b.doubleClick("#offer", "Undid the deletion of “Filler")
 	b.until(`text("#offer") == "Redo" && text("#total") == "3 records"`)
 	s.holds("team: Filler 0", "team: Filler 1", "team: a later change")
 	b.pressed("#offer", "Redid the deletion")
 	b.until(`text("#total") == "2 records"`)
 
-	_, err := s.In([]string{"example.com/payroll"}).Add(t.Context(), memory.Draft{Text: "of another project"})
+	_, _, err := workspace.Call(t.Context(), s.pool, view.Caller{Projects: []string{"example.com/payroll"}}, edit.Add, edit.Draft{Text: "of another project"})
 	check(t, err)
 	b.pressed("#undo", "the addition of “of another project”, in another project, example.com/payroll")
 	b.until(`text("#total") == "3 records"`)
-	_, err = s.Undo(t.Context(), "")
-	check(t, err)
+	use(s, edit.Undo, workspace.Ref{})
 	b.pressed("#offer", "taken back already")
 	b.until(`text("#total") == "2 records"`)
 }
 
 func TestAnotherChangeIsNotOverwritten(t *testing.T) {
 	s := newSite(t)
-	id := s.add(memory.Draft{Text: "wait 15 minutes"})
+	id := s.add(edit.Draft{Text: "wait 15 minutes"})
 	b := open(t, s.address)
 	b.press("#rows a")
 	b.press("#edit")
@@ -61,8 +62,7 @@ func TestAnotherChangeIsNotOverwritten(t *testing.T) {
 
 	b.press("#edit")
 	b.enter("#text", "wait a day")
-	_, err := s.Delete(t.Context(), id)
-	check(t, err)
+	use(s, edit.Delete, workspace.Refs(id))
 	b.pressed("#save", "Not saved")
 	b.keys(kb.Escape)
 	b.until(`!$("#editor") && text("#record").includes("has been deleted")`)
@@ -122,7 +122,7 @@ func TestEveryFieldCanBeChangedAndRestored(t *testing.T) {
 	s := newSite(t)
 	s.write("a.go", "one\n")
 	s.write("b.go", "two\n")
-	s.add(memory.Draft{Question: "Which database?", Text: "We use Postgres 16", Topic: "PostgreSQL", Files: []string{"a.go"}})
+	s.add(edit.Draft{Question: "Which database?", Text: "We use Postgres 16", Topic: "PostgreSQL", Files: []string{"a.go"}})
 	s.write("a.go", "changed\n")
 	b := open(t, s.address)
 	b.press("#rows a")
@@ -152,8 +152,8 @@ func TestEveryFieldCanBeChangedAndRestored(t *testing.T) {
 
 func TestOneTextInTwoStoresIsTwoRecords(t *testing.T) {
 	s := newSite(t)
-	s.add(memory.Draft{Text: "twin"})
-	s.add(memory.Draft{Text: "twin", Scope: "global"})
+	s.add(edit.Draft{Text: "twin"})
+	s.add(edit.Draft{Text: "twin", Scope: "global"})
 	b := open(t, s.address)
 	b.until(`all("#rows li").length == 2`)
 	b.enter("#search", "twin")
@@ -178,7 +178,7 @@ func TestOneTextInTwoStoresIsTwoRecords(t *testing.T) {
 
 func TestPrivateTextIsNotSharedUnasked(t *testing.T) {
 	s := newSite(t)
-	id := s.add(memory.Draft{Text: "The backup runs at two every night", Private: true})
+	id := s.add(edit.Draft{Text: "The backup runs at two every night", Private: true})
 	b := open(t, s.address)
 	b.press("#rows a")
 	b.pressed("#share", "Shared")
@@ -187,8 +187,7 @@ func TestPrivateTextIsNotSharedUnasked(t *testing.T) {
 
 	b.press("#edit")
 	b.enter("#text", "The backup runs at four every night")
-	_, err := s.Move(t.Context(), true, id)
-	check(t, err)
+	s.move(id, view.Team)
 	b.pressed("#save", "Not saved")
 	b.until(`text("#conflict").includes("shares your text") && text("#mine").endsWith("for the team")`)
 	b.pressed("#both", "for you alone")
@@ -210,8 +209,7 @@ func TestPrivateTextIsNotSharedUnasked(t *testing.T) {
 	b.until(`text(".markdown") == "It runs twice" && !$("[inert]")`)
 	b.press("#edit")
 	b.enter("#text", "It runs thrice")
-	_, err = s.Move(t.Context(), false, id)
-	check(t, err)
+	s.move(id, view.Personal)
 	b.pressed("#save", "Not saved")
 	b.pressed("#both", "for you alone")
 	s.holds("personal: It runs twice", "personal: It runs thrice")
@@ -219,7 +217,7 @@ func TestPrivateTextIsNotSharedUnasked(t *testing.T) {
 
 func TestKeepBothStoresWhatTheConflictShowed(t *testing.T) {
 	s := newSite(t)
-	id := s.add(memory.Draft{Question: "How long?", Text: "outdated", Scope: "global"})
+	id := s.add(edit.Draft{Question: "How long?", Text: "outdated", Scope: "global"})
 	b := open(t, s.address)
 	b.press("#rows a")
 	b.press("#edit")
@@ -274,7 +272,7 @@ func TestTypingGoesOnWhileAnotherChangeIsSent(t *testing.T) {
 
 func TestThePlaceAndTheUndoAreKept(t *testing.T) {
 	s := newSite(t)
-	s.add(memory.Draft{Text: strings.Repeat("A long paragraph.\n\n", 200)})
+	s.add(edit.Draft{Text: strings.Repeat("A long paragraph.\n\n", 200)})
 	s.fill(45)
 	b := open(t, strings.Replace(s.address, "#", "?edit=constructor#", 1))
 	b.press("#rows li:last-child a")

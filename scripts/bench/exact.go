@@ -7,7 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"memorize/embed"
-	"memorize/internal/recall"
+	"memorize/internal/recall/rank"
 	"memorize/internal/sandbox"
 	database "memorize/store"
 )
@@ -44,7 +44,7 @@ func (b *bench) approximation(u *sandbox.User, model *embed.Model, queries []gjs
 			}
 		}
 		slices.SortFunc(exact, func(a, b scored) int { return cmp.Compare(b.cosine, a.cosine) })
-		proposed, err := db.Nearest(model.ID, v, recall.DefaultDepth, database.Filter{})
+		proposed, err := db.Nearest(model.ID, v, rank.DefaultDepth, database.Filter{})
 		u.Check(err)
 		for _, best := range exact[:5] {
 			if slices.Contains(proposed, best.n) {

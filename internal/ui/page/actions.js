@@ -51,7 +51,10 @@ function refused(conflict, draft) {
 }
 
 /** @param {Shown} shown */
-const named = (shown) => ({ id: shown.record.id, in: shown.in });
+const named = (shown) => ({ id: shown.record.id, in: shown.in, seen: shown.record.version });
+
+/** @param {string} choice @param {string} reason @param {Shown[]} all @param {() => string} then */
+const settle = (choice, reason, all, then) => change("settle", { choice, reason, refs: all.map(named) }, then);
 
 /** @param {Shown} shown */
 const isOpen = (shown) =>
@@ -59,7 +62,7 @@ const isOpen = (shown) =>
 
 /** @param {Shown} shown @param {object} edit @param {string} done */
 function revise(shown, edit, done) {
-  const request = { ...named(shown), edit: { ...edit, version: shown.record.id } };
+  const request = { ...named(shown), edit };
   return change("update", request, (outcome) => (outcome.change ? done : "It was so already."));
 }
 
@@ -74,18 +77,18 @@ export function revert(shown, { question, text, topic, pinned = false }) {
 }
 
 /** @param {Shown} shown */
-export const confirm = (shown) => change("confirm", named(shown), () => "Confirmed as still true.");
+export const confirm = (shown) => settle("keep", "stale", [shown], () => "Confirmed as still true.");
 
 /** @param {Shown} shown */
 export function remove(shown) {
-  return change("delete", named(shown), () => {
+  return settle("forget", "", [shown], () => {
     if (isOpen(shown)) setView({ id: "", in: "" }, "replace");
     return "Deleted.";
   });
 }
 
 /** @param {Shown} shown */
-export const restore = (shown) => change("restore", { ids: [shown.record.id], in: shown.in }, () => "Restored.");
+export const restore = (shown) => settle("keep", "on_no_branch", [shown], () => "Restored.");
 
 /** @param {Shown} shown @param {Store} store */
 export function move(shown, store) {
@@ -99,12 +102,12 @@ export function move(shown, store) {
 const idsOf = (all) => all.map((shown) => shown.record.id);
 
 /** @param {Shown[]} all */
-export const keepAll = (all) => change("keep", { ids: idsOf(all) }, () => "Kept them as they are.");
+export const keepAll = (all) => settle("keep", "", all, () => "Kept them as they are.");
 
 /** @param {Shown} kept @param {Shown[]} all */
 export function keepOnly(kept, all) {
   const others = all.filter((shown) => shown !== kept);
-  return change("delete", { ids: idsOf(others), in: others[0].in }, () => "Kept that one, and deleted the rest.");
+  return settle("forget", "", others, () => "Kept that one, and deleted the rest.");
 }
 
 /** @param {string} id @param {boolean} on */
@@ -235,8 +238,8 @@ export function save(draft, over) {
     const ids = draft.merges.map((id) => (now && id === over.was ? now.record.id : id));
     const place = now?.in === "team" ? "team" : draft.fields.place;
     draft.merges = ids; // another of them may have changed too
-    const request = { ids, edit: { text: draft.fields.text } };
-    return change("combine", request, (outcome) => saved(draft, place, outcome, `Merged${whose(place)}`), draft);
+    const request = { choice: "combine", refs: ids.map((id) => ({ id, seen: id })), edit: { text: draft.fields.text } };
+    return change("settle", request, (outcome) => saved(draft, place, outcome, `Merged${whose(place)}`), draft);
   }
   if (!draft.id) return saveAsNew(draft);
   if (!isTyped(draft) && !draft.confirms) {
@@ -247,6 +250,6 @@ export function save(draft, over) {
   const place = now?.in ?? draft.fields.place;
   const changes = touched(draft);
   const files = changes.files === undefined ? undefined : linesOf(changes.files);
-  const request = { id, in: storeOf(place), edit: { ...changes, files, confirm: draft.confirms, version: id } };
+  const request = { id, in: storeOf(place), seen: id, edit: { ...changes, files, confirm: draft.confirms } };
   return change("update", request, (outcome) => saved(draft, place, outcome, "Saved."), draft);
 }

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"memorize/internal/recall/block"
+	"memorize/internal/recall/rank"
+	"memorize/internal/record"
+	"memorize/internal/text"
+	"memorize/internal/view"
+)
+
+type page struct {
+	Results []view.Whole `json:"results"`
+	Next    string       `json:"next_cursor,omitempty"`
+	Notice  string       `json:"notice,omitempty"`
+}
+
+func showMatches(c call, matches []*rank.Match, next, none string) error {
+	p := page{Results: []view.Whole{}, Next: next, Notice: c.notice()}
+	for _, m := range matches {
+		whole := m.Whole()
+		whole.Relevance = rank.Round(m.Score)
+		p.Results = append(p.Results, whole)
+	}
+	return show(c.Context, p, func() {
+		for i, m := range matches {
+			if i > 0 {
+				say()
+			}
+			size := 400
+			if m.Pieces != nil {
+				size = 900 // a request, its conclusion, and perhaps a correction
+			}
+			sayMatch(m, size)
+		}
+		if len(matches) == 0 {
+			say(none)
+		} else if p.Next != "" {
+			say(dim("\nfor more, add --cursor " + p.Next))
+		}
+	})
+}
+
+func sayMatch(m *rank.Match, size int) {
+	sayHeading(&m.Item, m.Score)
+	if title := cmp.Or(m.Name, m.Question); title != "" {
+		say("  ", bold(text.Clip(text.OneLine(title), 200)))
+	}
+	say("  ", strings.ReplaceAll(strings.TrimSpace(block.Excerpt(m, size)), "\n", "\n  "))
+}
+
+func sayHeading(it *view.Item, relevance float64) {
+	facts := []string{string(it.Kind), text.OneLine(it.Topic), it.Date()}
+	if it.Kind == record.Session {
+		origin := it.Origin
+		facts[1] = cmp.Or(origin.Client, facts[1])
+		if origin.Branch != "" {
+			facts = append(facts, "on "+origin.Branch)
+		}
+		if origin.Conversation != "" {
+			facts = append(facts, fmt.Sprint("turn ", origin.Turn, " of ", origin.Conversation))
+		}
+	}
+	if it.Pinned {
+		facts = append(facts, "pinned")
+	}
+	if it.EditedBy != "" {
+		facts = append(facts, "edited by "+it.EditedBy)
+	}
+	if from := it.From.Name(); from != "" {
+		facts = append(facts, from)
+	}
+	if it.Muted {
+		facts = append(facts, "muted")
+	}
+	if it.Merged {
+		facts = append(facts, "merged")
+	}
+	if it.Foreign != "" {
+		facts = append(facts, "from "+it.Foreign)
+	}
+	if relevance > 0 {
+		facts = append(facts, fmt.Sprintf("relevance %.2f", relevance))
+	}
+	say(accent(it.ID), dim("  "+text.OneLine(strings.Join(facts, " · "))))
+	if it.NoBranch {
+		say("  ", alert("no branch holds it any more; `memorize restore "+it.ID+"` brings it back"))
+	}
+	if len(it.Disputed) > 0 {
+		say("  ", alert("disputed: another edit is "+strings.Join(it.Disputed, " and ")))
+	}
+	for _, what := range it.Stale {
+		say("  ", alert("stale: "+what))
+	}
+}
