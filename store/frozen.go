@@ -44,6 +44,6 @@ func (r Reader) Everything() ([]*Row, []Event, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	events, err := r.events("1 ORDER BY n")
+	events, err := r.History().events("1 ORDER BY n")
 	return rows, events, err
 }

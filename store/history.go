@@ -27,10 +27,15 @@ func (tx *Tx) Log(e Event) {
 		e.Change, e.Action, e.Author, e.ID, e.Live, e.After, e.Undone, asJSON(e.Before))
 }
 
-func (r Reader) events(where string, args ...any) (events []Event, err error) {
+// History reads what each change did.
+type History struct{ db Reader }
+
+func (r Reader) History() History { return History{r} }
+
+func (r History) events(where string, args ...any) (events []Event, err error) {
 	var e Event
 	var before []byte
-	err = r.each("SELECT change, action, author, id, live, after, undone, before FROM history WHERE "+where, args, func() {
+	err = r.db.each("SELECT change, action, author, id, live, after, undone, before FROM history WHERE "+where, args, func() {
 		e.Before = nil
 		if before == nil || json.Unmarshal(before, &e.Before) == nil {
 			events = append(events, e)
@@ -41,43 +46,43 @@ func (r Reader) events(where string, args ...any) (events []Event, err error) {
 
 // Changes returns up to limit changes, latest first, that touched one of ids, or any record if ids is nil.
 // With undoable, it leaves out undos and what they undid.
-func (r Reader) Changes(ids []string, undoable bool, limit int) ([]int64, error) {
+func (r History) Changes(ids []string, undoable bool, limit int) ([]int64, error) {
 	query := "SELECT DISTINCT change FROM history WHERE NOT (? AND (undone OR action = 'undo'))"
 	args := []any{undoable}
 	if ids != nil {
 		query += " AND id IN (SELECT value FROM json_each(?))"
 		args = append(args, asJSON(ids))
 	}
-	return column[int64](r, query+" ORDER BY change DESC LIMIT ?", append(args, limit)...)
+	return column[int64](r.db, query+" ORDER BY change DESC LIMIT ?", append(args, limit)...)
 }
 
 // LastUndo returns the latest undo that has not been taken back, or 0.
-func (r Reader) LastUndo() (change int64, err error) {
+func (r History) LastUndo() (change int64, err error) {
 	const query = "SELECT change FROM history WHERE action = 'undo' AND NOT undone ORDER BY change DESC LIMIT 1"
-	err = r.one(query, nil, &change)
+	err = r.db.one(query, nil, &change)
 	return change, err
 }
 
 // Events returns the events of one change, in order.
-func (r Reader) Events(change int64) ([]Event, error) {
+func (r History) Events(change int64) ([]Event, error) {
 	return r.events("change = ? ORDER BY n", change)
 }
 
 // EventsOf is Events for some records only.
-func (r Reader) EventsOf(change int64, ids []string) ([]Event, error) {
+func (r History) EventsOf(change int64, ids []string) ([]Event, error) {
 	return r.events("+change = ? AND id IN (SELECT value FROM json_each(?)) ORDER BY n", change, asJSON(ids))
 }
 
 // ChangedAfter reports whether a later change to a record stands. An undo or a redo is none.
-func (r Reader) ChangedAfter(change int64, id string) (is bool, err error) {
+func (r History) ChangedAfter(change int64, id string) (is bool, err error) {
 	const later = "SELECT 1 FROM history WHERE id = ? AND +change > ? AND NOT undone AND action NOT IN ('undo', 'redo')"
-	err = r.one(later, []any{id, change}, &is)
+	err = r.db.one(later, []any{id, change}, &is)
 	return is, err
 }
 
 // Actions returns what was done to a record on this machine, the latest first.
-func (r Reader) Actions(id string) ([]string, error) {
-	return column[string](r, "SELECT action FROM history WHERE id = ? ORDER BY n DESC", id)
+func (r History) Actions(id string) ([]string, error) {
+	return column[string](r.db, "SELECT action FROM history WHERE id = ? ORDER BY n DESC", id)
 }
 
 // LogNew adds the events of those changes that the history lacks.

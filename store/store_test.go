@@ -66,11 +66,11 @@ func TestAFilterFindsTheOneEligibleRowBehindThousands(t *testing.T) {
 	check(t, err)
 	ours := scopes[slices.IndexFunc(scopes, func(s store.Scope) bool { return s.Project == "ours" })].N
 	for _, filter := range []store.Filter{{Scopes: []int64{ours, 99}}, {Topic: "ours"}} {
-		if got, err := s.Nearest("m", vector(1), 5, filter); err != nil || !slices.Equal(got, []int64{row.N}) {
+		if got, err := s.Search().Nearest("m", vector(1), 5, filter); err != nil || !slices.Equal(got, []int64{row.N}) {
 			t.Errorf("%+v finds %v, %v", filter, got, err)
 		}
 	}
-	if got, err := s.Nearest("another model", vector(1), 5, store.Filter{}); len(got) > 0 || err != nil {
+	if got, err := s.Search().Nearest("another model", vector(1), 5, store.Filter{}); len(got) > 0 || err != nil {
 		t.Errorf("another model's query finds %v, %v", got, err)
 	}
 }
@@ -115,9 +115,9 @@ func TestARecordThatTriggersFollowCanChangeAgain(t *testing.T) {
 		}
 		return nil
 	}))
-	rows, err := s.Citing("a.go", 10)
+	rows, err := s.Search().Citing("a.go", 10)
 	check(t, err)
-	pieces, err := s.PiecePostings("upload")
+	pieces, err := s.Search().PiecePostings("upload")
 	check(t, err)
 	if len(rows) != 1 || len(pieces) != 1 {
 		t.Errorf("%d records cite the file, and %d pieces have the word", len(rows), len(pieces))

@@ -58,7 +58,7 @@ func salvageRecords(tx *Tx, damaged *Store, sum func(*record.Record) int64) {
 }
 
 func salvageHistory(tx *Tx, damaged *Store, _ func(*record.Record) int64) {
-	events, _ := damaged.events("1 ORDER BY n")
+	events, _ := damaged.History().events("1 ORDER BY n")
 	for _, e := range events {
 		tx.Log(e)
 	}

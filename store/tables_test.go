@@ -53,7 +53,7 @@ func TestAKeywordIndexOfAnotherVersionIsRebuilt(t *testing.T) {
 	}
 	defer again.Close()
 	for term, want := range map[string]int{"zebra": 1, "outdated": 0} {
-		if holders, err := again.Postings(term); len(holders) != want || err != nil {
+		if holders, err := again.Search().Postings(term); len(holders) != want || err != nil {
 			t.Errorf("%s is in %v, %v", term, holders, err)
 		}
 	}

@@ -59,7 +59,7 @@ func (tx *Tx) indexTurns() {
 }
 
 // Vectors calls fn with the vector of each passage of the numbered turns, in order. Each call overwrites the last one's.
-func (r Reader) Vectors(model string, numbers []int64, fn func(n int64, v record.Vector)) error {
+func (r Search) Vectors(model string, numbers []int64, fn func(n int64, v record.Vector)) error {
 	var n int64
 	var read float64
 	var source int64
@@ -67,15 +67,15 @@ func (r Reader) Vectors(model string, numbers []int64, fn func(n int64, v record
 	var values []float32
 	const query = `SELECT r.n, p.read, p.source, p.vector FROM json_each(?) j CROSS JOIN records r ON r.n = j.value
 		CROSS JOIN passages p ON p.record = r.n WHERE r.embedded AND ` + modelIs
-	return r.each(query, []any{asJSON(numbers), model}, func() {
+	return r.db.each(query, []any{asJSON(numbers), model}, func() {
 		values = unpackInto(values, packed)
 		fn(n, record.Vector{Values: values, Read: float32(read), Source: record.Source(source)})
 	}, &n, &read, &source, &packed)
 }
 
 // PiecePostings returns, in order, the pieces of live turns that have a term.
-func (r Reader) PiecePostings(key string) ([]PieceID, error) {
-	return matching[PieceID](r, "said", key)
+func (r Search) PiecePostings(key string) ([]PieceID, error) {
+	return matching[PieceID](r.db, "said", key)
 }
 
 // Turn is what ranking needs to know of a live session record.

@@ -21,12 +21,17 @@ type Passage struct {
 // Every query for vectors has this condition, so that none can return another model's.
 const modelIs = "(SELECT value FROM meta WHERE key = 'model') = ?"
 
+// Embeddings reads which vectors a store has, and which it lacks.
+type Embeddings struct{ db Reader }
+
+func (r Reader) Embeddings() Embeddings { return Embeddings{r} }
+
 // Model returns the ID of the model that made the vectors, or "".
-func (r Reader) Model() (string, error) { return r.Meta("model") }
+func (r Embeddings) Model() (string, error) { return r.db.Meta("model") }
 
 // UseModel drops every vector, unless that model made them.
 func (tx *Tx) UseModel(model string) {
-	current, err := tx.Model()
+	current, err := tx.Embeddings().Model()
 	tx.check(err)
 	if current != model {
 		tx.exec(`DROP TABLE IF EXISTS knn; DELETE FROM passages; DELETE FROM meta WHERE key = 'knn_bits';
@@ -36,23 +41,23 @@ func (tx *Tx) UseModel(model string) {
 }
 
 // Unembedded returns up to limit live rows that lack vectors, newest first.
-func (r Reader) Unembedded(limit int) ([]*Row, error) {
-	return r.rows("live AND NOT embedded ORDER BY created DESC, n DESC LIMIT ?", limit)
+func (r Embeddings) Unembedded(limit int) ([]*Row, error) {
+	return r.db.rows("live AND NOT embedded ORDER BY created DESC, n DESC LIMIT ?", limit)
 }
 
 // CountUnembedded counts the live rows that lack vectors.
-func (r Reader) CountUnembedded() (n int, err error) {
-	err = r.one("SELECT count(*) FROM records INDEXED BY records_unembedded WHERE live AND NOT embedded", nil, &n)
+func (r Embeddings) CountUnembedded() (n int, err error) {
+	err = r.db.one("SELECT count(*) FROM records INDEXED BY records_unembedded WHERE live AND NOT embedded", nil, &n)
 	return n, err
 }
 
 // KnownVectors adds to known the stored vectors of the texts that have these hashes.
-func (r Reader) KnownVectors(model string, hashes []int64, known map[int64]record.Vector) error {
+func (r Embeddings) KnownVectors(model string, hashes []int64, known map[int64]record.Vector) error {
 	var hash int64
 	var read float64
 	var source record.Source
 	var packed sql.RawBytes
-	return r.each(`SELECT p.hash, p.read, p.source, p.vector FROM json_each(?) j
+	return r.db.each(`SELECT p.hash, p.read, p.source, p.vector FROM json_each(?) j
 		JOIN passages p ON p.n = (SELECT n FROM passages WHERE hash = j.value AND source < 2 LIMIT 1) WHERE `+modelIs,
 		[]any{asJSON(hashes), model},
 		func() { known[hash] = unpackVector(packed, read, source) }, &hash, &read, &source, &packed)
@@ -61,8 +66,8 @@ func (r Reader) KnownVectors(model string, hashes []int64, known map[int64]recor
 const waiting = "embedded AND n IN (SELECT record FROM passages WHERE source >= 2 AND source <= ?)"
 
 // CountWaiting counts the live rows that have text for the second model: up to record.Waiting, or record.Unsure too.
-func (r Reader) CountWaiting(upTo record.Source) (n int, err error) {
-	err = r.one("SELECT count(*) FROM records WHERE +live AND "+waiting, []any{upTo}, &n)
+func (r Embeddings) CountWaiting(upTo record.Source) (n int, err error) {
+	err = r.db.one("SELECT count(*) FROM records WHERE +live AND "+waiting, []any{upTo}, &n)
 	return n, err
 }
 

@@ -55,15 +55,14 @@ func commonFlags() []cli.Flag {
 }
 
 func newApp() *cli.App {
-	commands := slices.Concat(
-		recordCommands(), findCommands(), historyCommands(), reviewCommands(), usageCommands(),
-		teamCommands(), exchangeCommands(), setupCommands(),
+	commands := slices.Concat( // the help sorts the groups by name
+		group("Records", recordCommands(), historyCommands()),
+		group("Finding", findCommands()),
+		group("Upkeep", reviewCommands(), usageCommands()),
+		group("Team", teamCommands()),
+		group("Import and export", exchangeCommands()),
+		group("Agents and setting up", setupCommands()),
 	)
-	for _, c := range commands {
-		c.Flags = append(c.Flags, commonFlags()...)
-		c.OnUsageError = usageError
-		c.HideHelpCommand = true
-	}
 	return &cli.App{
 		Name:    "memorize",
 		Usage:   "long-term memory for coding agents",
@@ -78,6 +77,18 @@ func newApp() *cli.App {
 		ExitErrHandler:            func(*cli.Context, error) {},
 		DisableSliceFlagSeparator: true,
 	}
+}
+
+// group puts commands under a heading of the help, and gives them what every command has.
+func group(heading string, lists ...[]*cli.Command) []*cli.Command {
+	commands := slices.Concat(lists...)
+	for _, c := range commands {
+		c.Category = heading
+		c.Flags = append(c.Flags, commonFlags()...)
+		c.OnUsageError = usageError
+		c.HideHelpCommand = true
+	}
+	return commands
 }
 
 func usageError(c *cli.Context, err error, _ bool) error {

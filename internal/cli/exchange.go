@@ -22,11 +22,9 @@ import (
 )
 
 func exchangeCommands() []*cli.Command {
-	const category = "Import and export"
 	return []*cli.Command{
 		{
 			Name:      "import",
-			Category:  category,
 			Usage:     "take in documents, other tools' memory, transcripts or a backup; alone, find what there is",
 			ArgsUsage: "[FILE|FOLDER|-... or --history]",
 			Flags: append(scopeFlags(),
@@ -37,15 +35,13 @@ func exchangeCommands() []*cli.Command {
 			Action: withStores(0, unlimited, importFiles),
 		},
 		{
-			Name:     "export",
-			Category: category,
-			Usage:    "print the records as JSON Lines or Markdown; sessions only on request",
-			Flags:    filterFlags(&cli.StringFlag{Name: "format", Value: "jsonl", Usage: "`jsonl` or markdown"}),
-			Action:   withStores(0, 0, export),
+			Name:   "export",
+			Usage:  "print the records as JSON Lines or Markdown; sessions only on request",
+			Flags:  filterFlags(&cli.StringFlag{Name: "format", Value: "jsonl", Usage: "`jsonl` or markdown"}),
+			Action: withStores(0, 0, export),
 		},
 		{
 			Name:      "backup",
-			Category:  category,
 			Usage:     "write everything, conversations and history too, to one file that import takes",
 			ArgsUsage: "FILE",
 			Action:    withStores(1, 1, writeBackup),

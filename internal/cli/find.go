@@ -23,11 +23,9 @@ import (
 const listLimit = 20
 
 func findCommands() []*cli.Command {
-	const category = "Finding"
 	return []*cli.Command{
 		{
 			Name:      "search",
-			Category:  category,
 			Usage:     "find records by meaning and keywords",
 			ArgsUsage: "QUERY",
 			Flags:     filterFlags(limitFlag(browse.DefaultLimit)),
@@ -35,7 +33,6 @@ func findCommands() []*cli.Command {
 		},
 		{
 			Name:      "recall",
-			Category:  category,
 			Usage:     "print what a hook would inject for a prompt",
 			ArgsUsage: "PROMPT",
 			Flags: []cli.Flag{
@@ -45,9 +42,8 @@ func findCommands() []*cli.Command {
 			Action: withStores(1, unlimited, recallPrompt),
 		},
 		{
-			Name:     "list",
-			Category: category,
-			Usage:    "list records, newest first",
+			Name:  "list",
+			Usage: "list records, newest first",
 			Flags: filterFlags(
 				limitFlag(listLimit),
 				&cli.StringFlag{Name: "cursor", Usage: "go on from the `CURSOR` of an earlier list"},
@@ -56,22 +52,19 @@ func findCommands() []*cli.Command {
 		},
 		{
 			Name:      "show",
-			Category:  category,
 			Usage:     "print one record or conversation whole",
 			ArgsUsage: "ID",
 			Action:    withStores(1, 1, showRecord),
 		},
 		{
 			Name:      "topics",
-			Category:  category,
 			Usage:     "list the topics, or rename or merge one",
 			ArgsUsage: "[rename OLD NEW]",
 			Action:    withStores(0, 3, topics),
 		},
 		{
-			Name:     "ui",
-			Category: category,
-			Usage:    "browse and edit in a local web page",
+			Name:  "ui",
+			Usage: "browse and edit in a local web page",
 			Flags: []cli.Flag{
 				&cli.IntFlag{Name: "port", Usage: "listen on `PORT`", DefaultText: "the last one, or any that is free"},
 				&cli.BoolFlag{Name: "no-open", Usage: "only print the address"},

@@ -16,11 +16,9 @@ import (
 )
 
 func historyCommands() []*cli.Command {
-	const category = "Records"
 	return []*cli.Command{
 		{
 			Name:      "history",
-			Category:  category,
 			Usage:     "list this machine's changes, to one record or to all",
 			ArgsUsage: "[ID]",
 			Flags:     []cli.Flag{limitFlag(20)},
@@ -28,20 +26,17 @@ func historyCommands() []*cli.Command {
 		},
 		{
 			Name:      "undo",
-			Category:  category,
 			Usage:     "reverse the latest change, to one record or to any",
 			ArgsUsage: "[ID]",
 			Action:    withStores(0, 1, undo),
 		},
 		{
-			Name:     "redo",
-			Category: category,
-			Usage:    "take the latest undo back",
-			Action:   withStores(0, 0, redo),
+			Name:   "redo",
+			Usage:  "take the latest undo back",
+			Action: withStores(0, 0, redo),
 		},
 		{
 			Name:      "restore",
-			Category:  category,
 			Usage:     "bring back a deleted record; with no id, list those that no branch holds",
 			ArgsUsage: "[ID...]",
 			Action:    withStores(0, unlimited, restore),

@@ -48,11 +48,9 @@ func (c call) scope() string {
 }
 
 func recordCommands() []*cli.Command {
-	const category = "Records"
 	return []*cli.Command{
 		{
 			Name:      "add",
-			Category:  category,
 			Usage:     "store a note, or with --question an answer",
 			ArgsUsage: "[TEXT, or stdin]",
 			Flags: recordFlags(append(scopeFlags(),
@@ -62,7 +60,6 @@ func recordCommands() []*cli.Command {
 		},
 		{
 			Name:      "edit",
-			Category:  category,
 			Usage:     "change a record; with no text or flag, open it in $EDITOR",
 			ArgsUsage: "ID [TEXT, or stdin]",
 			Flags: recordFlags(
@@ -74,7 +71,6 @@ func recordCommands() []*cli.Command {
 		},
 		{
 			Name:      "forget",
-			Category:  category,
 			Usage:     "delete records",
 			ArgsUsage: "ID..., or filters",
 			Flags: filterFlags(yesFlag(),

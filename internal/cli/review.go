@@ -18,13 +18,10 @@ import (
 	"memorize/internal/workspace"
 )
 
-const upkeep = "Upkeep"
-
 func reviewCommands() []*cli.Command {
 	return []*cli.Command{
 		{
 			Name:      "review",
-			Category:  upkeep,
 			Usage:     "go through what is disputed, nearly the same, stale, or on no branch",
 			ArgsUsage: "[--keep ID ID...]",
 			Flags:     []cli.Flag{&cli.BoolFlag{Name: "keep", Usage: "say that these records are all true"}},
@@ -32,7 +29,6 @@ func reviewCommands() []*cli.Command {
 		},
 		{
 			Name:      "stale",
-			Category:  upkeep,
 			Usage:     "list the records whose cited code has changed",
 			ArgsUsage: "[--confirm ID...]",
 			Flags:     []cli.Flag{&cli.BoolFlag{Name: "confirm", Usage: "say that these records are still true"}},

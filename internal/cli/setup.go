@@ -31,19 +31,16 @@ func installFlags(more ...cli.Flag) []cli.Flag {
 }
 
 func setupCommands() []*cli.Command {
-	const category = "Agents and setting up" // the help sorts these by name
 	return []*cli.Command{
 		{
-			Name:     "install",
-			Category: category,
-			Usage:    "register the server and the hooks with your agents",
-			Flags:    installFlags(),
-			Action:   installClients,
+			Name:   "install",
+			Usage:  "register the server and the hooks with your agents",
+			Flags:  installFlags(),
+			Action: installClients,
 		},
 		{
-			Name:     "uninstall",
-			Category: category,
-			Usage:    "take them out again; memories stay",
+			Name:  "uninstall",
+			Usage: "take them out again; memories stay",
 			Flags: installFlags(&cli.BoolFlag{
 				Name:  "remove-sessions",
 				Usage: "also clear the markers of what each conversation was shown",
@@ -51,9 +48,8 @@ func setupCommands() []*cli.Command {
 			Action: uninstallClients,
 		},
 		{
-			Name:     "setup",
-			Category: category,
-			Usage:    "fetch the model and its runtime now",
+			Name:  "setup",
+			Usage: "fetch the model and its runtime now",
 			Flags: []cli.Flag{&cli.StringFlag{
 				Name:  "languages",
 				Value: "english",
@@ -62,21 +58,18 @@ func setupCommands() []*cli.Command {
 			Action: setup,
 		},
 		{
-			Name:     "doctor",
-			Category: category,
-			Usage:    "check everything, and name the fixes",
-			Action:   runDoctor,
+			Name:   "doctor",
+			Usage:  "check everything, and name the fixes",
+			Action: runDoctor,
 		},
 		{
 			Name:      "completion",
-			Category:  category,
 			Usage:     "print a completion script",
 			ArgsUsage: "bash|zsh|fish",
 			Action:    completion,
 		},
 		{
 			Name:      "hook",
-			Category:  category,
 			Usage:     "answer one event on stdin; agents call this",
 			ArgsUsage: "CLIENT",
 		},

@@ -21,17 +21,14 @@ import (
 )
 
 func teamCommands() []*cli.Command {
-	const category = "Team"
 	return []*cli.Command{
 		{
-			Name:     "init",
-			Category: category,
-			Usage:    "give this project a store to commit, and register the merge driver",
-			Action:   withStores(0, 0, initStore),
+			Name:   "init",
+			Usage:  "give this project a store to commit, and register the merge driver",
+			Action: withStores(0, 0, initStore),
 		},
 		{
 			Name:      "move",
-			Category:  category,
 			Usage:     "share records with the project, or take them back",
 			ArgsUsage: "ID... or filters, and --to project|personal; or --from-project OLD",
 			Flags: filterFlags(
@@ -42,14 +39,12 @@ func teamCommands() []*cli.Command {
 			Action: withStores(0, unlimited, move),
 		},
 		{
-			Name:     "sync",
-			Category: category,
-			Usage:    "bring database and snapshot into step, and repair both",
-			Action:   withStores(0, 0, syncStores),
+			Name:   "sync",
+			Usage:  "bring database and snapshot into step, and repair both",
+			Action: withStores(0, 0, syncStores),
 		},
 		{
 			Name:      "check",
-			Category:  category,
 			Usage:     "fail on a snapshot with invalid JSON, conflict markers or a secret",
 			ArgsUsage: "[FILE...]",
 			Flags:     []cli.Flag{&cli.BoolFlag{Name: "strict", Usage: "also fail on disputed and stale records"}},
@@ -57,7 +52,6 @@ func teamCommands() []*cli.Command {
 		},
 		{
 			Name:      "diff",
-			Category:  category,
 			Usage:     "list the changes to the team's records since a commit, as Markdown for a pull request",
 			ArgsUsage: "[REV]",
 			Action:    withStores(0, 1, diff),

@@ -18,7 +18,6 @@ func usageCommands() []*cli.Command {
 	return []*cli.Command{
 		{
 			Name:      "log",
-			Category:  upkeep,
 			Usage:     "show what agents were given, and why",
 			ArgsUsage: "[ID]",
 			Flags: []cli.Flag{
@@ -28,22 +27,19 @@ func usageCommands() []*cli.Command {
 			Action: withStores(0, 1, showLog),
 		},
 		{
-			Name:     "stats",
-			Category: upkeep,
-			Usage:    "count the records, and how they are used",
-			Flags:    []cli.Flag{limitFlag(10)},
-			Action:   withStores(0, 0, stats),
+			Name:   "stats",
+			Usage:  "count the records, and how they are used",
+			Flags:  []cli.Flag{limitFlag(10)},
+			Action: withStores(0, 0, stats),
 		},
 		{
 			Name:      "mute",
-			Category:  upkeep,
 			Usage:     "keep records out of your injections, but searchable; with no id, list those",
 			ArgsUsage: "[ID...]",
 			Action:    withStores(0, unlimited, mute),
 		},
 		{
 			Name:      "unmute",
-			Category:  upkeep,
 			Usage:     "let them be injected again",
 			ArgsUsage: "ID...",
 			Action:    withStores(1, unlimited, mute),

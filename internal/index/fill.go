@@ -101,7 +101,7 @@ func (f filler) passages(ctx context.Context, records []*record.Record) ([][]sto
 		}
 	}
 	known := map[int64]record.Vector{}
-	if err := f.store.DB.KnownVectors(f.model.ID, hashes, known); err != nil {
+	if err := f.store.DB.Embeddings().KnownVectors(f.model.ID, hashes, known); err != nil {
 		return nil, err
 	}
 	if len(known) < len(texts) {
@@ -157,7 +157,7 @@ func borrow(path, model string, hashes []int64, known map[int64]record.Vector) {
 		return
 	}
 	defer other.Close()
-	_ = other.KnownVectors(model, hashes, known)
+	_ = other.Embeddings().KnownVectors(model, hashes, known)
 }
 
 // fill embeds the records that lack vectors, until none is left or ctx ends.
@@ -189,11 +189,11 @@ func (e *Embedder) SpareCore() { e.sparing.Store(true) }
 // batch embeds some of the records that lack vectors, and returns how many.
 func (f filler) batch(ctx context.Context) (done int, err error) {
 	db := f.store.DB
-	current, err := db.Model()
+	current, err := db.Embeddings().Model()
 	if err != nil || current != f.model.ID {
 		return 0, err
 	}
-	rows, err := db.Unembedded(batch)
+	rows, err := db.Embeddings().Unembedded(batch)
 	if err != nil || len(rows) == 0 {
 		return 0, err
 	}

@@ -90,7 +90,7 @@ func (e *Embedder) modelFor(ctx context.Context, s *replica.Store) (*embed.Model
 	e.mu.Lock()
 	maySwitch := e.policy.Download && !e.adopted[s.Replica]
 	e.mu.Unlock()
-	current, err := s.DB.Model()
+	current, err := s.DB.Embeddings().Model()
 	if err != nil {
 		return nil, err
 	}
@@ -115,13 +115,13 @@ func (e *Embedder) modelFor(ctx context.Context, s *replica.Store) (*embed.Model
 func (e *Embedder) AfterWrite(ctx context.Context, stores []*replica.Store) (notice string, err error) {
 	var lacking []*replica.Store
 	for _, s := range stores {
-		missing, err := s.DB.CountUnembedded()
+		missing, err := s.DB.Embeddings().CountUnembedded()
 		if err != nil {
 			return "", err
 		}
 		waiting := 0
 		if e.policy.Download && !e.options.EnglishOnly {
-			if waiting, err = s.DB.CountWaiting(record.Waiting); err != nil {
+			if waiting, err = s.DB.Embeddings().CountWaiting(record.Waiting); err != nil {
 				return "", err
 			}
 		}
@@ -170,7 +170,7 @@ func (e *Embedder) catchUp(
 			e.FillBehind(s.Replica)
 		}
 		missing += left
-		more, _ := s.DB.CountWaiting(record.Waiting) // it is only for the notice
+		more, _ := s.DB.Embeddings().CountWaiting(record.Waiting) // it is only for the notice
 		waiting += more
 	}
 	if notice == "" && missing > 0 {
@@ -184,7 +184,7 @@ func (e *Embedder) catchUp(
 
 // fillNow returns how many records still lack vectors.
 func (e *Embedder) fillNow(ctx context.Context, s *replica.Store, model *embed.Model, onlyFew bool) (int, error) {
-	missing, err := s.DB.CountUnembedded()
+	missing, err := s.DB.Embeddings().CountUnembedded()
 	switch {
 	case err != nil || missing == 0:
 		return 0, err
@@ -202,7 +202,7 @@ func (e *Embedder) fillNow(ctx context.Context, s *replica.Store, model *embed.M
 	if err != nil {
 		return missing, err
 	}
-	return s.DB.CountUnembedded()
+	return s.DB.Embeddings().CountUnembedded()
 }
 
 // FillBehind has a goroutine embed all that a store lacks, if the policy allows one.

@@ -117,7 +117,7 @@ func (e *Embedder) retryWaiting(ctx context.Context, s *replica.Store, m *embed.
 	if embed.HasLanguages() {
 		upTo = record.Unsure
 	}
-	waiting, err := s.DB.CountWaiting(upTo)
+	waiting, err := s.DB.Embeddings().CountWaiting(upTo)
 	if err != nil || waiting == 0 {
 		return err
 	}

@@ -42,7 +42,7 @@ const (
 	portableServer = alias + "test -x " + copyFolder + serverName + " && exec " + copyFolder + "%s; exec %[1]s"
 
 	neverFail = " 2>/dev/null || true"
-	// lookUp starts the commands that the first release wrote into a project.
+	// lookUp starts the commands that version 0.1 wrote into a project.
 	lookUp = `PATH="$HOME/.memorize-mcp/bin:$PATH"; `
 )
 

@@ -26,24 +26,24 @@ func tables(text string) []string {
 
 // withoutTables keeps the comments, which may lead the next table.
 func withoutTables(text string, isGone func(table string) bool) string {
-	var kept, held string // held are the comments and blank lines since the last other line
+	var kept, pending string // pending are the comments and blank lines since the last other line
 	for _, table := range tables(text) {
 		goes := isGone(table)
 		for line := range strings.Lines(table) {
 			trimmed := strings.TrimSpace(line)
 			switch {
 			case trimmed == "" || trimmed[0] == '#':
-				held += line
+				pending += line
 				continue
 			case !goes:
-				kept += held + line
-			case strings.TrimSpace(held) != "":
-				kept += held
+				kept += pending + line
+			case strings.TrimSpace(pending) != "":
+				kept += pending
 			}
-			held = ""
+			pending = ""
 		}
 	}
-	return kept + held
+	return kept + pending
 }
 
 func stripTOML(text string) string { return withoutHookTables(withoutServerTables(text, serverName)) }

@@ -181,11 +181,11 @@ func (s *syncing) dropCommitted(writes []*record.Record) (pending, committed []*
 	pending = slices.Clone(writes)
 	drop := func(file *snapshot.File) {
 		pending = slices.DeleteFunc(pending, func(r *record.Record) bool {
-			held := holds(file, r.Version)
-			if held {
+			isInFile := holds(file, r.Version)
+			if isInFile {
 				committed = append(committed, r)
 			}
-			return held
+			return isInFile
 		})
 	}
 	drop(s.head.file)

@@ -224,7 +224,7 @@ func TestOnlyACommittedSnapshotIsTakenInByParts(t *testing.T) {
 			git("commit", "-qm", "share")
 		}
 		found := func() int {
-			holders, err := s.DB.Postings("note")
+			holders, err := s.DB.Search().Postings("note")
 			check(t, err)
 			return len(holders)
 		}

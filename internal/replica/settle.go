@@ -90,7 +90,7 @@ func isAbove(r *record.Record, old *store.Row) bool {
 // takes reports whether a record from a file is written, which it is unless what the store has stands above it.
 func takes(db store.Reader, r *record.Record, old *store.Row, how Arrival) (bool, error) {
 	if old.Present && !old.Live && !r.Deleted() {
-		actions, err := db.Actions(r.ID)
+		actions, err := db.History().Actions(r.ID)
 		if err != nil {
 			return false, err
 		}

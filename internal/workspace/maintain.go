@@ -56,7 +56,7 @@ func statusOf(s *replica.Store) (Status, error) {
 	for _, scope := range scopes {
 		status.Records += scope.Live
 	}
-	status.Unembedded, err = s.DB.CountUnembedded()
+	status.Unembedded, err = s.DB.Embeddings().CountUnembedded()
 	return status, err
 }
 

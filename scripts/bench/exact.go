@@ -24,7 +24,7 @@ func (b *bench) approximation(u *sandbox.User, model *embed.Model, queries []gjs
 	for _, row := range rows {
 		numbers = append(numbers, row.N)
 	}
-	all, err := db.Candidates(model.ID, numbers)
+	all, err := db.Search().Candidates(model.ID, numbers)
 	u.Check(err)
 	type scored struct {
 		n      int64
@@ -44,7 +44,7 @@ func (b *bench) approximation(u *sandbox.User, model *embed.Model, queries []gjs
 			}
 		}
 		slices.SortFunc(exact, func(a, b scored) int { return cmp.Compare(b.cosine, a.cosine) })
-		proposed, err := db.Nearest(model.ID, v, rank.DefaultDepth, database.Filter{})
+		proposed, err := db.Search().Nearest(model.ID, v, rank.DefaultDepth, database.Filter{})
 		u.Check(err)
 		for _, best := range exact[:5] {
 			if slices.Contains(proposed, best.n) {

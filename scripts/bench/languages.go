@@ -130,8 +130,8 @@ func printFigures(title string, figures ...figure) {
 		row := []any{f.name}
 		for _, name := range names {
 			outcomes := f.outcomes[name]
-			held := len(slices.DeleteFunc(slices.Clone(outcomes), func(held bool) bool { return !held }))
-			row = append(row, fmt.Sprint(held, "/", len(outcomes)))
+			passed := len(slices.DeleteFunc(slices.Clone(outcomes), func(ok bool) bool { return !ok }))
+			row = append(row, fmt.Sprint(passed, "/", len(outcomes)))
 		}
 		printRow(row...)
 	}

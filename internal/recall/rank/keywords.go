@@ -37,7 +37,7 @@ func (k *keywords) lookUp(stores []view.Store, scopes []map[int64]store.Scope) e
 			continue
 		}
 		for j, term := range k.terms {
-			postings, err := src.DB.Postings(term.Key)
+			postings, err := src.DB.Search().Postings(term.Key)
 			if err != nil {
 				return err
 			}
@@ -89,7 +89,7 @@ func (k *keywords) best(db *store.Store, p part, want int) ([]int64, error) {
 	}
 	var best []int64
 	for size := 2 * want; len(best) < want && len(ranked) > 0; size *= 4 {
-		passing, err := db.Passing(ranked.take(size), p.filter)
+		passing, err := db.Search().Passing(ranked.take(size), p.filter)
 		if err != nil {
 			return nil, err
 		}

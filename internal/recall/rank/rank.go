@@ -160,7 +160,7 @@ func (s *Search) load(p part, numbers []int64) error {
 		s.loaded[candidateKey{p.store, n}] = true
 		return had
 	})
-	candidates, err := s.stores[p.store].DB.Candidates(s.model.ID, numbers)
+	candidates, err := s.stores[p.store].DB.Search().Candidates(s.model.ID, numbers)
 	for _, c := range candidates {
 		s.matches = append(s.matches, s.newMatch(p, c))
 	}
@@ -227,7 +227,7 @@ func (s *Search) byVector() (near [][]int64, conversations []*Match, err error) 
 // it has enough, since one long record or conversation can have hundreds.
 func (s *Search) near(p part, passages int, enough func(records []int64) bool) ([]int64, error) {
 	for ; s.vector.Read > 0; passages *= 8 {
-		numbers, err := s.stores[p.store].DB.Nearest(s.model.ID, s.vector, passages, p.filter)
+		numbers, err := s.stores[p.store].DB.Search().Nearest(s.model.ID, s.vector, passages, p.filter)
 		if err != nil || len(numbers) < passages || enough(numbers) {
 			return numbers, err
 		}

@@ -44,7 +44,7 @@ func (t *turnSearch) lookUp() error {
 	}
 	t.words = newTurnWords(rows, t.search.Asking)
 	for _, term := range t.search.keys.terms {
-		postings, err := t.db.PiecePostings(term.Key)
+		postings, err := t.db.Search().PiecePostings(term.Key)
 		if err != nil {
 			return err
 		}
@@ -74,13 +74,13 @@ func (t *turnSearch) rank() ([]*Match, error) {
 		return nil, err
 	}
 	likenesses := map[int64][]likeness{}
-	err = t.db.Vectors(t.search.model.ID, numbers, func(n int64, v record.Vector) {
+	err = t.db.Search().Vectors(t.search.model.ID, numbers, func(n int64, v record.Vector) {
 		likenesses[n] = append(likenesses[n], t.search.likeness(v))
 	})
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := t.db.Candidates("", numbers)
+	loaded, err := t.db.Search().Candidates("", numbers)
 	if err != nil {
 		return nil, err
 	}

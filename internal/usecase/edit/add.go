@@ -206,11 +206,13 @@ func put(w *workspace.Workspace, s *replica.Store, r record.Record, replaced []w
 func vectorsOf(w *workspace.Workspace, s *replica.Store, r *record.Record) (*embed.Model, []store.Passage, error) {
 	loaded, passages, err := w.Index.Passages(w.Ctx, s, r)
 	switch {
-	case store.Suspect(err) || w.Ctx.Err() != nil:
-		return nil, nil, cmp.Or(w.Ctx.Err(), err)
+	case w.Ctx.Err() != nil:
+		return nil, nil, w.Ctx.Err()
+	case store.Suspect(err):
+		return nil, nil, err
 	case err != nil:
 		w.Tell("stored for keyword search alone, until there is a model: " + err.Error())
-		return nil, nil, nil
+		return nil, nil, nil //nolint:nilerr // a record is worth more than its vectors
 	case slices.ContainsFunc(passages, func(p store.Passage) bool { return p.Vector.Source == record.Waiting }):
 		w.Tell(w.Index.WhyWaiting())
 	}

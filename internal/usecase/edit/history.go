@@ -36,7 +36,7 @@ const maxTouched = 20
 // changesTo lists, latest first, the changes that touched one of ids, or any record if that is nil.
 func changesTo(w *workspace.Workspace, ids []string, undoable bool, limit int) (all []int64, err error) {
 	for _, s := range w.Stores {
-		more, err := s.DB.Changes(ids, undoable, limit)
+		more, err := s.DB.History().Changes(ids, undoable, limit)
 		if err != nil {
 			return nil, err
 		}
@@ -52,7 +52,7 @@ func changesTo(w *workspace.Workspace, ids []string, undoable bool, limit int) (
 func Describe(w *workspace.Workspace, change int64, ids []string) (Change, error) {
 	out := Change{ID: change, Time: time.Unix(0, change).UTC().Truncate(time.Second)}
 	for _, s := range w.Stores {
-		events, err := s.DB.Events(change)
+		events, err := s.DB.History().Events(change)
 		if err != nil {
 			return out, err
 		}

@@ -62,7 +62,7 @@ func Steps(w *workspace.Workspace, ref workspace.Ref) (steps []Step, err error) 
 func stepBack(w *workspace.Workspace, change int64, later map[string]*record.Record) (Step, error) {
 	step := Step{Time: time.Unix(0, change)}
 	for _, s := range w.Stores {
-		events, err := s.DB.EventsOf(change, slices.Collect(maps.Keys(later)))
+		events, err := s.DB.History().EventsOf(change, slices.Collect(maps.Keys(later)))
 		if err != nil {
 			return step, err
 		}

@@ -38,7 +38,7 @@ func NextUndo(w *workspace.Workspace, ref workspace.Ref) (Change, error) {
 func Redo(w *workspace.Workspace) (Change, error) {
 	var latest int64
 	for _, s := range w.Stores {
-		change, err := s.DB.LastUndo()
+		change, err := s.DB.History().LastUndo()
 		if err != nil {
 			return Change{}, err
 		}
@@ -59,7 +59,7 @@ var errUndone = errors.New("that change has been taken back already")
 func Reverse(w *workspace.Workspace, change int64) error {
 	what := workspace.Write{Action: "undo"}
 	for _, s := range w.Stores {
-		events, err := s.DB.Events(change)
+		events, err := s.DB.History().Events(change)
 		if err != nil {
 			return err
 		}
@@ -100,7 +100,7 @@ func asLeft(s *replica.Store, events []store.Event) (rows []workspace.Row) {
 }
 
 func reverse(undo *replica.Change, change int64) error {
-	events, err := undo.Events(change) // again, since another process may have been first
+	events, err := undo.History().Events(change) // again, since another process may have been first
 	if err != nil {
 		return err
 	}
@@ -131,7 +131,7 @@ func bringBack(undo *replica.Change, removal store.Event) error {
 		return err // it is back already
 	}
 	// A record that was restored and then corrected is as dead as the event left it.
-	wasRestored, err := undo.ChangedAfter(removal.Change, removal.ID)
+	wasRestored, err := undo.History().ChangedAfter(removal.Change, removal.ID)
 	if err != nil {
 		return err
 	}

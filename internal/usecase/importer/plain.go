@@ -102,7 +102,7 @@ func (p *planner) settledEarlier(item exchange.Item, names []string, private boo
 			p.plan.settled.Known++
 			return true, nil
 		}
-		actions, err := db.Actions(row.ID)
+		actions, err := db.History().Actions(row.ID)
 		if err != nil || !replica.MayReturn(actions) {
 			p.plan.settled.Gone++
 			return true, err

@@ -61,7 +61,7 @@ func (p *planner) earlierNotes() (map[sourceKey][]*earlierNote, error) {
 		isLatest := !seen[row.PartTombstone().ID]
 		seen[row.PartTombstone().ID] = true
 		if !row.Live {
-			actions, err := row.Store.DB.Actions(row.ID)
+			actions, err := row.Store.DB.History().Actions(row.ID)
 			if err != nil {
 				return nil, err
 			}

@@ -61,7 +61,7 @@ func (l citedList) renew(s *replica.Store) error {
 	}
 	var text strings.Builder
 	text.WriteString(l.state)
-	err := s.DB.Citations(func(id, path string, isPattern bool) {
+	err := s.DB.Search().Citations(func(id, path string, isPattern bool) {
 		if isPattern {
 			text.WriteString(patternMark + path + "\t" + id)
 		} else {

@@ -46,7 +46,7 @@ func quoting(w *workspace.Workspace, message failure.Message) (matches []*rank.M
 			matches = append(matches, m)
 		}
 		before := len(matches)
-		rows, err := s.DB.HavingAll(telling, maxQuoting)
+		rows, err := s.DB.Search().HavingAll(telling, maxQuoting)
 		if err != nil {
 			return nil, err
 		}
@@ -58,7 +58,7 @@ func quoting(w *workspace.Workspace, message failure.Message) (matches []*rank.M
 		if len(matches) > before {
 			continue
 		}
-		rows, err = s.DB.HavingAll(code, maxWithCode+1)
+		rows, err = s.DB.Search().HavingAll(code, maxWithCode+1)
 		if err != nil {
 			return nil, err
 		}

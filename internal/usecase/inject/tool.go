@@ -128,7 +128,7 @@ func citingFiles(w *workspace.Workspace, t ToolCall) (all []nearby, err error) {
 		}
 	}
 	for _, file := range t.Files {
-		rows, err := w.Rows(func(db *store.Store) ([]*store.Row, error) { return db.Citing(file.Path, maxCiting) })
+		rows, err := w.Rows(func(db *store.Store) ([]*store.Row, error) { return db.Search().Citing(file.Path, maxCiting) })
 		if err != nil {
 			return nil, err
 		}

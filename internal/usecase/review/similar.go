@@ -91,7 +91,7 @@ func eachWithPassages(
 				byNumber[row.N] = row
 				numbers = append(numbers, row.N)
 			}
-			candidates, err := s.DB.Candidates(spec.ID, numbers)
+			candidates, err := s.DB.Search().Candidates(spec.ID, numbers)
 			if err != nil {
 				return err
 			}
