@@ -20,8 +20,6 @@ import (
 const (
 	preparedGraph   = "model.onnx"
 	preparedWeights = "weights.bin"
-	// preparedWhole has both in the runtime's own format. That loads faster still, but a server would hold 12 MB more.
-	preparedWhole = "model.ort"
 )
 
 func preparedRoot() string { return cached("prepared") }
@@ -97,7 +95,7 @@ func (p preparation) make(dir string) error {
 	return os.Rename(partial, dir)
 }
 
-// optimise writes the model at path to another file, whose name says in which format.
+// optimise writes the model at path to another file, with its weights beside that.
 func (e *encoder) optimise(path, to string) error {
 	err := e.openSession(path, func(o *ort.SessionOptions) error {
 		return errors.Join(
@@ -120,11 +118,7 @@ func (e *encoder) openPrepared(path string) error {
 				return err
 			}
 		}
-		return errors.Join(
-			o.AddSessionConfigEntry("session.use_memory_mapped_ort_model", "1"),
-			o.AddSessionConfigEntry("session.use_ort_model_bytes_for_initializers", "1"),
-			o.SetGraphOptimizationLevel(ort.GraphOptimizationLevelDisableAll),
-		)
+		return o.SetGraphOptimizationLevel(ort.GraphOptimizationLevelDisableAll)
 	})
 	if err != nil {
 		os.RemoveAll(filepath.Dir(path))
@@ -134,18 +128,10 @@ func (e *encoder) openPrepared(path string) error {
 
 // openDefault prepares the English model if need be, and opens that copy.
 func (e *encoder) openDefault(path string) error {
-	write := func(dir string) error {
-		if err := e.optimise(path, filepath.Join(dir, preparedGraph)); err != nil {
-			return err
-		}
-		return e.optimise(path, filepath.Join(dir, preparedWhole))
-	}
-	dir, err := preparation{of: model.English, more: []string{preparedWhole}, write: write}.ready()
+	write := func(dir string) error { return e.optimise(path, filepath.Join(dir, preparedGraph)) }
+	dir, err := preparation{of: model.English, write: write}.ready()
 	if err != nil {
 		return err
-	}
-	if e.unpacked {
-		return e.openPrepared(filepath.Join(dir, preparedWhole))
 	}
 	return e.openPrepared(filepath.Join(dir, preparedGraph))
 }

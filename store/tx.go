@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -191,30 +192,17 @@ func numbers[T ~int64](r Reader, query string, args ...any) ([]T, error) {
 	return parseList[T](list.String), err
 }
 
-// parseList reads what SQLite has written, in a third of the time that strconv takes.
-func parseList[T ~int64](list string) []T {
-	if list == "" {
-		return nil
-	}
-	all := make([]T, 0, strings.Count(list, ",")+1)
-	var n T
-	sign := T(1)
-	for _, c := range []byte(list) {
-		switch c {
-		case '-':
-			sign = -1
-		case ',':
-			all = append(all, sign*n)
-			n, sign = 0, 1
-		default:
-			n = 10*n + T(c-'0')
-		}
-	}
-	return append(all, sign*n)
-}
-
 // asJSON is for values that always encode. A list is read back with json_each.
 func asJSON(v any) string {
 	text, _ := json.Marshal(v)
 	return string(text)
+}
+
+// parseList reads a list that SQLite has written.
+func parseList[T ~int64](list string) (all []T) {
+	for item := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
+		n, _ := strconv.ParseInt(item, 10, 64) // it is a number
+		all = append(all, T(n))
+	}
+	return all
 }
