@@ -23,7 +23,7 @@ const DefaultTopic = "general"
 const MaxBytes = 64 << 10
 
 // Version names one state of a record. Rev counts adds and deletes: odd is
-// live, even is deleted. AttrRev counts the changes that leave the text alone.
+// live, even is deleted. AttrRev counts the changes that leave the text alone. A tombstone's is its Reason.
 type Version struct {
 	ID      string `json:"id"`
 	Rev     int    `json:"rev"`
@@ -70,8 +70,10 @@ type Attrs struct {
 
 	Replaces string `json:"replaces,omitempty"` // the id that it had before an edit or a move
 	FirstID  string `json:"first_id,omitempty"` // see Family
-	EditedBy string `json:"edited_by,omitempty"`
-	EditedAt string `json:"edited_at,omitempty"`
+	// DerivedFrom has the id and the rev of each record that it was made from by Derive.
+	DerivedFrom []string `json:"derived_from,omitempty"`
+	EditedBy    string   `json:"edited_by,omitempty"`
+	EditedAt    string   `json:"edited_at,omitempty"`
 	// KeptPairs has a hash for each record that was judged to be true as well as this one.
 	KeptPairs []string `json:"kept_pairs,omitempty"`
 	// Landmarks has, by a citation's hash, what finds the cited lines again.
@@ -161,6 +163,15 @@ func Union[T comparable](set, more []T) []T {
 		if !slices.Contains(set, item) {
 			set = append(set, item)
 		}
+	}
+	return set
+}
+
+// Set returns a set of the items.
+func Set[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
 	}
 	return set
 }

@@ -6,8 +6,9 @@ import (
 	"strings"
 )
 
-// Found redacts several texts, and gathers what it replaced in them.
+// Found takes secrets and private text out of several texts, and gathers what it replaced in them.
 type Found struct {
+	Screen
 	Kinds []string
 	count int
 }
@@ -22,8 +23,16 @@ func (f *Found) note(s string, kinds []string) string {
 	return s
 }
 
-// Text is Redact.
-func (f *Found) Text(s string) string { return f.note(Redact(s)) }
+// Text is Hide, and then Redact.
+func (f *Found) Text(s string) string { return f.note(Redact(f.hide(s))) }
+
+func (f *Found) hide(s string) string {
+	public := f.Hide(s)
+	if public == s {
+		return s
+	}
+	return f.note(strings.TrimSpace(public), []string{PrivateKind})
+}
 
 // JSON redacts a value that stands under key, which may be "". Without a secret, it keeps its spelling.
 func (f *Found) JSON(key, text string) (string, error) {
@@ -33,6 +42,7 @@ func (f *Found) JSON(key, text string) (string, error) {
 	if err := decoder.Decode(&value); err != nil {
 		return "", err
 	}
+	f.noteAll(value)
 	before := f.count
 	value = f.value(key, value)
 	if f.count == before {
@@ -47,7 +57,7 @@ func (f *Found) value(key string, value any) any {
 	case map[string]any:
 		object := map[string]any{}
 		for key, member := range v {
-			object[f.Text(key)] = f.value(key, member)
+			object[f.key(key)] = f.value(key, member)
 		}
 		return object
 	case []any:
@@ -55,7 +65,31 @@ func (f *Found) value(key string, value any) any {
 			v[i] = f.value(key, item)
 		}
 	case string:
-		return f.note(RedactValue(key, v))
+		return f.note(RedactValue(key, f.hide(v)))
 	}
 	return value
+}
+
+// key replaces no repeat: a request would lose its arguments to a private text that has their names.
+func (f *Found) key(name string) string {
+	if HasPrivate(name) {
+		return f.Text(name)
+	}
+	return f.note(Redact(name))
+}
+
+// noteAll comes first, since the members of an object have no order.
+func (f *Found) noteAll(value any) {
+	switch v := value.(type) {
+	case map[string]any:
+		for _, member := range v {
+			f.noteAll(member)
+		}
+	case []any:
+		for _, item := range v {
+			f.noteAll(item)
+		}
+	case string:
+		f.Note(v)
+	}
 }

@@ -44,9 +44,8 @@ func findNamed(text, lower string) (spans []span) {
 			stop++
 		}
 		name := strings.TrimRight(lower[start:stop], ".-")
-		hasHint := func(hint string) bool { return strings.Contains(name, hint) }
-		if len(name) >= 2 && len(name) <= 100 && slices.ContainsFunc(nameHints, hasHint) {
-			if m := meaningOf(text[start : start+len(name)]); m != nothing {
+		if len(name) >= 2 && len(name) <= 100 && containsAny(name, nameHints) {
+			if m := meaningOf(text[start : start+len(name)]); m != nothing && !isOfHarmless(lower[:start], name) {
 				add(start, start+len(name), m)
 			}
 		}
@@ -183,6 +182,9 @@ func (m mention) takesBare(lead, value, rest string) bool {
 	if isVariable && lead == "=" {
 		return m.meaning.takesLiteral(value)
 	}
+	if m.meaning == chosen && isMixedUp(value) && !strings.Contains(value, "(") && strings.TrimSpace(m.before) == "" && lead == ": " {
+		return true
+	}
 	if expression().MatchString(value) || !m.meaning.takesLiteral(value) {
 		return false
 	}
@@ -203,4 +205,10 @@ func (m mention) takesBare(lead, value, rest string) bool {
 	namesAResource := strings.HasSuffix(strings.ToLower(m.name), "secret") && phrase().MatchString(value)
 	isPlain := value == strings.ToLower(value) && !strings.Contains(value, "_") && len(value) >= 6
 	return isSetting && !namesAResource && (isVariable || isPlain || isRandom(value) && len(value) >= 10)
+}
+
+// isOfHarmless is meaningOf's test of what comes before "key", for a sentence, a flag or a spreadsheet's address.
+func isOfHarmless(before, name string) bool {
+	ends := func(ending string) bool { return strings.HasSuffix(before, ending) }
+	return name == "--recv-keys" || name == "key" && slices.ContainsFunc([]string{"public ", "cache ", "primary ", "foreign ", "/ccc?"}, ends)
 }

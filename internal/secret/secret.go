@@ -1,4 +1,4 @@
-// Package secret finds credentials in text and replaces them.
+// Package secret finds what may reach no file, and replaces it: credentials, and text between <private> tags.
 package secret
 
 import (
@@ -48,7 +48,7 @@ func find(text string) []span {
 	for _, s := range shapes {
 		spans = append(spans, s.find(text, lower)...)
 	}
-	return append(spans, findNamed(text, lower)...)
+	return slices.Concat(spans, findNamed(text, lower), findInSentences(text), findChosen(text, lower), findBare(text))
 }
 
 // lowerASCII keeps every byte in its place, as strings.ToLower does not.
@@ -92,4 +92,8 @@ func RedactValue(key, value string) (string, []string) {
 		return redacted, []string{"password"}
 	}
 	return value, found
+}
+
+func containsAny(s string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }

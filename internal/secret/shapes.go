@@ -2,7 +2,6 @@ package secret
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"memorize/internal/text"
@@ -18,7 +17,7 @@ type shape struct {
 }
 
 func (s shape) find(text, lower string) (spans []span) {
-	if !slices.ContainsFunc(s.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+	if !containsAny(lower, s.hints) {
 		return nil
 	}
 	for _, at := range s.pattern().FindAllStringSubmatchIndex(text, -1) {
@@ -92,7 +91,7 @@ var shapes = []shape{
 	random(":aa", `(?:\b|bot)(\d{8,11}:AA[\w-]{30,})`),
 	random(".atlasv1.", `\b(\w+\.atlasv1\.[\w=-]{40,})`),
 	random("q~", `\b(\w{3}\dQ~[\w~.-]{30,})`),
-	random("webhook /hook/", `(?i)https://[^\s"']*/(?:webhooks/\d+|hook|IncomingWebhook)/([\w/-]{20,})`),
+	random("webhook /hook", `(?i)https://[^\s"']*/(?:webhooks/\d+|hooks?|IncomingWebhook)/([\w/-]{20,})`),
 
 	// Headers.
 	random("bearer", `(?i)\bbearer +([\w.~+/|-]{12,}=*)`),
@@ -106,6 +105,27 @@ var shapes = []shape{
 	password("://", `://(?:\$\{[^}]*\}|[^\s:/@{])*:([^\s"'<>@]+(?:@[^\s"'<>/@,]+)*)@[\w\[]`),
 	random("://", `://([\w-]{20,})(?::[\w-]*)?@\w`),
 	password("%3a%2f%2f", `(?i)%3A%2F%2F[\w.-]*%3A([^\s&]+?)%40\w`),
+	random("appid=", `(?i)[?&]appid=([0-9a-f]{32})\b`),
+	guess(":5432:", `(?m)^[\w.*-]+:5432:[\w*-]+:[\w-]+:(\S+)$`),
+	guess("snmp community", `(?i)\b(?:snmp-server community|r[ow]community) +(\S+)`),
+	random("--from-literal", `--from-literal[= ]["']?[\w.-]+=([\w+/=-]{16,})`),
+	password("smtp imap gmail", `(?i)(?:login|pass|auth)[^\n]*?["' ]((?-i:[a-z]{4}(?: [a-z]{4}){3}))["']`), // Google's app password
+	random("secret,", `:\w*secret, *["']([\w+/=-]{16,})`),
+	option("snmp", `-[cAX] `),
+	guess("secret password", `(?m)^\s*(?:username \S+|enable)\b[^\n]* (?:secret|password) (?:0 )?(\S+)$`), // a router's
+	guess("auth cred", `(?i)(?:auth|creds|credentials)["']? *[=:] *["'][\w.@-]+:([^\s"']+)["']`),
+	password("jwt.", `\bjwt\.(?:sign|verify|encode|decode)\((?:\w+|\{[^{}\n]*\}), *`+literal),
+	guess("auth", `(?m)\b(?:\w*AUTH=|auth )[\w.@-]+[:/]([^\s"'/]+)$`),
+	password("wifi:", `WIFI:[^\n]*?\bP:([^;\n]+);`),
+	random("aes des.", `\b(?:AES|DES3?)\.new\(b?["']([\w+/=-]{16,})`),
+	random(".login=", `\.login=([0-9a-f]{32,})`),
+	password("mnemonic seed recovery", `(?i)(?:mnemonic|(?:seed|recovery)[ _]?phrase)\W{1,6}(?:is )?((?-i:[a-z]{3,8}(?: [a-z]{3,8}){11,23}))`),
+	random("private accounts", `(?i)(?:private.?key|accounts)\W{1,8}(0x[0-9a-f]{64})\b`),
+	{"password", words("password= pwd="), text.Pattern(`(?i);\s?(?:password|pwd)=([^;\s"']+)`), isMixedUp},
+	// The last of a call's strings, after a user's name.
+	{"password", words("pdo mysql pg_ credential connect open( auth login bind( ftp smtp"),
+		text.Pattern(`(?i)(?:pdo|mysqli?|credentials?|connect|open|auth|login|bind|ftp|smtp)[\w:.]*\([^\n]*["'](?:\.\w+\(\))?, *["']([^"'\s]{6,40})["']`),
+		isMixedUp},
 	random("code=", `[?&]code=([\w.~%/-]{20,}=*)`),
 	password("@tcp( @unix(", `\w:([^\s"']+)@(?:tcp|unix)\(`),
 	password("sqlplus expdp impdp rman oracle:", `(?:\b(?:sqlplus|expdp|impdp|rman)`+flags+`|:thin:)\w+/([^\s@]+)`),

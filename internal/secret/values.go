@@ -10,7 +10,7 @@ import (
 var (
 	// standIn is a variable, a template or an instruction, in the place of a value.
 	standIn = text.Pattern(`(?i)^(?:\$[{(]|\$[a-z_]+$|\$env:|\$\d$|(?-i:\$[A-Z_0-9]+\b)|#\{|\{\{|` +
-		`\{[\w.\[\]'"()]*\}|[{\[]$|[<\[]|` +
+		`\{[\w.\[\]'"()]*\}|[{\[]$|@?[<\[]|@@|` +
 		`%(?:\w+%|[a-z]$|\(|\{)|[:@][a-z_]+$|\?$|["'] ?\+|\$2[aby]\$|\$argon2|ENC[(\[]|[a-z]+://|arn:|!\w+$|vault:|` +
 		`(?:true|false|null|nil|none|undefined|string|str|text|bytes|boolean|number|any|required|optional|yes|no|` +
 		`password|passwd|pass|pwd|secret|token|empty|unset|hidden|missing|invalid|incorrect|expired)\.?$)|` +
@@ -108,7 +108,7 @@ func looksChosen(value string) bool {
 func (m meaning) takesLiteral(value string) bool {
 	switch m {
 	case chosen:
-		return len(value) >= 4 && value[0] != ' ' && isPassword(value) && !isLabel(value)
+		return len(value) >= 4 && value[0] != ' ' && (isPassword(value) || isDotted(value)) && !isLabel(value)
 	case key:
 		return isKey(value) ||
 			len(value) >= 8 && looksChosen(value) && !isNumber(value) && !strings.Contains(value, " ")
@@ -123,10 +123,21 @@ var aboutSecrets = text.Pattern(`(?i)passw|secret|credential|token|密码`)
 // isLabel is for a message to a user, and for the name of a thing that has to do with a password.
 func isLabel(value string) bool {
 	if phrase().MatchString(value) || strings.Contains(value, " ") || !isASCII(value) {
-		isSentence := strings.Contains(value, " ") && value != strings.ToLower(value)
+		isSentence := strings.Contains(value, " ") && value != strings.ToLower(value) && (!hasDigit(value) || len(value) > 20)
 		isVariable := value == strings.ToUpper(value) && isASCII(value)
 		return isSentence || isVariable || !isASCII(value) && !hasDigit(value) ||
 			aboutSecrets().MatchString(value) && !hasDigit(value)
 	}
 	return false
+}
+
+// isMixedUp reports whether a value has a capital, a small letter, a digit and a sign, as rules for passwords demand.
+func isMixedUp(value string) bool {
+	return strings.ContainsFunc(value, unicode.IsUpper) && strings.ContainsFunc(value, unicode.IsLower) && hasDigit(value) &&
+		strings.ContainsAny(value, "!#$%&*+@^_~.(") && !strings.ContainsAny(value, "=/:") && !isStandIn(value) && !technical().MatchString(value)
+}
+
+// isDotted tells "kiwi.fruit3" from the name of a setting, which has no digit.
+func isDotted(value string) bool {
+	return strings.Contains(value, ".") && hasDigit(value) && !strings.ContainsAny(value, "/([\\") && !isStandIn(value) && !quantity().MatchString(value)
 }
