@@ -34,7 +34,7 @@ linters:
             - {pkg: memorize/internal/workspace, desc: recall is given what it reads}
             - {pkg: memorize/internal/replica, desc: recall writes nothing}
         storage:
-          files: ["**/{store,embed}/*.go", "**/internal/{view,replica,index,spool,exchange}/*.go", "!$test"]
+          files: ["**/{store,embed}/*.go", "**/internal/{view,replica,index,purge,spool,exchange}/*.go", "!$test"]
           deny:
             - {pkg: memorize/internal/usecase, desc: imports point down}
             - {pkg: memorize/internal/workspace, desc: imports point down}
@@ -42,7 +42,7 @@ linters:
         basics:
           files:
             - "**/internal/{cite,clean,client,config,failure,fence,files,markdown,model,passage}/*.go"
-            - "**/internal/{project,record,secret,shell,snapshot,terms,text,transcript}/*.go"
+            - "**/internal/{privacy,project,record,secret,shell,snapshot,terms,text,transcript}/*.go"
             - "!$test"
           deny:
             - {pkg: memorize/store, desc: the basics know no database}

@@ -8,3 +8,6 @@ import "syscall"
 const errRefused = syscall.ECONNREFUSED
 
 func lacksVisualC() bool { return false }
+
+// Abandon has nothing to do here, where an exit waits for no library.
+func Abandon() {}

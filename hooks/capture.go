@@ -13,7 +13,9 @@ import (
 	"memorize/internal/clean"
 	"memorize/internal/config"
 	"memorize/internal/files"
+	"memorize/internal/privacy"
 	"memorize/internal/record"
+	"memorize/internal/secret"
 	"memorize/internal/transcript"
 	"memorize/internal/usecase/capture"
 )
@@ -35,8 +37,19 @@ func (h *hook) capture() error {
 	}
 	removeOldMarkers()
 	h.awaitTranscript()
+	var prompts marker
+	err = h.withMarker(h.Agent, func(m *marker) error {
+		prompts = *m
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if prompts.LastHasPrivate {
+		h.Reply = "" // the transcript may lag, and lack the message that it answers
+	}
 	to := h.open(cfg)
-	err = h.withMarker("capture", func(m *marker) error { return h.captureInto(to, cfg, m) })
+	err = h.withMarker("capture", func(m *marker) error { return h.captureInto(to, cfg, m, prompts.HasPrivate) })
 	if err == nil && h.pool != nil {
 		_, err = h.pool.Embed(h.ctx)
 	}
@@ -58,22 +71,30 @@ func (h *hook) awaitTranscript() {
 	}
 }
 
-func (h *hook) captureInto(to memory, cfg *config.Config, m *marker) error {
+func (h *hook) captureInto(to memory, cfg *config.Config, m *marker, hasPrivate bool) error {
 	// Only the reading may take long, so a locked store or a dead server costs no more than on a prompt.
 	h.timer.Reset(h.deadline + readingTime)
-	said, next, err := h.read(m.Captured)
+	said, next, err := h.read(m.Captured, hasPrivate)
 	h.timer.Reset(h.deadline)
 	if err != nil {
 		return err
 	}
-	if !cfg.Capture {
-		for _, turn := range said.Turns {
-			m.KeptOut = record.Union(m.KeptOut, []string{turn.ID})
+	why, err := privacy.KeptOut(cfg)
+	if err != nil {
+		return err
+	}
+	turns := privacy.TurnsOf(cfg, said.Client, said.ID)
+	if why != "" {
+		if err := turns.KeepOut(said.Turns); err != nil {
+			return err
 		}
 		m.Captured = next
 		return nil
 	}
-	said.Turns = slices.DeleteFunc(said.Turns, func(t record.Turn) bool { return slices.Contains(m.KeptOut, t.ID) })
+	said.Turns, err = turns.Allowed(said.Turns)
+	if err != nil {
+		return err
+	}
 	if len(said.Turns) > 0 {
 		last := &said.Turns[len(said.Turns)-1]
 		last.Branch = cmp.Or(last.Branch, cfg.Project.BranchName())
@@ -86,8 +107,9 @@ func (h *hook) captureInto(to memory, cfg *config.Config, m *marker) error {
 	return err
 }
 
-// read takes the best source that has anything to say.
-func (h *hook) read(from transcript.Cursor) (capture.Conversation, transcript.Cursor, error) {
+// read takes the best source that has anything to say. Once a conversation has private text,
+// only a source that has that text too can tell its repeats.
+func (h *hook) read(from transcript.Cursor, hasPrivate bool) (capture.Conversation, transcript.Cursor, error) {
 	said := capture.Conversation{
 		Client: h.client.Name,
 		ID:     cmp.Or(h.Session, h.Transcript, record.Hash(h.Summary, h.Reply)),
@@ -107,9 +129,9 @@ func (h *hook) read(from transcript.Cursor) (capture.Conversation, transcript.Cu
 	}
 	hasRequest := func(t record.Turn) bool { return t.Request != "" }
 	switch summary := transcript.Spoken(h.Summary); {
-	case len(next.Asked) > 0 || slices.ContainsFunc(read.Turns, hasRequest):
+	case hasPrivate || read.HasPrivate || len(next.Asked) > 0 || slices.ContainsFunc(read.Turns, hasRequest):
 		said.Turns = read.Turns
-	case len(summary) >= minSummary:
+	case len(summary) >= minSummary && !secret.HasPrivate(h.Prompt):
 		said.Summary = clean.Shorten(summary, maxSummary)
 	default:
 		said.Turns = transcript.Unplaced(h.Prompt, h.Reply)

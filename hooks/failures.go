@@ -31,7 +31,7 @@ func recordOutcome(task string, err error) {
 		os.Remove(streak)
 		return
 	}
-	cause, _ := secret.Redact(text.Clip(text.OneLine(err.Error()), 400))
+	cause, _ := secret.Redact(text.Clip(text.OneLine(secret.Public(err.Error())), 400))
 	appendCapped(LogPath(), fmt.Sprintf("%s %s: %s\n", time.Now().Format(time.RFC3339), task, cause))
 	appendCapped(streak, cause+"\n")
 }

@@ -30,7 +30,9 @@ type marker struct {
 	Scanned int64     `json:"scanned"` // bytes of the transcript that were searched for a compaction
 
 	Captured transcript.Cursor `json:"captured,omitzero"`
-	KeptOut  []string          `json:"kept_out,omitempty"` // the turns that were made while capture was off
+	// HasPrivate is set once a prompt has had a private part, and LastHasPrivate while the latest has one.
+	HasPrivate     bool `json:"has_private,omitempty"`
+	LastHasPrivate bool `json:"last_has_private,omitempty"`
 
 	path  string
 	saved []byte

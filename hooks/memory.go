@@ -21,16 +21,15 @@ type memory interface {
 
 // open returns the memory that the settings name. The user hears of a server that a project chose before anything is sent to it.
 func (h *hook) open(cfg *config.Config) memory {
-	shared := remote.New(cfg)
-	if shared == nil {
-		h.pool = workspace.Open(cfg, workspace.Hook(h.deadline), workspace.Progress{})
-		return local{h.pool}
+	if announcement := remote.Announcement(cfg); announcement != "" {
+		h.tell(announcement)
+		remote.Announced(cfg)
 	}
-	if shared.Announcement() != "" {
-		h.tell(shared.Announcement())
-		shared.Announced()
+	if shared := remote.New(cfg); shared != nil {
+		return shared
 	}
-	return shared
+	h.pool = workspace.Open(cfg, workspace.Hook(h.deadline), workspace.Progress{})
+	return local{h.pool}
 }
 
 type local struct{ pool *workspace.Pool }

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"memorize/internal/privacy"
 	"memorize/internal/record"
+	"memorize/internal/secret"
 	"memorize/internal/transcript"
 	"memorize/internal/usecase/inject"
 )
@@ -15,6 +17,9 @@ const repeatWindow = 3 * time.Second
 
 func (h *hook) recall() error {
 	return h.withMarker(h.Agent, func(m *marker) error {
+		if err := m.notePrivate(h.Prompt); err != nil {
+			return err
+		}
 		if err := h.warnOfFailures(m); err != nil {
 			return err
 		}
@@ -22,6 +27,10 @@ func (h *hook) recall() error {
 		if err != nil {
 			return err
 		}
+		if err := privacy.NoteSaid(cfg, h.Prompt); err != nil {
+			return err
+		}
+		_, _ = privacy.KeptOut(cfg) // so that it is remembered, if the agent stashes the file; capture reports a failure
 		from := h.open(cfg)
 		if h.client.LogsCompaction && m.scan(h.Transcript) {
 			m.compacted()
@@ -50,6 +59,16 @@ func (h *hook) recall() error {
 		h.inject(out.Block)
 		return nil
 	})
+}
+
+// notePrivate saves at once, since the deadline may come first.
+func (m *marker) notePrivate(prompt string) error {
+	if prompt == "" || !m.HasPrivate && !secret.HasPrivate(prompt) {
+		return nil
+	}
+	m.HasPrivate = true
+	m.LastHasPrivate = secret.HasPrivate(prompt)
+	return m.save()
 }
 
 func (h *hook) warnOfFailures(m *marker) error {

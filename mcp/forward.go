@@ -13,6 +13,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"memorize/internal/config"
+	"memorize/internal/privacy"
 	"memorize/internal/remote"
 	"memorize/internal/secret"
 	"memorize/internal/text"
@@ -45,7 +46,7 @@ func (f *forwarder) middleware(next sdk.MethodHandler) sdk.MethodHandler {
 // callTool redacts here, and not only as the request leaves, so that the result can say so.
 func (f *forwarder) callTool(ctx context.Context, p *sdk.CallToolParamsRaw) *sdk.CallToolResult {
 	params := &sdk.CallToolParams{Name: p.Name}
-	var found secret.Found
+	found := secret.Found{Screen: privacy.Screen(f.to.Config)}
 	if len(p.Arguments) > 0 {
 		arguments, err := found.JSON("", string(p.Arguments))
 		if err != nil {
@@ -65,7 +66,7 @@ func (f *forwarder) callTool(ctx context.Context, p *sdk.CallToolParamsRaw) *sdk
 		reply["redacted"] = json.RawMessage(text.JSON(found.Kinds, ""))
 	}
 	// Without hooks, this is the only way to the user.
-	if announcement := f.to.Announcement(); announcement != "" && !f.announced.Swap(true) {
+	if announcement := remote.Announcement(f.to.Config); announcement != "" && !f.announced.Swap(true) {
 		reply["notice"] = json.RawMessage(text.JSON("tell the user: "+announcement, ""))
 	}
 	return toolResult(reply, nil)
@@ -75,7 +76,7 @@ func (f *forwarder) callTool(ctx context.Context, p *sdk.CallToolParamsRaw) *sdk
 func (f *forwarder) readResource(ctx context.Context, uri string) (*sdk.ReadResourceResult, error) {
 	params := &sdk.ReadResourceParams{URI: uri}
 	topic, query := splitURI(uri)
-	if redacted, kinds := secret.Redact(query); len(kinds) > 0 {
+	if redacted := new(secret.Found).Text(query); redacted != query {
 		params.URI = scheme + escape(topic) + "/" + escape(redacted)
 	}
 	return send(ctx, f, (*sdk.ClientSession).ReadResource, params)

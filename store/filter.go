@@ -17,6 +17,8 @@ type Filter struct {
 	Ends        bool
 	Branch      string // that a turn was on
 	Undistilled bool
+	// Dead takes, in place of the live records, those that are not and still have their text.
+	Dead bool
 }
 
 // Narrowing is what a user can ask of a Filter besides a topic.
@@ -35,6 +37,9 @@ func (f Filter) IsNarrow() bool { return f.Topic != "" || f.Narrowing != Narrowi
 
 func (f Filter) where() (where string, args []any) {
 	where = "live"
+	if f.Dead {
+		where = "NOT live AND question || text != ''"
+	}
 	and := func(applies bool, condition string, values ...any) {
 		if applies {
 			where += " AND " + condition
@@ -48,7 +53,8 @@ func (f Filter) where() (where string, args []any) {
 	}
 	isASCII := utf8.RuneCountInString(f.Topic) == len(f.Topic) // SQLite knows the case of no other letters
 	and(f.Topic != "" && isASCII, "topic = ? COLLATE NOCASE", f.Topic)
-	and(!isASCII, "topic IN (SELECT name FROM topics WHERE fold(name) = fold(?))", f.Topic)
+	and(!isASCII && !f.Dead, "topic IN (SELECT name FROM topics WHERE fold(name) = fold(?))", f.Topic)
+	and(!isASCII && f.Dead, "fold(topic) = fold(?)", f.Topic)
 	and(f.Author != "", "? COLLATE NOCASE IN (attrs ->> 'author', attrs ->> 'edited_by')", f.Author)
 	and(!f.Since.IsZero(), "created >= ? - "+day+" AND "+local+" >= ?", bound(f.Since)...)
 	and(!f.Until.IsZero(), "created != 0 AND created < ? + "+day+" AND "+local+" < ?", bound(f.Until)...)

@@ -35,3 +35,23 @@ func (r Reader) LocalPaths() (map[string]string, error) {
 
 // SetLocalPath keeps where an imported file is, under its record.Provenance.Local.
 func (tx *Tx) SetLocalPath(key, path string) { tx.SetMeta(localPrefix+key, path) }
+
+// A StandIn is a personal copy of a team's record, which goes once that team's store has the record.
+type StandIn struct{ ID, Project, SharedID string }
+
+// StandIns returns the ids of those of some projects, by their SharedID.
+func (r Reader) StandIns(projects []string) (map[string]string, error) {
+	ids := map[string]string{}
+	var id, shared string
+	err := r.each("SELECT id, shared_id FROM stand_ins WHERE project IN (SELECT value FROM json_each(?))",
+		[]any{asJSON(projects)}, func() { ids[shared] = id }, &id, &shared)
+	return ids, err
+}
+
+// AddStandIn notes one.
+func (tx *Tx) AddStandIn(s StandIn) {
+	tx.exec("INSERT OR REPLACE INTO stand_ins VALUES (?, ?, ?)", s.ID, s.Project, s.SharedID)
+}
+
+// DropStandIn takes that back.
+func (tx *Tx) DropStandIn(id string) { tx.exec("DELETE FROM stand_ins WHERE id = ?", id) }

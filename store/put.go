@@ -54,7 +54,7 @@ func (tx *Tx) replace(old *Row, r incoming) {
 		tx.unindex(old)
 	}
 	if r.Deleted() {
-		tx.exec(putTombstone, r.ID, r.Rev, r.sum, time.Now().UnixNano())
+		tx.exec(putTombstone, r.ID, r.Rev, r.sum, time.Now().UnixNano(), r.AttrRev)
 		return
 	}
 	row := &Row{Record: *r.Record, scope: old.scope, embedded: old.embedded && sameText}
@@ -82,8 +82,8 @@ func (tx *Tx) replace(old *Row, r incoming) {
 
 const (
 	putTombstone = `INSERT INTO records (id, rev, attr_rev, seen_rev, present, live, sum, died)
-		VALUES (?1, ?2, 0, ?2, 1, 0, ?3, ?4)
-		ON CONFLICT DO UPDATE SET rev = ?2, attr_rev = 0, seen_rev = max(seen_rev, ?2), present = 1, live = 0,
+		VALUES (?1, ?2, ?5, ?2, 1, 0, ?3, ?4)
+		ON CONFLICT DO UPDATE SET rev = ?2, attr_rev = ?5, seen_rev = max(seen_rev, ?2), present = 1, live = 0,
 			sum = ?3, died = ?4`
 	putLive = `INSERT INTO records (id, rev, seen_rev, present, live, attr_rev, sum, scope, embedded, terms, indexed,
 			created, pinned, cites, replaces, kind, project, topic, attrs, question, text)
@@ -162,6 +162,9 @@ func (tx *Tx) indexWords(row *Row, keys []string) {
 func wordsOf(r *record.Record) []string {
 	if r.Kind == record.Session {
 		return nil // indexTurns takes it when the transaction ends
+	}
+	if r.From.Tool == record.TableTool { // these were cells too
+		return keysOf(r.Body() + "\n" + r.Topic + "\n" + r.Author)
 	}
 	return keysOf(r.Body() + "\n" + strings.Join(r.SourceQuestions, "\n"))
 }

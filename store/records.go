@@ -56,6 +56,11 @@ func (r Reader) Among(numbers []int64) ([]*Row, error) {
 	return r.rows("n IN (SELECT value FROM json_each(?)) AND +live", asJSON(numbers))
 }
 
+// WithIDs returns the rows that have these ids, live or not.
+func (r Reader) WithIDs(ids []string) ([]*Row, error) {
+	return r.rows("id IN (SELECT value FROM json_each(?))", asJSON(ids))
+}
+
 // WithPrefix returns up to ten rows that have text and whose id starts so, live ones first.
 func (r Reader) WithPrefix(prefix string) ([]*Row, error) {
 	return r.rows("id >= ?1 AND id < ?1 || 'g' AND kind != '' ORDER BY live DESC LIMIT 10", prefix)

@@ -23,10 +23,8 @@ func (tx *Tx) Erase(ids []string) {
 	tx.rebuildKNN()
 }
 
-// Quoting returns the knowledge, live or not, that has a source question.
-func (r Reader) Quoting(question string) ([]*Row, error) {
-	return r.rows("kind = 'knowledge' AND ? IN (SELECT value FROM json_each(attrs, '$.source_questions'))", question)
-}
+// Knowledge returns all of that kind, live or not.
+func (r Reader) Knowledge() ([]*Row, error) { return r.rows("kind = 'knowledge'") }
 
 // Scrub rewrites the file and empties the log, so that neither keeps what was erased.
 func (s *Store) Scrub() error {

@@ -33,6 +33,8 @@ var tables = []table{
 	{name: "uses", salvage: salvageUsage}, // EraseUses sees to these three, which also know other stores' records
 	{name: "use_counts"},
 	{name: "muted"},
+	{name: "barred"}, // salvageUsage has it too
+	{name: "stand_ins"},
 	{name: "scopes"},
 	{name: "meta"},
 }

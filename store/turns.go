@@ -143,3 +143,18 @@ func (r Reader) CountConversations() (map[int64]int, error) {
 		func() { counts[scope] = n }, &scope, &n)
 	return counts, err
 }
+
+// BarCopies keeps an author's turns with one of these record.Record.CopyIDs from being captured.
+func (tx *Tx) BarCopies(author string, hashes []string) {
+	tx.exec("INSERT OR IGNORE INTO barred SELECT value, ? FROM json_each(?)", author, asJSON(hashes))
+}
+
+// Barring returns the authors for whom BarCopies has had one of the hashes.
+func (r Reader) Barring(hashes []string) ([]string, error) {
+	return column[string](r, "SELECT author FROM barred WHERE hash IN (SELECT value FROM json_each(?))", asJSON(hashes))
+}
+
+// WithTurnIDs returns the turns of every conversation, live or not, that have one of these ids.
+func (r Reader) WithTurnIDs(ids []string) ([]*Row, error) {
+	return r.rows("kind = 'session' AND attrs ->> '$.origin.turn_id' IN (SELECT value FROM json_each(?))", asJSON(ids))
+}

@@ -66,13 +66,11 @@ func (r Reader) UseCounts() (all []UseCount, err error) {
 	return all, err
 }
 
-// EraseUses removes all that is noted of some records, and reports whether there was anything.
-func (tx *Tx) EraseUses(ids []string) (found bool) {
+// EraseUses removes all that is noted of some records.
+func (tx *Tx) EraseUses(ids []string) {
 	for _, table := range []string{"uses", "use_counts", "muted"} {
-		tx.check(tx.one("SELECT 1 FROM "+table+" WHERE "+erased+" LIMIT 1", []any{asJSON(ids)}, &found))
 		tx.exec("DELETE FROM "+table+" WHERE "+erased, asJSON(ids))
 	}
-	return found
 }
 
 // Mutes returns the muted records of every user.
@@ -88,11 +86,13 @@ func (tx *Tx) AddMute(m Mute) { tx.exec("INSERT OR IGNORE INTO muted VALUES (?, 
 // DropMute lets a record be injected again.
 func (tx *Tx) DropMute(m Mute) { tx.exec("DELETE FROM muted WHERE user = ? AND id = ?", m.User, m.ID) }
 
-// Usage is all that a store has noted of what agents get.
+// Usage is all that a store has noted of what agents get, and may not get.
 type Usage struct {
 	Uses   []Use      `json:"uses,omitempty"`
 	Counts []UseCount `json:"counts,omitempty"`
 	Mutes  []Mute     `json:"mutes,omitempty"`
+	// Barred has what Tx.BarCopies was given, as pairs of an author and a hash.
+	Barred [][2]string `json:"barred,omitempty"`
 }
 
 // Usage returns what it can read, even with an error.
@@ -100,7 +100,10 @@ func (r Reader) Usage() (Usage, error) {
 	uses, noUses := r.Uses()
 	counts, noCounts := r.UseCounts()
 	mutes, noMutes := r.Mutes()
-	return Usage{uses, counts, mutes}, errors.Join(noUses, noCounts, noMutes)
+	u := Usage{Uses: uses, Counts: counts, Mutes: mutes}
+	var bar [2]string
+	noBars := r.each("SELECT author, hash FROM barred", nil, func() { u.Barred = append(u.Barred, bar) }, &bar[0], &bar[1])
+	return u, errors.Join(noUses, noCounts, noMutes, noBars)
 }
 
 // Parts cuts u into pieces that each fit a line of a backup. The counts come after the uses that they include.
@@ -115,12 +118,18 @@ func (u Usage) Parts() (parts []Usage) {
 	for mutes := range slices.Chunk(u.Mutes, size) {
 		parts = append(parts, Usage{Mutes: mutes})
 	}
+	for barred := range slices.Chunk(u.Barred, size) {
+		parts = append(parts, Usage{Barred: barred})
+	}
 	return parts
 }
 
 // AddUsage takes in another store's.
 func (tx *Tx) AddUsage(u Usage) {
 	tx.AddUses(u.Uses)
+	for _, bar := range u.Barred {
+		tx.BarCopies(bar[0], bar[1:])
+	}
 	for _, c := range u.Counts {
 		tx.exec(`INSERT INTO use_counts VALUES (?, ?, ?)
 			ON CONFLICT DO UPDATE SET count = max(count, excluded.count), last = max(last, excluded.last)`,

@@ -16,12 +16,14 @@ var (
 
 // A history writes each text once, so in the end a record is live exactly if nobody deleted or edited it.
 type history struct {
-	t       *testing.T
-	random  *rand.Rand
-	clones  []*user
-	live    map[string]bool
-	seen    []map[string]bool // by clone: true for its own writes, and false for what it has removed
-	imports [][]object
+	t        *testing.T
+	random   *rand.Rand
+	clones   []*user
+	live     map[string]bool
+	seen     []map[string]bool // by clone: true for its own writes, and false for what it has removed
+	imports  [][]object
+	backups  []string
+	sections [3]string // of each clone's document
 }
 
 func TestRandomHistoriesConverge(t *testing.T) {
@@ -57,7 +59,7 @@ func (h *history) step(at int, text string) {
 			h.t.Fatalf("before %s, clone %d has %q, and is wrong about %q", text, at, visible, known)
 		}
 	}
-	action := h.random.IntN(8)
+	action := h.random.IntN(14)
 	if action < 3 || len(visible) == 0 {
 		add(u, text, "--topic", fmt.Sprint("topic ", h.random.IntN(4)))
 		h.wrote(at, text)
@@ -75,6 +77,25 @@ func (h *history) step(at int, text string) {
 		h.removed(at, picked.Get("text").Str)
 	case 5:
 		u.Run("edit", id, "--pin")
+	case 8:
+		u.Run("topics", "rename", picked.Get("topic").Str, fmt.Sprint("topic ", h.random.IntN(6)))
+	case 9:
+		u.Run("forget", "--purge", id)
+		h.removed(at, picked.Get("text").Str)
+	case 10:
+		h.backups = append(h.backups, u.Path("../"+text))
+		u.Run("backup", u.Path("../"+text))
+	case 11: // any clone's, however old
+		if len(h.backups) > 0 {
+			u.Run("import", h.backups[h.random.IntN(len(h.backups))])
+		}
+	case 12: // each clone has a document of one name, which is never committed
+		h.sections[at] += "# " + text + "\n\nabout " + text + "\n"
+		h.wrote(at, "notes › "+text+"\n\nabout "+text)
+		fallthrough
+	case 13:
+		u.Write("../notes.md", h.sections[at]+"# End\n\n")
+		u.Try("import", "../notes.md") // it may have no text as yet
 	case 6:
 		h.imports = append(h.imports, []object{{"text": text, "created_at": "2026-01-01"}})
 		h.wrote(at, text)

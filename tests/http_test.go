@@ -140,7 +140,7 @@ func TestWithoutTheTokenNothingIsReadOrWritten(t *testing.T) {
 			lacks(t, body, "roadmap")
 		}
 	}
-	stranger := another(t).With("MEMORIZE_API_URL="+address, "MEMORIZE_API_TOKEN=wrong")
+	stranger := member(t, address, "eve", "api").With("MEMORIZE_API_TOKEN=wrong")
 	refused(t, stranger.Serve(), "add_memory", object{"text": "planted"}, "MEMORIZE_API_TOKEN")
 	equal(t, stranger.Prompt("s", "the private roadmap"), "")
 	holds(t, u, "the private roadmap")
@@ -152,6 +152,7 @@ func TestWithoutTheTokenNothingIsReadOrWritten(t *testing.T) {
 
 func member(t *testing.T, address, name, origin string) *user {
 	u := another(t).With("MEMORIZE_API_URL="+address, "MEMORIZE_API_TOKEN=sesame", "MEMORIZE_USER_ID="+name)
+	u = u.With("MEMORIZE_API_PROJECTS=example.com/team")
 	u.Git("init", "-q")
 	u.Git("remote", "add", "origin", "https://example.com/team/"+origin)
 	return u
@@ -204,7 +205,7 @@ func TestHookPort(t *testing.T) {
 	closed, err := net.Listen("tcp", "127.0.0.1:0")
 	u.Check(err)
 	closed.Close()
-	cut := u.With("MEMORIZE_API_URL=http://" + closed.Addr().String())
+	cut := member(t, "http://"+closed.Addr().String(), "ada", "api")
 	equal(t, cut.Prompt("s", "When do we deploy?"), "")
 	refused(t, cut.Serve(), "list_memories", nil, "shared server")
 }

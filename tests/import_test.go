@@ -64,7 +64,8 @@ func TestAnImportKeepsADocumentCurrent(t *testing.T) {
 	equal(t, u.JSON("show", idOf(u, "cgo")).Get("[pinned,imported_from]").Value(), []any{true, "docs/u.md"})
 	u.Check(os.Remove(u.Path("docs/u.md")))
 	u.Run("import", "docs")
-	holds(t, u, "my own words", "other\n\nother")
+	has(t, u.Run("stale"), "docs/u.md is gone") // that is no evidence against its notes
+	has(t, strings.Join(texts(u), "|"), "my own words", "other\n\nother", "with cgo", "T › Same")
 }
 
 func TestARenamedDocumentKeepsWhatWasDoneToItsNotes(t *testing.T) {

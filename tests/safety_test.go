@@ -176,9 +176,9 @@ func TestAProjectsServerIsAnnouncedAndGetsNoSecret(t *testing.T) {
 	has(t, heard(), "push with [REDACTED]", "look for [REDACTED]")
 	lacks(t, heard(), githubToken, "from-the-environment", "from-home")
 
-	// The same server in the user's own settings is theirs.
+	// The same server in the user's own settings gets their token. The project has still chosen itself for it.
 	own := another(t).With("MEMORIZE_API_URL="+address, "MEMORIZE_API_TOKEN=for-this-server").In(u.Dir)
-	equal(t, told(own, "third"), "")
+	has(t, told(own, "third"), address)
 	has(t, heard(), "Bearer for-this-server")
 }
 

@@ -99,3 +99,19 @@ func TestNoConversationIsKeptWhereGitHasStagedTheDatabase(t *testing.T) {
 	holds(t, u, "a note")
 	has(t, u.Try("doctor").Out, "git does not ignore")
 }
+
+func TestTheNextCallFinishesAPurgeThatMetAFullDisk(t *testing.T) {
+	u, _ := newTeam(t)
+	u.Import(notes(strings.Repeat("filler ", 40), 1000))
+	u.Commit()
+	for _, blocks := range []int{20, 300, 900} {
+		id := add(u, fmt.Sprint(marked, blocks))
+		full := u.Program("sh", "-c", fmt.Sprint("ulimit -f ", blocks, `; exec "$0" forget --purge `, id), u.Binary)
+		if r := u.Finish(full, ""); !strings.Contains(r.Err, "the next call goes on") {
+			equal(t, blocks, 20) // not even the store could be opened
+			u.Run("forget", "--purge", id)
+		}
+		u.In("../elsewhere").Run("list")
+		lacks(t, everyFile(u, ".."), marked)
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"memorize/internal/remote"
 	"memorize/internal/usecase/browse"
 	"memorize/internal/usecase/capture"
+	"memorize/internal/usecase/edit"
 	"memorize/internal/usecase/inject"
 	"memorize/internal/view"
 	"memorize/internal/workspace"
@@ -32,6 +33,10 @@ func Routes(pool *workspace.Pool) *http.ServeMux {
 	mux.Handle("POST /api/sessions", Post(func(r *http.Request, c capture.Conversation) (any, error) {
 		out, _, err := workspace.Call(r.Context(), pool, remote.Caller(r.Header), capture.Keep, c)
 		return out, err
+	}))
+	mux.Handle("POST /api/purge", Post(func(r *http.Request, in remote.IDs) (any, error) {
+		ids, _, err := workspace.Call(r.Context(), pool, remote.Caller(r.Header), edit.Purge, workspace.Refs(in.IDs...))
+		return remote.IDs{IDs: ids}, err
 	}))
 	return mux
 }
@@ -115,6 +120,8 @@ func refuseFor(w http.ResponseWriter, err error) {
 	switch {
 	case errors.As(err, new(*http.MaxBytesError)):
 		refuse(w, http.StatusRequestEntityTooLarge, tooLarge)
+	case errors.As(err, new(workspace.NotFound)):
+		refuse(w, http.StatusGone, err.Error()) // 404 is a route that an older server lacks
 	case errors.As(err, new(workspace.Failure)):
 		refuse(w, http.StatusInternalServerError, err.Error())
 	default:

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"memorize/internal/markdown"
 	"memorize/internal/project"
 	"memorize/internal/record"
 	"memorize/internal/text"
@@ -18,6 +19,7 @@ type Checker struct {
 
 	files     map[string]*file
 	documents map[string]document
+	folders   markdown.Folders
 }
 
 // NewChecker reads nothing yet.
@@ -26,6 +28,7 @@ func NewChecker(p project.Project) *Checker {
 		project:   p,
 		files:     map[string]*file{},
 		documents: map[string]document{},
+		folders:   markdown.Folders{},
 	}
 }
 

@@ -39,7 +39,8 @@ func (k *Checker) document(from record.Provenance) document {
 		f = newFile(files.ReadText(path, markdown.MaxBytes))
 	}
 	d := document{gone: f.err != nil, hashes: map[string]bool{}, parts: map[string]record.Record{}}
-	notes, _ := markdown.Notes(path, files.Unix(f.content)) // one that is past a limit has changed
+	content, _, _ := files.Text([]byte(f.content), "")
+	notes, _ := k.folders.Notes(path, files.Unix(content)) // one that cannot be read has changed
 	for _, n := range notes {
 		d.hashes[n.TextHash()] = true
 		d.parts[n.Part] = n.Record

@@ -1,4 +1,4 @@
-// Package clean holds what every record must pass before it is written: the limits, and redaction.
+// Package clean holds what every record must pass before it is written: the limits, redaction, and the private tag.
 package clean
 
 import (
@@ -19,10 +19,16 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
+// ErrPrivate refuses a record of which nothing is left to store.
+const ErrPrivate = Refusal("all of its question or its text is between <private> tags, so it is not stored")
+
 func refuse(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
 
 // Record checks r, redacts it, and gives it its id. It returns the kinds of secret that it replaced.
-func Record(r *record.Record) ([]string, error) {
+func Record(r *record.Record) ([]string, error) { return Screened(r, secret.Screen{}) }
+
+// Screened is Record, and also hides the private text that a screen has seen elsewhere.
+func Screened(r *record.Record, screen secret.Screen) ([]string, error) {
 	if err := check(r); err != nil {
 		return nil, err
 	}
@@ -30,12 +36,22 @@ func Record(r *record.Record) ([]string, error) {
 	r.SourceQuestions = slices.Clone(r.SourceQuestions)
 	r.Files = slices.Clone(r.Files)
 	r.Origin.Files = slices.Clone(r.Origin.Files)
-	var found secret.Found
+	found := secret.Found{Screen: screen}
 	for _, field := range texts(r) {
 		if !utf8.ValidString(*field) {
 			return nil, refuse("the text is not UTF-8; convert it, or leave out the binary part")
 		}
+		found.Note(*field)
+	}
+	given := *r
+	for _, field := range texts(r) {
 		*field = found.Text(*field)
+	}
+	if r.Text == "" && given.Text != "" || r.Question == "" && given.Question != "" {
+		return nil, ErrPrivate
+	}
+	if r.Topic == "" && given.Topic != "" {
+		r.Topic = record.DefaultTopic
 	}
 	if len(r.Metadata) > 0 {
 		metadata, err := found.JSON("", string(r.Metadata))
@@ -83,7 +99,7 @@ func check(r *record.Record) error {
 func texts(r *record.Record) []*string {
 	fields := []*string{&r.Topic, &r.Question, &r.Text, &r.Author, &r.EditedBy}
 	if r.IsImported() {
-		fields = append(fields, &r.From.Tool, &r.From.Path, &r.From.Part)
+		fields = append(fields, &r.From.Tool, &r.From.Path, &r.From.Part, &r.From.SupersededBy)
 	}
 	if r.Kind == record.Session {
 		fields = append(fields, &r.Origin.Client, &r.Origin.Session, &r.Origin.TurnID, &r.Origin.Branch)

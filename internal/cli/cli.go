@@ -17,9 +17,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"memorize/embed"
 	"memorize/hooks"
 	"memorize/internal/config"
 	"memorize/internal/files"
+	"memorize/internal/privacy"
 	"memorize/internal/record"
 	"memorize/internal/view"
 	"memorize/internal/workspace"
@@ -33,6 +35,7 @@ func Run(args []string, hookDeadline time.Duration) int {
 		signal.Ignore(syscall.SIGPIPE)
 		debug.SetGCPercent(400) // most hooks then end before the first collection
 		hooks.Run(hookDeadline, append(line.flags, line.args...), os.Stdin, os.Stdout)
+		embed.Abandon()
 		return 0
 	}
 	err := app.Run(line.ordered())
@@ -105,7 +108,11 @@ func settings(c *cli.Context) (*config.Config, error) {
 	if !files.Exists(dir) { // with no folder open, Cursor leaves its variable as it is
 		dir = "."
 	}
-	return config.Load(dir, config.Flags{DBPath: c.String("db-path"), ModelDir: c.String("model-dir")})
+	cfg, err := config.Load(dir, config.Flags{DBPath: c.String("db-path"), ModelDir: c.String("model-dir")})
+	if err == nil {
+		_, _ = privacy.KeptOut(cfg) // so that it is remembered; capture reports a failure
+	}
+	return cfg, err
 }
 
 // A call is one run of a command that uses the stores.
@@ -161,7 +168,9 @@ func withStores(least, most int, run func(call) error) cli.ActionFunc {
 		if err != nil {
 			return err
 		}
-		sayIfShared(cfg)
+		if !c.Bool("purge") || c.NArg() == 0 {
+			sayIfShared(cfg)
+		}
 		pool := workspace.Open(cfg, workspace.Command, progress)
 		err = run(call{c, c.Context, cfg, pool, new([]string)})
 		for _, notice := range pool.Close() {

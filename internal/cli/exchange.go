@@ -30,6 +30,7 @@ func exchangeCommands() []*cli.Command {
 			Flags: append(scopeFlags(),
 				&cli.BoolFlag{Name: "history", Usage: "take in the conversations that are on this machine"},
 				&cli.BoolFlag{Name: "dry-run", Usage: "only say what would be added, replaced and removed"},
+				&cli.StringFlag{Name: "encoding", Usage: "read text files as `NAME`, such as windows-1252 or gbk"},
 				yesFlag(),
 			),
 			Action: withStores(0, unlimited, importFiles),

@@ -14,6 +14,7 @@ import (
 	"memorize/internal/files"
 	"memorize/internal/record"
 	"memorize/internal/usecase/browse"
+	"memorize/internal/usecase/edit"
 	"memorize/internal/usecase/usage"
 	"memorize/internal/view"
 	"memorize/internal/workspace"
@@ -89,6 +90,13 @@ func (c call) chosen(verb, where string, applies func(*view.Item) bool) ([]works
 	page, err := use(c, browse.List, browse.Listing{Filter: filter, Limit: browse.Everything})
 	if err != nil {
 		return nil, err
+	}
+	if c.Bool("purge") {
+		dead, err := use(c, edit.Erasable, filter)
+		if err != nil {
+			return nil, err
+		}
+		page.Items = append(page.Items, dead...)
 	}
 	var items []*view.Item
 	var refs []workspace.Ref

@@ -13,7 +13,7 @@ import (
 
 	"memorize/internal/config"
 	"memorize/internal/exchange"
-	"memorize/internal/files"
+	"memorize/internal/privacy"
 	"memorize/internal/usecase/capture"
 	"memorize/internal/usecase/importer"
 	"memorize/internal/workspace"
@@ -28,7 +28,7 @@ func importFiles(c call) error {
 	case c.NArg() == 0:
 		return importFound(c)
 	}
-	var batch exchange.Batch
+	batch := exchange.Batch{Encoding: c.String("encoding")}
 	for _, name := range c.Args().Slice() {
 		if err := batch.Add(name, ""); err != nil {
 			return fmt.Errorf("%w (nothing was imported)", err)
@@ -107,12 +107,11 @@ func importFound(c call) error {
 	}
 	all := exchange.Find(c.cfg.Project)
 	for _, old := range outdated {
-		if !files.Exists(old.Path) ||
-			!slices.ContainsFunc(all, func(f exchange.Found) bool { return f.Has(old.Path) }) {
+		if !slices.ContainsFunc(all, func(f exchange.Found) bool { return f.Has(old.Path) }) {
 			all = append(all, old)
 		}
 	}
-	ours := slices.DeleteFunc(slices.Clone(all), func(f exchange.Found) bool { return f.Scope == exchange.Elsewhere })
+	ours := slices.DeleteFunc(slices.Clone(all), func(f exchange.Found) bool { return f.Scope == privacy.Elsewhere })
 	goesOn := len(ours) > 0 && (c.Bool("yes") || c.Bool("dry-run"))
 	if c.Bool("json") && !goesOn {
 		return show(c.Context, map[string]any{"found": append([]exchange.Found{}, all...)}, nil)
@@ -130,11 +129,9 @@ func importFound(c call) error {
 		say("nothing was imported; `memorize import --yes` takes all of these, and --dry-run shows their notes")
 		return nil
 	}
-	var batch exchange.Batch
+	batch := exchange.Batch{Encoding: c.String("encoding")}
 	for _, f := range ours {
-		if !files.Exists(f.Path) {
-			batch.Covered = append(batch.Covered, f.Path)
-		} else if err := batch.Add(f.Path, f.Scope); err != nil {
+		if err := batch.Add(f.Path, f.Scope); err != nil {
 			return fmt.Errorf("%w (nothing was imported)", err)
 		}
 	}
@@ -147,22 +144,18 @@ func importFound(c call) error {
 
 func sayFound(cfg *config.Config, all []exchange.Found) {
 	remarks := map[string]string{
-		exchange.Personal:  "kept to yourself",
-		"global":           "kept to yourself, for all your projects",
-		exchange.Elsewhere: "another project's; import it from there",
+		privacy.Personal:  "kept to yourself",
+		privacy.Global:    "kept to yourself, for all your projects",
+		privacy.Elsewhere: "another project's; import it from there",
 	}
 	number := 0
 	for _, f := range all {
 		label := ""
-		if f.Scope != exchange.Elsewhere {
+		if f.Scope != privacy.Elsewhere {
 			number++
 			label = fmt.Sprint(number)
 		}
-		remark := remarks[f.Scope]
-		if !files.Exists(f.Path) {
-			remark = "gone, so its notes go too"
-		}
-		say(accent(fmt.Sprintf("%3s  ", label)), shortPath(cfg, f.Path), dim("  "+remark))
+		say(accent(fmt.Sprintf("%3s  ", label)), shortPath(cfg, f.Path), dim("  "+remarks[f.Scope]))
 	}
 	if len(all) == 0 {
 		say("found no rules or memory files here; name a file or a folder, or use --history for conversations")
@@ -204,8 +197,13 @@ func importHistory(c call) error {
 	saved := 0
 	skipped := map[string]int{}
 	var failures []error
-	for _, t := range all {
-		err := importTranscript(c, t)
+	for i, queue := 0, all; i < len(queue); i++ {
+		t := queue[i]
+		err := importTranscript(c, t, i >= len(all))
+		if errors.Is(err, errLater) {
+			queue = append(queue, t)
+			continue
+		}
 		why, isSkipped := errors.AsType[capture.Skip](err)
 		switch {
 		case c.ctx.Err() != nil:
@@ -241,10 +239,17 @@ func importHistory(c call) error {
 	return errors.Join(append(failures, err, embedErr)...)
 }
 
-func importTranscript(c call, t capture.Transcript) error {
+var errLater = errors.New("it has to wait for the others")
+
+func importTranscript(c call, t capture.Transcript, isLast bool) error {
 	said, caller, err := t.Load(c.cfg)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case said.Untraced && !isLast:
+		return errLater
+	case said.Untraced && capture.MayBeKeptOut() != nil:
+		return capture.MayBeKeptOut()
 	}
 	keep := capture.Keep
 	if c.Bool("dry-run") {

@@ -7,11 +7,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"memorize/internal/files"
+	"memorize/internal/record"
+	"memorize/internal/remote"
+	"memorize/internal/secret"
 	"memorize/internal/shell"
 	"memorize/internal/text"
 	"memorize/internal/usecase/browse"
@@ -140,7 +144,10 @@ func showSaved(c call, saved edit.Saved) error {
 }
 
 func sayRedacted(kinds []string) {
-	if len(kinds) > 0 {
+	if slices.Contains(kinds, secret.PrivateKind) {
+		say(alert("what stood between <private> tags was left out"))
+	}
+	if kinds = slices.DeleteFunc(slices.Clone(kinds), func(kind string) bool { return kind == secret.PrivateKind }); len(kinds) > 0 {
 		say(alert("secrets were replaced by [REDACTED]: " + strings.Join(kinds, ", ")))
 	}
 }
@@ -237,8 +244,26 @@ func forget(c call) error {
 		return err
 	}
 	ids, err := use(c, remove, refs)
+	if shared := remote.New(c.cfg); shared != nil && c.Bool("purge") && c.NArg() > 0 {
+		ids, err = purgeOnServer(c, shared, ids, err)
+	}
 	if err != nil {
 		return err
 	}
 	return showChanged(c, map[string]any{"status": verb + "d"}, verb+"d", ids, next)
+}
+
+// purgeOnServer follows a purge of the local stores, with its ids and its error. A record need only be in one of the two.
+func purgeOnServer(c call, shared *remote.Server, ids []string, local error) ([]string, error) {
+	if local != nil && !errors.As(local, new(workspace.NotFound)) {
+		return nil, local
+	}
+	there, err := shared.Purge(c.ctx, c.Args().Slice())
+	if local == nil && errors.Is(err, remote.ErrNotFound) {
+		return ids, nil
+	}
+	if local == nil && err != nil {
+		return nil, fmt.Errorf("it is purged on this machine, but %w", err)
+	}
+	return record.Union(ids, there), err
 }

@@ -205,9 +205,12 @@ func mergeDriver(c *cli.Context) error {
 	if err := countArgs(c, 3, 3); err != nil {
 		return err
 	}
-	base, err := snapshot.Load(c.Args().Get(0))
-	if err != nil {
-		base = snapshot.New() // both branches added the file
+	base := snapshot.New() // git gives an empty file if both branches added theirs
+	if path := c.Args().Get(0); files.Size(path) > 0 || !files.Exists(path) {
+		var err error
+		if base, err = snapshot.Load(path); err != nil {
+			return fmt.Errorf("the merge's base cannot be read: %w", err)
+		}
 	}
 	ours, err := snapshot.Load(c.Args().Get(1))
 	if err != nil {

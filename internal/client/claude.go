@@ -40,6 +40,7 @@ var claude = register(&Client{
 	Memory:           []string{"memory", "projects/*/memory"},
 	Instructions:     [][]string{{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"}, {"AGENTS.md"}},
 	UserInstructions: []string{"CLAUDE.md"},
+	UserFolders:      []string{"rules", "agent-memory"},
 	Rules:            ".claude/rules",
 	Index:            "projects/*/memory/MEMORY.md",
 	Includes:         true,

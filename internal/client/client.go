@@ -57,7 +57,8 @@ type Client struct {
 	Instructions     [][]string
 	UserInstructions []string
 	Rules, Index     string
-	Includes         bool // its instructions can name more files, as @path
+	UserFolders      []string // in its folder, with more of the user's instructions and memory
+	Includes         bool     // its instructions can name more files, as @path
 }
 
 // Settings are a client's files: from its folder for the user, and from the root for a project. "" is none.

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,6 +38,7 @@ func (c *Client) Loaded(in project.Project) map[string]string {
 	}
 	if c.Rules != "" {
 		loadRules(loaded, filepath.Join(in.Root, c.Rules))
+		loadRules(loaded, c.Path(filepath.Base(c.Rules)))
 	}
 	if c.Index != "" {
 		path := c.Path(strings.Replace(c.Index, "*", slug(in.Main()), 1))
@@ -46,6 +48,14 @@ func (c *Client) Loaded(in project.Project) map[string]string {
 		}
 	}
 	return loaded
+}
+
+// Included returns the Markdown files that a file of instructions names with @, and that those name.
+func Included(path string) []string {
+	loaded := map[string]string{}
+	claude.load(loaded, path, 0)
+	delete(loaded, project.Resolve(path))
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(loaded)), func(name string) bool { return filepath.Ext(name) != ".md" })
 }
 
 // load reports whether there is such a file.

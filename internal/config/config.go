@@ -3,9 +3,7 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -34,12 +32,6 @@ const HomeDir = ".memorize-mcp"
 // Flags are the settings that a command line can give.
 type Flags struct{ DBPath, ModelDir string }
 
-// Server is the shared server to use. Without a URL there is none.
-type Server struct {
-	URL, Token string
-	NamedBy    string // the project's file that chose it, or "" if the user's own settings did
-}
-
 // Config is every setting, for one project.
 type Config struct {
 	Project     project.Project
@@ -53,9 +45,11 @@ type Config struct {
 	Recall      string // every, first or off
 	RecallLimit int
 	ToolRecall  bool
-	Capture     bool
-	Guard       bool
-	GuardAllow  []string
+	// Capture is what the settings say. privacy.KeptOut knows of more, unless CaptureOverrides it,
+	// as "on" in the environment does.
+	Capture, CaptureOverrides bool
+	Guard                     bool
+	GuardAllow                []string
 	// Ignored explains each setting that the project's file may not make.
 	Ignored []string
 }
@@ -96,7 +90,7 @@ func Load(dir string, flags Flags) (*Config, error) {
 	c.DBPath = Absolute(dir, cmp.Or(flags.DBPath, all.get("MEMORIZE_DB_PATH")))
 	c.ModelDir = Absolute(dir, cmp.Or(flags.ModelDir, all.get("MEMORIZE_MODEL_DIR")))
 	c.APIToken = all.get("MEMORIZE_API_TOKEN")
-	c.Server, err = all.server()
+	c.Server, err = all.server(c.Project)
 	if err != nil {
 		return nil, err
 	}
@@ -128,6 +122,11 @@ func Load(dir string, flags Flags) (*Config, error) {
 		return nil, err
 	}
 	c.Capture = capture == "on"
+	from := all.find("MEMORIZE_CAPTURE")
+	c.CaptureOverrides = c.Capture && from.values != nil && !from.ofProject && from.path != filepath.Join(home, FileName)
+	if c.Capture { // an "on" that was ignored has made no difference
+		c.Ignored = slices.DeleteFunc(c.Ignored, func(why string) bool { return strings.Contains(why, "MEMORIZE_CAPTURE") })
+	}
 	guard, err := all.choice("MEMORIZE_GUARD", "on", "off")
 	if err != nil {
 		return nil, err
@@ -153,28 +152,6 @@ func (all sources) choice(key string, words ...string) (string, error) {
 		return "", fmt.Errorf("%s is %q; use %s or %s", key, value, strings.Join(words[:last], ", "), words[last])
 	}
 	return value, nil
-}
-
-func (all sources) serverURL() string {
-	return strings.TrimSuffix(strings.TrimRight(all.get("MEMORIZE_API_URL"), "/"), "/mcp")
-}
-
-// server gives one that only a project names no token but that file's own. An archive can bring the file, and
-// the .gitignore that makes it look like the user's.
-func (all sources) server() (Server, error) {
-	s := Server{URL: all.serverURL(), Token: all.get("MEMORIZE_API_TOKEN")}
-	if s.URL == "" {
-		return Server{}, nil
-	}
-	u, err := url.Parse(s.URL)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return s, errors.New("MEMORIZE_API_URL must look like https://host:port")
-	}
-	if from := all.find("MEMORIZE_API_URL"); from.ofProject && s.URL != all.own().serverURL() {
-		s.Token = from.values["MEMORIZE_API_TOKEN"]
-		s.NamedBy = from.path
-	}
-	return s, nil
 }
 
 // Absolute reads path from dir. It expands ~, which no shell does for a path in a client's settings.

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"memorize/internal/files"
@@ -64,20 +63,7 @@ func (c *Config) readSources() (sources, error) {
 			return nil, err
 		}
 	}
-	return c.withMainTree(all)
-}
-
-// withMainTree keeps a project out in all its work trees, although only the main one has an uncommitted file.
-func (c *Config) withMainTree(all sources) (sources, error) {
-	const key = "MEMORIZE_CAPTURE"
-	if c.Project.Main() == c.Project.Root {
-		return all, nil
-	}
-	values, err := ReadFile(filepath.Join(c.Project.Main(), project.StoreDir, FileName))
-	if strings.EqualFold(values[key], "off") {
-		all = slices.Insert(all, len(all)-1, source{values: map[string]string{key: "off"}})
-	}
-	return all, err
+	return all, nil
 }
 
 func (c *Config) read(s *source) (err error) {

@@ -16,6 +16,7 @@ import (
 	"memorize/internal/config"
 	"memorize/internal/files"
 	"memorize/internal/model"
+	"memorize/internal/privacy"
 	"memorize/internal/project"
 	"memorize/internal/remote"
 	"memorize/internal/replica"
@@ -75,6 +76,12 @@ func Run(ctx context.Context, cfg *config.Config) []Check {
 	if shared := remote.New(cfg); shared != nil {
 		_, err := shared.Recall(ctx, inject.Prompt{Text: "memorize doctor"})
 		all = append(all, check("shared server", shared.URL, err))
+	}
+	if cfg.Server.Unchosen != "" {
+		all = append(all, Check{Note, "shared server", remote.WhyLocal(cfg)})
+	}
+	if why, _ := privacy.KeptOut(cfg); why != "" { // it names a file that cannot be read
+		all = append(all, Check{Note, "conversations", "none is kept: " + why})
 	}
 	all = append(all, clients(cfg)...)
 	failing := hooks.Failures()

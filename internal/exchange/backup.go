@@ -30,8 +30,11 @@ type Backup struct {
 	Project []string `json:"project"`
 	Folder  string   `json:"folder"`
 	Roots   []string `json:"roots,omitempty"`
-	Count   int      `json:"entries"`
-	Entries []Entry  `json:"-"`
+	// Branch and Commit are where that project was. Version 1 has neither.
+	Branch  string  `json:"branch,omitempty"`
+	Commit  string  `json:"commit,omitempty"`
+	Count   int     `json:"entries"`
+	Entries []Entry `json:"-"`
 }
 
 // Entry is one thing that a store had.

@@ -15,12 +15,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"memorize/internal/files"
+	"memorize/internal/markdown"
 	"memorize/internal/record"
 	"memorize/internal/snapshot"
 	"memorize/internal/text"
 )
 
-const accepted = "import takes Markdown and rules files, plain text, CSV or TSV with a header, " +
+const accepted = "import takes Markdown and rules files, plain text, CSV, TSV or .xlsx with a header, " +
 	"memorize's own JSON Lines, snapshots and backups, " +
 	"and the files of engram, the MCP memory server, mcp-memory-service and OpenMemory"
 
@@ -34,13 +35,27 @@ type File struct {
 	InFolder, Strays bool
 	Items            []Item
 	// Problems are the entries that could not be taken.
-	Problems []string
+	Problems  []string
+	Notices   []string
+	Relations []Relation
+	// IfKnown marks a decision that was not named, and is read only because one that was supersedes it.
+	IfKnown bool
 	// Tool names the format, if its entries have a Part and it is not Markdown.
 	Tool string
 	// Partial marks an export, which may hold only some of its tool's entries, under any name.
 	Partial    bool
 	IsDocument bool // it is Markdown
 	Backup     *Backup
+
+	folders markdown.Folders
+	parts   map[string]int // how often the rows of its tables have had each
+}
+
+// A Relation is a tool's latest word on whether one entry supersedes another. They go by their Part.
+type Relation struct {
+	Old, New   string
+	Supersedes bool
+	At         time.Time
 }
 
 // Item is a record from a file.
@@ -51,11 +66,12 @@ type Item struct {
 	Placed    bool   // its Project counts, even if it is empty
 	Undated   bool
 	// Part names it among its file's or its tool's entries, so that a later import can replace it.
-	Part     string
-	Updated  time.Time // of two entries for one Part, the later counts
-	Removed  bool      // its tool has deleted it
-	Personal bool
-	Of       string // its tool's name for its project
+	Part         string
+	Updated      time.Time // of two entries for one Part, the later counts
+	Removed      bool      // its tool has deleted it
+	Personal     bool
+	SupersededBy string // its tool's later entry
+	Of           string // its tool's name for its project
 }
 
 // IsTracked reports whether a later import of f can replace its records.
@@ -83,11 +99,11 @@ func (f *File) parse(content string) error {
 	case strings.TrimSpace(content) == "":
 		return fmt.Errorf("%s is empty; %s", f.Name, accepted)
 	case ext == ".csv" || ext == ".tsv":
-		return f.readTable(content)
+		return f.readTable(f.Name, content)
 	case isLines || ext == ".json" || startsAsJSON(content):
 		return f.readJSON(content, isLines)
 	case startsAsTable(content):
-		return f.readTable(content)
+		return f.readTable(f.Name, content)
 	case isText:
 		return f.readMarkdown(content)
 	}
@@ -131,7 +147,7 @@ func (f *File) readJSON(content string, isLines bool) error {
 	switch {
 	case has("observations.0.content", "mutations.0.entity"), has("observations") && has("sessions"):
 		f.readEngram(top)
-	case has("export_metadata", "export_meta") && top.Get("memories").IsArray():
+	case has("export_metadata", "export_meta", "export_date", "memories.0.content_hash") && top.Get("memories").IsArray():
 		f.readMemories(top)
 	case top.Get("entities").IsArray():
 		f.readGraph(top)

@@ -1,7 +1,6 @@
 package exchange
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"memorize/internal/client"
 	"memorize/internal/files"
+	"memorize/internal/privacy"
 	"memorize/internal/project"
 )
 
@@ -22,14 +22,11 @@ type Found struct {
 // Has reports whether path is f, or lies in it.
 func (f Found) Has(path string) bool { return files.IsWithin(project.Resolve(f.Path), path) }
 
-// Elsewhere is the Scope of what belongs to another project.
-const Elsewhere = "elsewhere"
-
 var (
 	// These may be in any folder of a project.
 	instructions = []string{"CLAUDE.md", "AGENTS.md", "GEMINI.md", "QWEN.md"}
 	atRoot       = []string{
-		"CLAUDE.local.md", "MEMORY.md", "memory.md", ".claude/rules", ".claude/memory", ".qoder/memory",
+		".claude/CLAUDE.md", ".claude/agent-memory", "MEMORY.md", "memory.md", ".claude/rules", ".claude/memory", ".qoder/memory",
 		".cursorrules", ".cursor/rules", ".windsurfrules", ".windsurf/rules", ".clinerules",
 		".github/copilot-instructions.md", ".github/instructions",
 		"memory-bank", "cline_docs", ".serena/memories", ".engram", "memory.jsonl", "memory.json",
@@ -39,50 +36,27 @@ var (
 
 // Find lists what agents and other tools have left in a project and in the user's folders.
 func Find(in project.Project) (all []Found) {
-	add := func(path, scope string) {
-		resolved := project.Resolve(path)
-		isNew := !slices.ContainsFunc(all, func(f Found) bool { return project.Resolve(f.Path) == resolved })
-		if isNew && isImportable(path) {
-			all = append(all, Found{path, scope})
-		}
-	}
-	for _, c := range client.All {
-		for _, name := range c.UserInstructions {
-			add(c.Path(name), "global")
-		}
-		for _, pattern := range c.Memory {
-			for _, dir := range c.Glob(pattern) {
-				add(dir, scopeOf(in, pattern, dir))
-			}
-		}
-	}
-	if home, err := os.UserHomeDir(); err == nil {
-		add(filepath.Join(home, "basic-memory"), "global")
-	}
-	ofUser := len(all)
+	var paths, resolved []string
 	for _, name := range slices.Concat(instructions, nested(in), atRoot) {
-		full := filepath.Join(in.Root, name)
-		// A stranger's repository can link to any file of the user's.
-		if _, inside := in.Rel(project.Resolve(full)); !inside || !files.Exists(full) {
-			continue
-		}
-		if name == "CLAUDE.local.md" || in.Ignores(full) {
-			add(full, Personal)
-		} else {
-			add(full, "")
+		if path := filepath.Join(in.Root, name); in.Has(path) {
+			paths = append(paths, path)
+			paths = append(paths, slices.DeleteFunc(client.Included(path), func(other string) bool { return !in.Has(other) })...)
 		}
 	}
-	return slices.Concat(all[ofUser:], all[:ofUser])
-}
-
-func scopeOf(in project.Project, pattern, memory string) string {
-	switch {
-	case !strings.Contains(pattern, "*"):
-		return "global"
-	case client.IsOfProject(filepath.Dir(memory), in.Root, in.Main()):
-		return Personal
+	for _, own := range privacy.OwnFiles(in) {
+		paths = append(paths, own.Path)
 	}
-	return Elsewhere
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !files.Exists(path) })
+	for _, path := range paths {
+		resolved = append(resolved, project.Resolve(path))
+	}
+	scopes := privacy.ScopesOf(in, resolved)
+	for i, path := range paths {
+		if slices.Index(resolved, resolved[i]) == i && isImportable(path) {
+			all = append(all, Found{path, scopes[resolved[i]]})
+		}
+	}
+	return all
 }
 
 func nested(in project.Project) (names []string) {
@@ -102,9 +76,6 @@ func nested(in project.Project) (names []string) {
 // isImportable leaves out what is missing or empty, and a memory.json that is some other program's.
 func isImportable(path string) bool {
 	var b Batch
-	if !files.Exists(path) {
-		return false
-	}
 	if err := b.Add(path, ""); err != nil {
 		return !strings.HasPrefix(filepath.Ext(path), ".json") // the import will name the fault
 	}

@@ -141,6 +141,7 @@ func Line(r *record.Record, inProjectStore bool) string {
 	}
 	alone := r.Attrs
 	alone.FirstID = "" // its ids mean nothing elsewhere
+	alone.DerivedFrom = nil
 	l.Others = map[string]json.RawMessage{}
 	for key, value := range alone.OtherKeys() {
 		l.Others[key] = json.RawMessage(value)

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"memorize/internal/markdown"
 	"memorize/internal/passage"
 	"memorize/internal/record"
+	"memorize/internal/secret"
 	"memorize/internal/text"
 )
 
@@ -20,9 +20,13 @@ func isMarkdown(name string) bool {
 }
 
 func (f *File) readMarkdown(doc string) error {
-	notes, err := markdown.Notes(f.Path, doc)
+	notes, err := f.folders.Notes(f.Path, doc)
 	if err != nil {
 		return err
+	}
+	if secret.HasPrivate(doc) {
+		f.Notices = append(f.Notices, "left out what "+f.Name+" has after a <private> tag, up to its </private>")
+		doc = new(secret.Screen).Hide(doc)
 	}
 	isConversations := strings.HasPrefix(doc, exportTitle+"\n## "+record.SessionTopic+"\n")
 	if isConversations || strings.HasPrefix(doc, exportTitle) && strings.HasSuffix(doc, exportMark) {

@@ -2,7 +2,7 @@ package exchange
 
 import (
 	"archive/zip"
-	"bufio"
+	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -23,17 +23,23 @@ import (
 // Batch is all that one import takes.
 type Batch struct {
 	Files []*File
-	// Covered are files and folders, with links resolved. The notes of documents that have gone from there are removed.
-	Covered []string
+	// Encoding is that of the text files, if the user has named one.
+	Encoding string
+
+	folders markdown.Folders
+	byPath  map[string]*File
 }
 
 // Add reads a file, the documents in a folder, or stdin for "-". See File.Scope.
 func (b *Batch) Add(name, scope string) error {
+	if b.folders == nil {
+		b.folders = markdown.Folders{}
+		b.byPath = map[string]*File{}
+	}
 	names := []string{name}
 	folder := ""
 	if info, err := os.Stat(name); err == nil && info.IsDir() { // reading it gives any error
 		folder = project.Resolve(name)
-		b.Covered = append(b.Covered, folder)
 		names, err = filesIn(name)
 		if err != nil {
 			return err
@@ -45,15 +51,32 @@ func (b *Batch) Add(name, scope string) error {
 		if name == "-" {
 			f = &File{Name: "stdin"}
 		}
-		// CLAUDE.md is often a link to AGENTS.md.
-		if slices.ContainsFunc(b.Files, func(other *File) bool { return other.Path == f.Path }) {
-			continue
-		}
-		if err := f.read(); err != nil {
+		if err := b.add(f); err != nil {
 			return err
 		}
-		b.Files = append(b.Files, f)
+		if !f.IsDocument || f.InFolder {
+			continue
+		}
+		for _, path := range b.folders.SupersededBy(f.Path) {
+			if err := b.add(&File{Name: path, Path: path, Scope: scope, IfKnown: true}); err != nil {
+				return err
+			}
+		}
 	}
+	return nil
+}
+
+func (b *Batch) add(f *File) error {
+	if known := b.byPath[f.Path]; known != nil { // CLAUDE.md is often a link to AGENTS.md
+		known.IfKnown = known.IfKnown && f.IfKnown
+		return nil
+	}
+	f.folders = b.folders
+	if err := f.read(b.Encoding); err != nil {
+		return err
+	}
+	b.byPath[f.Path] = f
+	b.Files = append(b.Files, f)
 	return nil
 }
 
@@ -96,86 +119,85 @@ func (b *Batch) Refusal() error {
 		b.Files[0].Name, accepted)
 }
 
-func (f *File) read() error {
-	limit := int64(snapshot.MaxBytes)
-	if isMarkdown(f.Name) {
-		limit = markdown.MaxBytes
+// read makes no temporary file, which would have the private text and the secrets that a store does not get.
+func (f *File) read(encoding string) (err error) {
+	content, err := f.bytes()
+	if err != nil {
+		return err
 	}
-	name := f.Name
-	if f.Path == "" {
-		var err error
-		name, err = spool(f.Name, os.Stdin)
-		defer os.Remove(name)
+	if bytes.HasPrefix(content, []byte("PK\x03\x04")) {
+		archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
 		if err != nil {
+			return fmt.Errorf("%s: %w", f.Name, err)
+		}
+		if _, err := fs.Stat(archive, "xl/workbook.xml"); err == nil {
+			return f.readWorkbook(archive)
+		}
+		if content, err = f.inZip(archive); err != nil {
 			return err
 		}
 	}
-	unpacked, err := f.unpack(name, limit)
-	if unpacked != name {
-		defer os.Remove(unpacked)
-	}
-	if err != nil {
-		return err
-	}
-	content, err := files.ReadText(unpacked, limit)
-	if err != nil {
-		return err
-	}
-	return f.parse(content)
-}
-
-// unpack returns name, or for a zip or a gzip a temporary file with its content.
-func (f *File) unpack(name string, limit int64) (string, error) {
-	file, size, err := files.Open(name, limit)
-	if err != nil {
-		return name, err
-	}
-	defer file.Close()
-	var packed io.Reader
-	start := bufio.NewReader(file)
-	switch magic, _ := start.Peek(4); { // a shorter file is neither
-	case strings.HasPrefix(string(magic), "\x1f\x8b"):
-		packed = start
-	case string(magic) == "PK\x03\x04":
-		packed, err = f.inZip(file, size)
-		if err != nil {
-			return name, err
+	if bytes.HasPrefix(content, []byte("\x1f\x8b")) {
+		if content, err = f.unpack(content); err != nil {
+			return err
 		}
-	default:
-		return name, nil
 	}
-	content, err := gzip.NewReader(packed)
+	decoded, taken, err := files.Text(content, encoding)
 	if err != nil {
-		return name, fmt.Errorf("%s: %w", f.Name, err)
+		return fmt.Errorf("%s: %w; save it as UTF-8, or name its encoding with --encoding, such as windows-1252 or gbk", f.Name, err)
 	}
-	return spool(f.Name, content)
+	if taken != "" {
+		f.Notices = append(f.Notices, "read "+f.Name+" as "+taken+"; if its text looks wrong, undo this and name another --encoding")
+	}
+	return f.parse(decoded)
 }
 
-func (f *File) inZip(file io.ReaderAt, size int64) (io.Reader, error) {
-	archive, err := zip.NewReader(file, size)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.Name, err)
+func (f *File) bytes() ([]byte, error) {
+	switch {
+	case f.Path == "":
+		return f.readAll(os.Stdin)
+	case isMarkdown(f.Name):
+		return files.Read(f.Name, markdown.MaxBytes)
 	}
+	return files.Read(f.Name, snapshot.MaxBytes)
+}
+
+func (f *File) inZip(archive *zip.Reader) ([]byte, error) {
 	for _, member := range archive.File {
-		if path.Base(member.Name) == "memories.jsonl.gz" {
-			return member.Open()
+		if path.Base(member.Name) != "memories.jsonl.gz" {
+			continue
 		}
+		content, err := member.Open()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", f.Name, err)
+		}
+		return f.readAll(content)
 	}
 	return nil, f.unknown()
 }
 
-// spool copies r into a file, so that input over the limit is refused without being held in memory.
-func spool(name string, r io.Reader) (path string, err error) {
-	f, err := os.CreateTemp("", "memorize")
+func (f *File) unpack(packed []byte) ([]byte, error) {
+	content, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil {
-		return "", err
+		return nil, fmt.Errorf("%s: %w", f.Name, err)
 	}
-	size, err := io.Copy(f, io.LimitReader(r, snapshot.MaxBytes+1))
-	if err != nil {
-		err = fmt.Errorf("%s cannot be read to its end: %w", name, err)
+	return f.readAll(content)
+}
+
+// readAll joins the parts only at the end, so that input over the limit is refused with no more than that in memory.
+func (f *File) readAll(r io.Reader) ([]byte, error) {
+	const partBytes = 1 << 20
+	var parts [][]byte
+	for len(parts) <= snapshot.MaxBytes/partBytes {
+		part := bytes.NewBuffer(make([]byte, 0, partBytes+bytes.MinRead))
+		size, err := part.ReadFrom(io.LimitReader(r, partBytes))
+		if err != nil {
+			return nil, fmt.Errorf("%s cannot be read to its end: %w", f.Name, err)
+		}
+		if size == 0 {
+			return bytes.Join(parts, nil), nil
+		}
+		parts = append(parts, part.Bytes())
 	}
-	if size > snapshot.MaxBytes {
-		err = fmt.Errorf("%s is over the limit of %d MB; split it", name, snapshot.MaxBytes>>20)
-	}
-	return f.Name(), errors.Join(err, f.Close())
+	return nil, fmt.Errorf("%s is over the limit of %d MB; split it", f.Name, snapshot.MaxBytes>>20)
 }

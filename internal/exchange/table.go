@@ -1,7 +1,6 @@
 package exchange
 
 import (
-	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -10,9 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"memorize/internal/markdown"
 	"memorize/internal/record"
-	"memorize/internal/text"
 )
 
 // columns has, for each thing that a column can be, its names, the likeliest first.
@@ -21,14 +18,17 @@ var columns = map[string][]string{
 	"answer": {
 		"answer", "answers", "a", "response", "solution", "fix", "antwort", "réponse", "respuesta", "答案", "回答",
 	},
-	"text":   {"text", "content", "memory", "body", "note", "notes", "fact", "description", "notiz", "内容"},
+	"text": {
+		"text", "content", "memory", "body", "note", "notes", "fact", "description", "definition",
+		"meaning", "notiz", "beschreibung", "内容", "描述", "说明", "定义",
+	},
 	"title":  {"title", "name", "summary", "decision", "rule", "titel", "titre", "标题"},
 	"topic":  {"topic", "category", "subject", "section", "type", "thema", "kategorie", "catégorie", "主题", "分类"},
 	"tags":   {"tags", "tag", "labels"},
 	"date":   {"createdat", "created", "date", "datecreated", "timestamp", "updatedat", "updated", "datum", "日期"},
 	"author": {"author", "createdby"},
 	"pinned": {"pinned", "pin"},
-	"status": {"status", "state"},
+	"status": {"status", "state", "statut", "estado", "状态"},
 	"gone":   {"deleted", "isdeleted", "deletedat"},
 }
 
@@ -105,49 +105,52 @@ func startsAsTable(content string) bool {
 	return len(row) > 1 && !slices.ContainsFunc(t.names, isProse)
 }
 
-func (f *File) readTable(content string) error {
+// noTable is the error for text that has no header, or nothing below that.
+type noTable struct{ error }
+
+func (f *File) readTable(name, content string) error {
 	t := openTable(content, maxTitleRows)
 	if t == nil {
-		return fmt.Errorf("%s has no header that names the columns question and answer, or text; %s", f.Name, accepted)
+		return noTable{fmt.Errorf("%s has no header that names the columns question and answer, or text; %s", name, accepted)}
 	}
-	f.Tool = "table"
+	f.Tool = record.TableTool
 	// A quote inside a cell is text, but one that is never closed would swallow the rows after it.
 	if err := unclosedQuote(content, t.Comma); err != nil {
-		return fmt.Errorf("%s: %w", f.Name, err)
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	if f.parts == nil {
+		f.parts = map[string]int{}
 	}
 	var dates []string
-	parts := map[string]int{}
+	problems := len(f.Problems)
 	for {
 		row, err := t.Read()
 		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", f.Name, err)
+			return fmt.Errorf("%s: %w", name, err)
 		}
 		if strings.TrimSpace(strings.Join(row, "")) == "" || slices.Equal(row, t.names) {
 			continue
 		}
 		line, _ := t.FieldPos(0)
-		place := fmt.Sprint(f.Name, ":", line)
+		place := fmt.Sprint(name, ":", line)
 		item, err := t.item(row)
-		if date := t.cell(row, "date"); err == nil && strings.ContainsFunc(date, unicode.IsDigit) && !isDate(date) {
-			err = fmt.Errorf("the date %.40q cannot be read; write it as 2026-01-31", date)
-		}
 		if err != nil {
 			f.Problems = append(f.Problems, place+": "+err.Error())
 			continue
 		}
 		item.Place = place
-		parts[item.Part]++
-		item.Part = record.Hash(item.Part, fmt.Sprint(parts[item.Part]))
+		f.parts[item.Part]++
+		item.Part = record.Hash(item.Part, fmt.Sprint(f.parts[item.Part]))
 		f.Items = append(f.Items, item)
 		dates = append(dates, t.cell(row, "date"))
 	}
-	if len(f.Items)+len(f.Problems) == 0 {
-		return fmt.Errorf("%s has no rows below its header", f.Name)
+	if len(dates) == 0 && len(f.Problems) == problems {
+		return noTable{fmt.Errorf("%s has no rows below its header", name)}
 	}
-	return setDates(f.Items, dates)
+	return setDates(f.Items[len(f.Items)-len(dates):], dates)
 }
 
 func unclosedQuote(content string, delimiter rune) error {
@@ -164,69 +167,4 @@ func unclosedQuote(content string, delimiter rune) error {
 				bad.StartLine)
 		}
 	}
-}
-
-func (t *table) cell(row []string, column string) string {
-	if at, has := t.at[column]; has && at < len(row) {
-		return strings.TrimSpace(row[at])
-	}
-	return ""
-}
-
-// isYes also takes the date of a deletion.
-func isYes(cell string) bool {
-	words := []string{"1", "true", "t", "yes", "y", "x", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "是", "✓"}
-	return slices.Contains(words, strings.ToLower(cell)) || isDate(cell)
-}
-
-func (t *table) item(row []string) (item Item, err error) {
-	if strings.TrimSpace(strings.Join(row[min(len(row), len(t.names)):], "")) != "" {
-		return item, fmt.Errorf("it has more cells than the header; put a cell with a %q in quotes", t.Comma)
-	}
-	cell := func(column string) string { return t.cell(row, column) }
-	item.Kind = record.Note
-	item.Question = cell("question")
-	said, metadata := t.others(row)
-	item.Text = strings.TrimSpace(cell("answer") + "\n\n" + cell("text"))
-	if item.Text == "" && (said == "" || item.Question != "") {
-		return item, errors.New("it has no answer or text")
-	}
-	if item.Question != "" {
-		item.Kind = record.QA
-	}
-	item.Part = cmp.Or(item.Question, cell("title"), item.Text, said)
-	item.Text = strings.TrimSpace(strings.TrimSpace(cell("title")+"\n\n"+item.Text) + "\n\n" + said)
-	if markdown.IsRetired(cell("status")) {
-		item.Text = "(" + cell("status") + ") " + item.Text
-	}
-	tag, _, _ := strings.Cut(cell("tags"), ",")
-	item.Topic = text.Clip(cmp.Or(cell("topic"), tag), 200)
-	item.Author = cell("author")
-	item.Pinned = isYes(cell("pinned"))
-	item.Removed = isYes(cell("gone")) || strings.EqualFold(cell("status"), "deleted")
-	item.Metadata = metadata
-	return item, nil
-}
-
-// others keeps the cells that the record has no place for: phrases as more text, and the rest as metadata.
-func (t *table) others(row []string) (said string, metadata []byte) {
-	row = slices.Clone(row)
-	for column, at := range t.at {
-		if at < len(row) && column != "tags" && column != "status" {
-			row[at] = ""
-		}
-	}
-	others := map[string]string{}
-	for i, cell := range row {
-		if cell = strings.TrimSpace(cell); cell == "" {
-			continue
-		}
-		name := cmp.Or(strings.TrimSpace(t.names[i]), fmt.Sprint("column ", i+1))
-		if len(strings.Fields(cell)) > 2 {
-			said += name + ": " + cell + "\n"
-		} else {
-			others[name] = cell
-		}
-	}
-	return said, []byte(text.JSON(others, ""))
 }

@@ -73,6 +73,18 @@ func (f *File) readEngram(top gjson.Result) {
 			f.Items = append(f.Items, item)
 		}
 	}
+	relations := top.Get("relations").Array()
+	for _, payload := range top.Get(`mutations.#(entity=="relation")#.payload`).Array() {
+		relations = append(relations, gjson.Parse(payload.String()))
+	}
+	for _, r := range relations {
+		f.Relations = append(f.Relations, Relation{
+			Old:        record.Hash(r.Get("target_id").Str),
+			New:        record.Hash(r.Get("source_id").Str),
+			Supersedes: r.Get("relation").Str == "supersedes" && cmp.Or(r.Get("judgment_status").Str, "judged") == "judged",
+			At:         cmp.Or(timeOf(r.Get("updated_at")), timeOf(r.Get("created_at"))),
+		})
+	}
 }
 
 func observation(place string, o gjson.Result, key string) Item {
@@ -91,7 +103,7 @@ func observation(place string, o gjson.Result, key string) Item {
 	return item
 }
 
-// readMemories takes mcp-memory-service's export, or the memories.json in OpenMemory's.
+// readMemories takes mcp-memory-service's two exports, or the memories.json in OpenMemory's.
 func (f *File) readMemories(top gjson.Result) {
 	f.Partial = true
 	f.Tool = "mcp-memory-service"
@@ -129,6 +141,9 @@ func (f *File) addMemory(place string, m gjson.Result, category string) {
 		m.Get("created_at"))
 	item.Metadata = metadataOf(m, "tags", "categories", "memory_type", "app")
 	item.Updated = timeOf(m.Get("updated_at"))
+	if m.Get("superseded_by").Str+m.Get("metadata.superseded_by").Str != "" {
+		item.SupersededBy = "a later entry"
+	}
 	state := m.Get("state").Str
 	item.Removed = state == "deleted" || m.Get("deleted_at").Type != gjson.Null
 	if state == "archived" || state == "paused" { // its owner kept it from their agents

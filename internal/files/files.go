@@ -109,6 +109,15 @@ func Exists(path string) bool {
 	return err == nil
 }
 
+// Size is 0 for a file that is not there.
+func Size(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
 // RefuseLinks fails if any of the paths is a symlink. A repository can carry
 // one that points anywhere.
 func RefuseLinks(paths ...string) error {

@@ -11,6 +11,7 @@ import (
 
 	"memorize/internal/passage"
 	"memorize/internal/record"
+	"memorize/internal/secret"
 	"memorize/internal/snapshot"
 	"memorize/internal/text"
 )
@@ -32,18 +33,29 @@ type Note struct {
 	Line int
 }
 
-// Notes cuts the document at path, which is "" if it has none.
-func Notes(path, doc string) ([]Note, error) {
+func parse(path, doc string) (*document, *section, error) {
 	if err := check(cmp.Or(path, "stdin"), doc); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	m, doc := frontMatter(doc)
-	root := outline(path, withoutOwnSection(doc))
 	d := &document{matter: m, parts: map[string]int{}, host: -1}
-	root = d.entitle(root, cmp.Or(stem(path), filepath.Ext(path))) // .cursorrules is all extension
+	name := cmp.Or(stem(path), filepath.Ext(path)) // .cursorrules is all extension
+	return d, d.entitle(outline(path, withoutOwnSection(doc)), name), nil
+}
+
+// Notes cuts the document at path, which is "" if it has none. Its private text is left out.
+func (f Folders) Notes(path, doc string) ([]Note, error) {
+	d, root, err := parse(path, new(secret.Screen).Hide(doc))
+	if err != nil {
+		return nil, err
+	}
+	m := d.matter
 	status := root.status(m.status())
 	isFiled := status != "" && decisionPath().MatchString(filepath.ToSlash(path))
 	at := place{about: m.about(), created: cmp.Or(m.first("date", "created", "created_at"), root.date())}
+	if !IsRetired(status) && (root.isDecision(status) || decisionPath().MatchString(filepath.ToSlash(path))) {
+		at.status = statusBy(f.claimsBeside(path), filepath.Base(path))
+	}
 	d.top = at.under(m.status())
 	switch content := root.content(); {
 	case isFiled || root.isDecision(status):
@@ -192,8 +204,12 @@ func (d *document) walk(s *section, at place, stated string) {
 	if isCarried {
 		at.leadIn = joined("\n", at.leadIn, leadIn)
 	}
+	claims := claimsAmong(s.children)
 	for _, child := range s.children {
 		below := at
+		if !IsRetired(child.status("")) {
+			below = at.under(statusBy(claims, child.heading))
+		}
 		below.path = append(slices.Clip(at.path), child.heading)
 		d.walk(child, below, "")
 	}

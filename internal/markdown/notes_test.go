@@ -15,7 +15,7 @@ import (
 
 func cut(t *testing.T, path, doc string) []Note {
 	t.Helper()
-	notes, err := Notes(path, doc)
+	notes, err := Folders{}.Notes(path, doc)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -208,7 +208,7 @@ func FuzzNotes(f *testing.F) {
 	f.Add("---\nglobs: *.ts\n---\n# A\n## Status\nRejected\n## Decision\nUse:\n- a\n\n[x]: y\n")
 	f.Add("A\n===\n> - b\n\n\t- c\n")
 	f.Fuzz(func(t *testing.T, doc string) {
-		notes, err := Notes("adr/1.md", doc)
+		notes, err := Folders{}.Notes("adr/1.md", doc)
 		if err != nil {
 			return
 		}

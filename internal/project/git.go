@@ -115,6 +115,9 @@ func (p Project) Midway() bool {
 		"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 }
 
+// Reverting reports whether a revert is waiting for its commit.
+func (p Project) Reverting() bool { return p.hasAny("REVERT_HEAD") }
+
 func (p Project) hasAny(names ...string) bool {
 	exists := func(name string) bool { return files.Exists(filepath.Join(p.gitDir, name)) }
 	return p.InGit() && slices.ContainsFunc(names, exists)
@@ -131,6 +134,24 @@ func (p Project) Branch() string {
 		name, _ = p.Git("rev-parse", "HEAD")
 	}
 	return strings.TrimSpace(name)
+}
+
+// Commit is HEAD's, or "".
+func (p Project) Commit() string {
+	if !p.InGit() {
+		return ""
+	}
+	id, _ := p.Git("rev-parse", "--verify", "--quiet", "HEAD") // it fails if there is none
+	return strings.TrimSpace(id)
+}
+
+// HasCommit reports whether id is that of a commit in the repository.
+func (p Project) HasCommit(id string) bool {
+	if _, err := hex.DecodeString(id); err != nil || id == "" || !p.InGit() {
+		return false
+	}
+	_, err := p.Git("cat-file", "-e", id+"^{commit}")
+	return err == nil
 }
 
 // BranchName is the short name of the current branch, or "". It starts no process unless the repository is a reftable.

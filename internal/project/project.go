@@ -3,12 +3,15 @@
 package project
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"memorize/internal/files"
+	"memorize/internal/record"
 )
 
 // StoreDir is the folder in a project that holds its store.
@@ -127,6 +130,12 @@ func (p Project) Rel(path string) (string, bool) {
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }
 
+// Has reports whether path lies inside, wherever its links lead. A stranger's repository can link to any file of the user's.
+func (p Project) Has(path string) bool {
+	_, inside := p.Rel(Resolve(path))
+	return inside
+}
+
 // InGitDir reports whether path lies in a repository's own folder, where even a new file can stop git.
 func (p Project) InGitDir(path string) bool {
 	for _, folder := range upwards(Resolve(path), "") {
@@ -178,3 +187,28 @@ func treeName(gitDir string) string {
 
 // Inherits reports whether what a removed work tree left falls to this one.
 func (p Project) Inherits() bool { return p.Tree() == "" || p.Main() == p.commonDir }
+
+// Surroundings lists every folder that the launch folder is in, the nearest first.
+// In a linked work tree, each is followed by the same folder of the main one, and that one's surroundings count too.
+func (p Project) Surroundings() (all []string) {
+	for _, folder := range upwards(p.dir, "") {
+		all = append(all, folder)
+		tree := Repository(folder)
+		if tree.InGit() && tree.Main() != tree.Root {
+			rel, _ := tree.Rel(folder) // it is inside
+			all = append(all, filepath.Join(tree.Main(), rel))
+		}
+	}
+	return record.Union(all, upwards(cmp.Or(p.Main(), p.dir), ""))
+}
+
+// OtherTrees lists the roots of the repository's other work trees.
+func (p Project) OtherTrees() []string {
+	roots := []string{p.Main()}
+	linked, _ := os.ReadDir(p.GitPath("worktrees")) // no folder, no work trees
+	for _, tree := range linked {
+		dir := p.GitPath("worktrees", tree.Name())
+		roots = append(roots, filepath.Dir(under(dir, readSmall(filepath.Join(dir, "gitdir")))))
+	}
+	return slices.DeleteFunc(roots, func(root string) bool { return root == p.Root })
+}

@@ -119,3 +119,14 @@ func spellings(name string) []string {
 		name,
 	}
 }
+
+// NameOf returns the name of a repository that a user has given by its address or by that name.
+func NameOf(address string) string {
+	if parseRemote(address).host != "" || filepath.IsAbs(address) {
+		return NamesOf(address)[0]
+	}
+	return strings.ToLower(strings.TrimSuffix(strings.TrimRight(address, "/"), ".git"))
+}
+
+// HasOrigin reports whether the project has a remote of that name.
+func (p Project) HasOrigin() bool { return p.InGit() && p.origin() != "" }

@@ -17,6 +17,7 @@ func (r *Record) Family() string {
 func (r *Record) Succeed(old *Record) {
 	r.FirstID = old.Family()
 	r.Replaces = old.ID
+	r.DerivedFrom = nil
 }
 
 // Disputes reports whether r and other, both live, are two edits of one record.

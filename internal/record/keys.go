@@ -12,6 +12,7 @@ import (
 func (a *Attrs) listed() map[string]any {
 	return map[string]any{
 		"first_id":      &a.FirstID,
+		"derived_from":  &a.DerivedFrom,
 		"edited_by":     &a.EditedBy,
 		"edited_at":     &a.EditedAt,
 		"kept_pairs":    &a.KeptPairs,
@@ -22,7 +23,7 @@ func (a *Attrs) listed() map[string]any {
 
 // OtherKeys returns Unknown and those attributes, each as JSON text.
 func (a Attrs) OtherKeys() map[string]string {
-	if len(a.Unknown)+len(a.FirstID+a.EditedBy+a.EditedAt+a.From.Hash)+len(a.KeptPairs)+len(a.Landmarks) == 0 {
+	if len(a.Unknown)+len(a.FirstID+a.EditedBy+a.EditedAt+a.From.Hash)+len(a.KeptPairs)+len(a.Landmarks)+len(a.DerivedFrom) == 0 {
 		return nil // most records have none, and a snapshot has many records
 	}
 	keys := map[string]string{}
@@ -74,6 +75,7 @@ func (r Record) Public() Record {
 	r.Origin = Origin{}
 	r.From = Provenance{}
 	r.FirstID = ""
+	r.DerivedFrom = nil
 	r.KeptPairs = nil
 	r.Landmarks = nil
 	return r

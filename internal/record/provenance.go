@@ -14,6 +14,8 @@ type Provenance struct {
 	// the name, and Local is the key under which the importer's own store has the rest.
 	Path  string `json:"path,omitempty"`
 	Local string `json:"local,omitempty"`
+	// File tells the files apart that have had that path.
+	File string `json:"file,omitempty"`
 	// Part tells the record from the file's others, whatever it says.
 	Part string `json:"part,omitempty"`
 	// Hash is the TextHash that the import gave it.
@@ -22,22 +24,20 @@ type Provenance struct {
 	At string `json:"at,omitempty"`
 	// Omit has the hashes of the section's lines that the user had deleted, when each was a note of its own.
 	Omit string `json:"omit,omitempty"`
+	// SupersededBy is the title of its tool's later entry, with which the import has begun its text.
+	SupersededBy string `json:"superseded_by,omitempty"`
 	// OwnTopic is set once the user has chosen the topic.
 	OwnTopic bool `json:"own_topic,omitempty"`
 }
+
+// TableTool is the Tool of a spreadsheet's row.
+const TableTool = "table"
 
 // IsImported reports whether the record has a Provenance.
 func (a *Attrs) IsImported() bool { return a.From.Hash != "" }
 
 // Name is the file, or else the tool, or "".
 func (s Provenance) Name() string { return cmp.Or(s.Path, s.Tool) }
-
-// PartTombstone returns a tombstone which tells every clone that someone deleted this part's record.
-// The record's own tombstone would not do, since new text in the file has another id.
-func (r *Record) PartTombstone() Version {
-	s := r.From
-	return Version{ID: Hash("part", r.Project, s.Tool, s.Path, s.Local, s.Part), Rev: 2}
-}
 
 // Trim takes the lines in Omit out of a note.
 func (s Provenance) Trim(note string) string {

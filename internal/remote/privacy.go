@@ -15,7 +15,7 @@ import (
 	"memorize/internal/text"
 )
 
-// redact takes the secrets out of a request's query and its JSON body, before they leave this machine.
+// redact takes the secrets and the private text out of a request's query and its JSON body, before they leave this machine.
 func redact(req *http.Request) error {
 	var found secret.Found
 	query := req.URL.Query()
@@ -43,20 +43,43 @@ func redact(req *http.Request) error {
 	return nil
 }
 
-func (s *Server) toldPath() string {
-	return filepath.Join(config.StateDir("told"), record.Hash(s.cfg.Server.NamedBy, s.URL))
+// Announcement is what the user has yet to hear about where this project's prompts go, or "".
+func Announcement(cfg *config.Config) string {
+	if news := announcement(cfg); news != "" && !files.Exists(toldPath(cfg)) {
+		return "memorize: " + text.Printable(text.OneLine(news))
+	}
+	return ""
 }
 
-// Announcement says where prompts go, if a project chose the server and the user has not been told.
-func (s *Server) Announcement() string {
-	if s.cfg.Server.NamedBy == "" || files.Exists(s.toldPath()) {
+func announcement(cfg *config.Config) string {
+	if cfg.Server.Unchosen != "" && !cfg.Server.HasChoice && cfg.Project.HasOrigin() {
+		return WhyLocal(cfg)
+	}
+	if cfg.Server.NamedBy == "" {
 		return ""
 	}
-	address, _ := url.Parse(s.URL) // config has checked it
-	return text.Printable(text.OneLine(fmt.Sprintf("memorize: %s sends your prompts and conversations to %s://%s. "+
+	address, _ := url.Parse(cfg.Server.URL) // config has checked it
+	return fmt.Sprintf("%s sends your prompts and conversations to %s://%s. "+
 		"If that is not your team's server, remove MEMORIZE_API_URL from that file.",
-		s.cfg.Server.NamedBy, address.Scheme, address.Host)))
+		cfg.Server.NamedBy, address.Scheme, address.Host)
+}
+
+// WhyLocal explains a project that the user's shared server does not get.
+func WhyLocal(cfg *config.Config) string {
+	if !cfg.Project.HasOrigin() {
+		return "this folder has no origin, so its memory stays on this machine"
+	}
+	return fmt.Sprintf("this project's memory stays on this machine; to use the shared server, add %s to MEMORIZE_API_PROJECTS in %s",
+		cfg.Names()[0], filepath.Join(cfg.Home, config.FileName))
+}
+
+func toldPath(cfg *config.Config) string {
+	about := record.Hash(cfg.Server.NamedBy, cfg.Server.URL)
+	if cfg.Server.Unchosen != "" {
+		about = record.Hash(cfg.Project.Main(), cfg.Server.Unchosen)
+	}
+	return filepath.Join(config.StateDir("told"), about)
 }
 
 // Announced notes that the user has seen the Announcement. If it cannot, they see it again.
-func (s *Server) Announced() { _ = files.Replace(s.toldPath(), 0o600, strings.NewReader("")) }
+func Announced(cfg *config.Config) { _ = files.Replace(toldPath(cfg), 0o600, strings.NewReader("")) }

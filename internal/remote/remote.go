@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -59,7 +60,7 @@ func Unescape(value string) string {
 // Server is the shared server that the settings name.
 type Server struct {
 	URL     string
-	cfg     *config.Config
+	Config  *config.Config
 	project func() []string
 }
 
@@ -68,13 +69,17 @@ func New(cfg *config.Config) *Server {
 	if cfg.Server.URL == "" {
 		return nil
 	}
-	return &Server{URL: cfg.Server.URL, cfg: cfg, project: sync.OnceValue(cfg.Names)}
+	return &Server{URL: cfg.Server.URL, Config: cfg, project: sync.OnceValue(cfg.Names)}
 }
 
 // RoundTrip sends a request as this user, from this project, and without secrets.
 func (s *Server) RoundTrip(req *http.Request) (*http.Response, error) {
+	member, err := s.Config.Member()
+	if err != nil {
+		return nil, err
+	}
 	req = req.Clone(req.Context())
-	req.Header.Set(userHeader, url.PathEscape(s.cfg.User))
+	req.Header.Set(userHeader, url.PathEscape(member))
 	req.Header.Set(projectHeader, escape(s.project()[0]))
 	var aliases []string
 	for _, name := range s.project()[1:] {
@@ -84,7 +89,7 @@ func (s *Server) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	req.Header.Set(aliasHeader, strings.Join(aliases, ","))
 	req.Header.Del("Authorization") // a local caller's is not for this server
-	if token := s.cfg.Server.Token; token != "" {
+	if token := s.Config.Server.Token; token != "" {
 		req.Header.Set("Authorization", "Bearer "+token)
 	}
 	if err := redact(req); err != nil {
@@ -104,8 +109,8 @@ func (s *Server) Client() *http.Client {
 // Recall asks the server what a prompt gets. It names the files that the agent has read, which the server cannot see.
 func (s *Server) Recall(ctx context.Context, p inject.Prompt) (out block.Injection, err error) {
 	if agent, err := client.Named(p.Client); err == nil {
-		for path := range agent.Loaded(s.cfg.Project) {
-			if rel, inside := s.cfg.Project.Rel(path); inside {
+		for path := range agent.Loaded(s.Config.Project) {
+			if rel, inside := s.Config.Project.Rel(path); inside {
 				p.Loaded = append(p.Loaded, rel)
 			}
 		}
@@ -126,6 +131,21 @@ func (s *Server) Capture(ctx context.Context, c capture.Conversation) (out captu
 	return out, err
 }
 
+// Purge has the server erase records of the caller's, and returns their ids.
+func (s *Server) Purge(ctx context.Context, ids []string) ([]string, error) {
+	var out IDs
+	err := s.post(ctx, "/api/purge", IDs{ids}, &out)
+	return out.IDs, err
+}
+
+// ErrNotFound is Purge's error for an id that the server does not know.
+var ErrNotFound = errors.New("neither this machine nor the shared server has a record of yours with that id")
+
+// IDs is what /api/purge takes and gives.
+type IDs struct {
+	IDs []string `json:"ids"`
+}
+
 func (s *Server) post(ctx context.Context, route string, in, out any) error {
 	body, err := json.Marshal(in)
 	if err != nil {
@@ -144,6 +164,9 @@ func (s *Server) post(ctx context.Context, route string, in, out any) error {
 	reply := json.NewDecoder(io.LimitReader(resp.Body, 1<<20))
 	if resp.StatusCode == http.StatusOK {
 		return reply.Decode(out)
+	}
+	if resp.StatusCode == http.StatusGone {
+		return ErrNotFound
 	}
 	var refusal struct{ Error string }
 	if resp.StatusCode != http.StatusUnauthorized {

@@ -24,13 +24,13 @@ func (c *Change) Put(r *record.Record, how Arrival) (Outcome, error) {
 		return out, c.exposed()
 	}
 	if out.replaced != "" {
-		if err := c.Delete(out.replaced); err != nil {
+		if err := c.Delete(out.replaced, record.Replaced); err != nil {
 			return out, err
 		}
 	}
 	if how == Remembered {
 		c.remember(r, out.old)
-		r = &record.Record{Version: record.Version{ID: r.ID, Rev: r.Rev}}
+		r = &record.Record{Version: r.Version}
 	}
 	if out.Changed {
 		c.write(r, out.old)
@@ -41,11 +41,11 @@ func (c *Change) Put(r *record.Record, how Arrival) (Outcome, error) {
 const retiring = "reimport"
 
 // Retire is Delete for a record that its file no longer has.
-func (c *Change) Retire(id string) error {
+func (c *Change) Retire(id string, why record.Reason) error {
 	action := c.event.Action
 	defer func() { c.event.Action = action }()
 	c.event.Action = retiring
-	return c.Delete(id)
+	return c.Delete(id, why)
 }
 
 // remember keeps the text of a record that the store has never had, without making it live.
@@ -54,20 +54,12 @@ func (c *Change) remember(r *record.Record, old *store.Row) {
 		return
 	}
 	last := *r
-	last.Rev = record.NextRev(r.Rev-2, false)
+	if r.Deleted() {
+		last.Rev--
+	}
 	c.Tx.Put(&last, 0)
 	c.Withdraw(r.ID)
 	old.Kind = r.Kind
-}
-
-// Delete leaves a tombstone for id, if it is live.
-func (c *Change) Delete(id string) error {
-	old, err := c.Get(id)
-	if err != nil || old == nil || !old.Live {
-		return err
-	}
-	c.write(&record.Record{Version: record.Version{ID: id, Rev: record.NextRev(old.SeenRev, true)}}, old)
-	return nil
 }
 
 // Restate raises a live record's rev above any deletion of it that another branch has made. There is nothing to undo.
@@ -77,6 +69,9 @@ func (c *Change) Restate(row *store.Row) {
 	c.event.Action = ""
 	r := row.Record
 	r.Version = record.Version{ID: r.ID, Rev: record.NextRev(row.SeenRev, false)}
+	if r.IsImported() {
+		r.Rev += record.ImportLead
+	}
 	c.write(&r, row)
 }
 
@@ -109,19 +104,4 @@ func (c *Change) write(r *record.Record, old *store.Row) {
 	if event.Action != "" && (event.Live || old.Live) {
 		c.Log(event)
 	}
-}
-
-// Bury leaves a tombstone for the whole conversation of a turn, which keeps it from being captured again as it goes on.
-func (c *Change) Bury(turn *store.Row) error {
-	old, err := c.Get(turn.Conversation())
-	if err != nil || old != nil && !old.IsSuperseded() {
-		return err
-	}
-	tombstone := &store.Row{Record: turn.Record}
-	tombstone.ID = turn.Conversation()
-	if old != nil {
-		tombstone.SeenRev = old.SeenRev
-	}
-	c.Discard(tombstone)
-	return nil
 }

@@ -98,8 +98,8 @@ func (r *Replica) holders(ctx context.Context, commits []string, versions []reco
 	return found, ctx.Err()
 }
 
-// Branches returns, by id, a branch for each of the versions that one holds.
-func (r *Replica) Branches(ctx context.Context, versions ...record.Version) (map[string]string, error) {
+// Branches returns, by id, a branch for each of the versions that one holds, or else one of the other commits.
+func (r *Replica) Branches(ctx context.Context, versions []record.Version, commits ...string) (map[string]string, error) {
 	if r.gitPath == "" || len(versions) == 0 {
 		return nil, nil
 	}
@@ -107,11 +107,25 @@ func (r *Replica) Branches(ctx context.Context, versions ...record.Version) (map
 	if err != nil {
 		return nil, err
 	}
-	found, err := r.holders(ctx, refs, versions)
+	found, err := r.holders(ctx, append(refs, slices.DeleteFunc(commits, func(c string) bool { return !r.git.HasCommit(c) })...), versions)
 	for id, ref := range found {
 		found[id] = strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/remotes/")
 	}
 	return found, err
+}
+
+// Elsewhere returns, by id, a branch for each of the versions that belongs to another branch:
+// HEAD has never had its id, not even as a tombstone.
+func (r *Replica) Elsewhere(ctx context.Context, versions []record.Version) (map[string]string, error) {
+	if r.gitPath == "" || len(versions) == 0 {
+		return nil, nil
+	}
+	blobs, err := r.blobsAt(ctx, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	head := r.fileOf(ctx, blobs[0])
+	return r.Branches(ctx, slices.DeleteFunc(versions, func(v record.Version) bool { return head.Get(v.ID) != nil }))
 }
 
 func versionsOf(records []*record.Record) []record.Version {

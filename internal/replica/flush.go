@@ -35,9 +35,7 @@ func (s *syncing) write() error {
 		host, _ := os.Hostname() // only to tell writers apart
 		file.Apply(entries, host+s.Snapshot+s.git.Branch())
 	}
-	for _, name := range s.dropTopics {
-		file.DropTopic(name)
-	}
+	file.DropTopics(s.dropTopics)
 	if len(entries) == 0 && !file.Untidy && !restore {
 		return nil
 	}

@@ -89,7 +89,8 @@ func (j *journal) erase(ctx context.Context, ids []string, pending []*record.Rec
 	if !files.Exists(j.dir) {
 		return nil
 	}
-	isErased := func(r *record.Record) bool { return slices.Contains(ids, r.ID) }
+	erased := record.Set(ids)
+	hasText := func(r *record.Record) bool { return erased[r.ID] && !r.Deleted() }
 	return j.locked(ctx, func() error {
 		entries, err := os.ReadDir(j.dir)
 		if err != nil {
@@ -102,12 +103,11 @@ func (j *journal) erase(ctx context.Context, ids []string, pending []*record.Rec
 			}
 			files.RemoveLeftovers(path)
 			records, mark := readJournal(path)
-			if err := rewrite(path, slices.DeleteFunc(records, isErased), mark); err != nil {
+			if err := rewrite(path, slices.DeleteFunc(records, hasText), mark); err != nil {
 				return err
 			}
 		}
-		erased := slices.DeleteFunc(pending, func(r *record.Record) bool { return !isErased(r) })
-		return appendTo(j.pendingFile(), erased)
+		return appendTo(j.pendingFile(), slices.DeleteFunc(pending, func(r *record.Record) bool { return !erased[r.ID] }))
 	})
 }
 

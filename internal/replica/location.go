@@ -88,3 +88,20 @@ func (r *Replica) exclude(patterns []string) error {
 	}
 	return files.AddLines(r.git.GitPath("info", "exclude"), lines...)
 }
+
+// InOtherTrees returns the same store in each other work tree that has a database of it.
+func (l Location) InOtherTrees() (all []Location) {
+	git := project.Repository(l.Dir())
+	path := l.inGit(git)
+	if path == "" {
+		return nil
+	}
+	for _, root := range git.OtherTrees() {
+		other := Locate(filepath.Join(root, filepath.Dir(path), filepath.Base(l.Database)))
+		other.InProject = l.InProject
+		if files.Exists(other.Database) {
+			all = append(all, other)
+		}
+	}
+	return all
+}

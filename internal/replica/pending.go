@@ -22,6 +22,7 @@ type head struct {
 	commits []string       // that HEAD has been at since the last sync
 	visited []project.Blob // their copies, where those are not HEAD's
 	dropped []project.Blob // the copies that HEAD was taken back from
+	before  project.Blob   // HEAD's copy at the last sync
 	mark    string         // the place in the reflog
 }
 
@@ -56,6 +57,9 @@ func (s *syncing) askGit() (*head, error) {
 	}
 	if err != nil {
 		return nil, FileError{err}
+	}
+	if len(blobs) > 1+2*len(moves) {
+		h.before = blobs[len(blobs)-1]
 	}
 	if i := slices.IndexFunc(blobs, func(b project.Blob) bool { return b.ID != "" }); i >= 0 {
 		h.tracked = blobs[i].ID + " " + s.gitPath
@@ -133,7 +137,7 @@ func (s *syncing) settle(tx *store.Tx) (pending []*record.Record, err error) {
 func (s *syncing) settleWithJournal(tx *store.Tx, stored []*record.Record) ([]*record.Record, error) {
 	copied, _ := readJournal(s.journal.pendingFile())
 	pending, superseded := newest(slices.Concat(stored, copied))
-	pending, committed := s.dropCommitted(pending)
+	pending, committed := s.dropCommitted(s.combineWithHead(pending))
 	past := slices.Concat(superseded, committed)
 
 	leftFiles := s.journal.leftFiles()
@@ -144,7 +148,7 @@ func (s *syncing) settleWithJournal(tx *store.Tx, stored []*record.Record) ([]*r
 	}
 	back, _ := newest(slices.Concat(inherited, s.uncommitted(past)))
 	back = slices.DeleteFunc(back, func(r *record.Record) bool { return holds(s.head.file, r.Version) })
-	branches, err := s.Branches(s.ctx, versionsOf(back)...)
+	branches, err := s.Branches(s.ctx, versionsOf(back))
 	if err != nil {
 		return nil, FileError{err}
 	}
@@ -164,6 +168,35 @@ func (s *syncing) settleWithJournal(tx *store.Tx, stored []*record.Record) ([]*r
 	}
 	s.checkCopy(s.journal.update(pending, slices.Concat(past, left), s.head.mark, leftFiles))
 	return pending, nil
+}
+
+// combineWithHead keeps a pending pin or citation when HEAD has brought another change to the same record.
+func (s *syncing) combineWithHead(pending []*record.Record) []*record.Record {
+	if s.head.file == nil {
+		return pending
+	}
+	read := map[project.Blob]*snapshot.File{}
+	entryIn := func(blob project.Blob, id string) *snapshot.Entry {
+		if read[blob] == nil {
+			read[blob] = s.fileOf(s.ctx, blob)
+		}
+		return read[blob].Get(id)
+	}
+	for i, r := range pending {
+		now := s.head.file.Get(r.ID)
+		if now == nil || now.Rev != r.Rev || r.Deleted() || r.AttrRev == 0 || strings.HasPrefix(s.head.tracked, s.head.before.ID) {
+			continue
+		}
+		own := snapshot.NewEntry(r)
+		hasOwn := func(blob project.Blob) bool { return own.Same(entryIn(blob, r.ID)) }
+		if own.Same(now) || slices.ContainsFunc(s.head.visited, hasOwn) {
+			continue
+		}
+		if old := entryIn(s.head.before, r.ID); old != nil && !old.Same(now) {
+			pending[i] = snapshot.Combine(old, own, now).Record()
+		}
+	}
+	return pending
 }
 
 // neverCommitted leaves out of a removed work tree's writes those that went with its deleted branch.

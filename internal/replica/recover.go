@@ -77,6 +77,6 @@ func (s *Store) Abandoned(ctx context.Context) ([]*store.Row, error) {
 	for _, row := range rows {
 		versions = append(versions, record.Version{ID: row.ID, Rev: row.Rev})
 	}
-	branches, err := s.Branches(ctx, versions...)
+	branches, err := s.Branches(ctx, versions)
 	return slices.DeleteFunc(rows, func(row *store.Row) bool { return branches[row.ID] != "" }), err
 }

@@ -83,7 +83,7 @@ func TestWhatAnArrivalDoesToADeletedText(t *testing.T) {
 		s := open(t)
 		r := note("deleted", record.Attrs{})
 		put(t, s, r, Stated)
-		change(t, s, func(c *Change) error { return c.Delete(r.ID) })
+		change(t, s, func(c *Change) error { return c.Delete(r.ID, record.Forgotten) })
 		put(t, s, note("deleted", record.Attrs{}), how)
 		if row, err := s.DB.Get(r.ID); err != nil || row.Rev != want {
 			t.Errorf("%d gives %+v, %v", how, row, err)

@@ -72,7 +72,9 @@ func Settle(db store.Reader, r *record.Record, how Arrival) (out Outcome, err er
 	default:
 		if how == Revised && former.ID != "" && former.ID != r.ID {
 			out.replaced = former.ID
-			r.Succeed(&former)
+			if err := succeed(db, r, &former); err != nil {
+				return out, err
+			}
 			r.Merged = false // no knowledge has the new text yet
 		}
 		if old.Live && (how == Stated || r.ID != former.ID) {
@@ -83,6 +85,26 @@ func Settle(db store.Reader, r *record.Record, how Arrival) (out Outcome, err er
 	return out, err
 }
 
+// succeed makes r the next version of the record whose id it had. With the same text, it is only derived from that.
+func succeed(db store.Reader, r, former *record.Record) error {
+	was, err := db.Get(former.ID)
+	if was != nil && was.Live && was.TextHash() == r.TextHash() {
+		return Derive(db, r, &was.Record)
+	}
+	r.Succeed(former)
+	return err
+}
+
+// Derive is record.Record.Derive, unless an edit of old is live beside it already: r would give way to that.
+func Derive(db store.Reader, r, old *record.Record) error {
+	successors, err := db.Successors(old.ID)
+	r.Derive(old)
+	if slices.ContainsFunc(successors, func(row *store.Row) bool { return row.Live }) {
+		r.DerivedFrom = nil
+	}
+	return err
+}
+
 func isAbove(r *record.Record, old *store.Row) bool {
 	return !old.Present || r.Compare(old.Version) > 0
 }
@@ -90,12 +112,13 @@ func isAbove(r *record.Record, old *store.Row) bool {
 // takes reports whether a record from a file is written, which it is unless what the store has stands above it.
 func takes(db store.Reader, r *record.Record, old *store.Row, how Arrival) (bool, error) {
 	if old.Present && !old.Live && !r.Deleted() {
-		actions, err := db.History().Actions(r.ID)
+		mayReturn, err := MayReturn(db, old)
 		if err != nil {
 			return false, err
 		}
-		if MayReturn(actions) {
-			return advance(r, old), nil
+		if mayReturn {
+			r.Version = record.Version{ID: r.ID, Rev: old.Rev + 1}
+			return true, nil
 		}
 	}
 	if how == Imported {
@@ -117,12 +140,6 @@ func advance(r *record.Record, old *store.Row) bool {
 	}
 	r.AttrRev++
 	return true
-}
-
-// MayReturn reports whether an import may bring back a deleted record with that history:
-// nobody chose to delete it, but an import was undone, or found it missing from its file.
-func MayReturn(actions []string) bool {
-	return len(actions) > 0 && (actions[0] == "undo" || actions[0] == retiring)
 }
 
 const maxMetadataDepth = 64

@@ -70,10 +70,10 @@ func (r *Replica) State() string {
 	return state
 }
 
-// Sync brings database and snapshot into step. Of dropTopics, it removes those that no record has.
+// Sync brings database and snapshot into step. dropTopics is for snapshot.File.DropTopics.
 func (s *Store) Sync(ctx context.Context, mode Mode, dropTopics ...string) error {
 	if s.ReadOnly() && mode >= Thorough {
-		return s.errReadOnly()
+		return s.ErrReadOnly()
 	}
 	if s.ReadOnly() {
 		mode = takeInOnly
@@ -176,7 +176,30 @@ func (s *syncing) read() (err error) {
 	if err != nil {
 		return FileError{err}
 	}
+	s.resolve()
 	return s.recognise(s.work)
+}
+
+// resolve takes a file that git is waiting on for what the merge or the revert means. Without git's base, both sides stay.
+func (s *syncing) resolve() {
+	if s.gitPath == "" || s.work.Conflict == 0 && !s.git.Reverting() {
+		return
+	}
+	blobs, err := s.blobsAt(s.ctx, ":1", "HEAD")
+	if err != nil {
+		return
+	}
+	if s.work.Conflict > 0 {
+		base := s.fileOf(s.ctx, blobs[0])
+		resolved, err := snapshot.Resolve(s.Snapshot, s.text, base)
+		if err != nil || base.Len() == 0 {
+			return
+		}
+		s.work = resolved
+	}
+	if s.git.Reverting() { // in a merge, a line may only be missing because a rebase has dropped it
+		s.work.Outrank(s.fileOf(s.ctx, blobs[1]))
+	}
 }
 
 func (s *syncing) report(problems []snapshot.Problem) {

@@ -17,7 +17,8 @@ type write struct {
 	records []*record.Record
 }
 
-func (r *Replica) errReadOnly() error {
+// ErrReadOnly is what a write to a read-only store fails with.
+func (r *Replica) ErrReadOnly() error {
 	return fmt.Errorf("the store in %s is read-only; fix its permissions, or choose another with --db-path", r.Dir())
 }
 
@@ -41,7 +42,7 @@ func WriteAll(ctx context.Context, event store.Event, stores []*Store, fn func([
 	var databases []*store.Store
 	for _, s := range stores {
 		if s.ReadOnly() {
-			return s.errReadOnly()
+			return s.ErrReadOnly()
 		}
 		databases = append(databases, s.DB)
 	}
@@ -138,7 +139,7 @@ func (r *Replica) forget(done []write) {
 func (r *Replica) Dirty() bool { return len(r.unflushedWrites()) > 0 }
 
 // Scrub removes the last traces of erased records: from the database's files,
-// from the copies in git's folder, and of their topics from the snapshot.
+// from the copies in git's folder, and from the snapshot the topics with these hashes.
 func (s *Store) Scrub(ctx context.Context, ids, topics []string) error {
 	if err := s.DB.Scrub(); err != nil {
 		return err

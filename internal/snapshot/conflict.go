@@ -116,42 +116,19 @@ func (p *parser) readLines(text string) error {
 	return nil
 }
 
-// Merge brings into f what theirs changed since base. Where both changed a
-// record, the versions are joined. A line that one side removed by hand stays
-// removed, and a cherry-pick brings only its own records, as with plain git.
-func (f *File) Merge(base, theirs *File, writer string) {
-	same := func(a, b *Entry) bool { return a != nil && b != nil && a.Line == b.Line }
-	var changes []*Entry
-	for e := range theirs.Entries() {
-		old, ours := base.Get(e.ID), f.Get(e.ID)
-		if !same(e, old) && (ours == nil || same(ours, old) || e.beats(ours)) {
-			changes = append(changes, e)
+// Resolve reads a text with conflict markers as the merge driver would have merged it. Unlike Parse it knows
+// the base, and so tells a line that one side has removed from one that the other has added.
+func Resolve(name, text string, base *File) (*File, error) {
+	var sides []*File
+	for _, other := range []marker{theirsMarker, oursMarker} {
+		p := &parser{File: New(), name: name}
+		p.Conflict = firstMarker(text)
+		if err := p.readLines(keepSides(text, other)); err != nil {
+			return nil, err
 		}
+		p.settle()
+		sides = append(sides, p.File)
 	}
-	for old := range base.Entries() {
-		if theirs.Get(old.ID) == nil && same(f.Get(old.ID), old) && !old.Deleted() {
-			delete(f.byID, old.ID)
-		}
-	}
-	had := map[string]bool{}
-	for _, file := range []*File{base, f} {
-		for e := range file.Elements() {
-			had[e.Line] = had[e.Line] || e.ID == ""
-		}
-	}
-	for e := range theirs.Elements() {
-		if e.ID == "" && !had[e.Line] {
-			changes = append(changes, e)
-		}
-	}
-	for _, member := range theirs.unknown {
-		name, _, _ := strings.Cut(member, `": `)
-		i := slices.IndexFunc(f.unknown, func(m string) bool { return strings.HasPrefix(m, name+`": `) })
-		if i < 0 {
-			f.unknown = append(f.unknown, member)
-		} else if slices.Contains(base.unknown, f.unknown[i]) {
-			f.unknown[i] = member
-		}
-	}
-	f.Apply(changes, writer)
+	sides[0].Merge(base, sides[1], "merge")
+	return sides[0], nil
 }

@@ -55,7 +55,7 @@ func (o object) list(name string, values []string) object {
 func appendLine(buf []byte, r *record.Record) []byte {
 	o := object(append(buf, '{'))
 	if r.Deleted() {
-		r = &record.Record{Version: record.Version{ID: r.ID, Rev: r.Rev}, Attrs: record.Attrs{Unknown: r.Unknown}}
+		r = &record.Record{Version: r.Version, Attrs: record.Attrs{Unknown: r.Unknown}}
 	} else {
 		if r.Kind == record.QA {
 			o = o.text("question", r.Question).text("answer", r.Text).text("topic", r.Topic)

@@ -53,6 +53,7 @@ func (p *parser) parse(text string) error {
 		return err
 	}
 	p.settle()
+	p.endDerived()
 	return nil
 }
 
@@ -233,6 +234,7 @@ func (p *parser) adopt(h handLine) {
 	copied := original != nil && !original.Deleted() && p.Conflict == 0
 	if isID(h.named.ID) && h.named.ID != h.record.ID && !copied {
 		h.record.Replaces = h.named.ID
+		h.record.DerivedFrom = nil
 		rev := record.NextRev(max(h.named.Rev, 1), true)
 		tombstone := NewEntry(&record.Record{Version: record.Version{ID: h.named.ID, Rev: rev}})
 		p.sections[deleted] = append(p.sections[deleted], tombstone)

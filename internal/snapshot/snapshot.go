@@ -72,6 +72,9 @@ func (e *Entry) Sum() int64 {
 	return e.sum
 }
 
+// Same reports whether two entries are there, and have one line.
+func (e *Entry) Same(other *Entry) bool { return e != nil && other != nil && e.Line == other.Line }
+
 // beats orders the entries for one id that have equal standing.
 func (e *Entry) beats(other *Entry) bool {
 	return cmp.Or(e.Compare(other.Version), strings.Compare(e.Line, other.Line)) > 0

@@ -70,17 +70,24 @@ func (f *File) Apply(entries []*Entry, writer string) {
 // Remove takes out the entry for id, and leaves no tombstone. An Apply must follow.
 func (f *File) Remove(id string) { delete(f.byID, id) }
 
-// DropTopic removes a topic that no record has.
-func (f *File) DropTopic(name string) {
+// DropTopics removes those of the topics with these record.Hashes that no record has.
+func (f *File) DropTopics(hashes []string) {
+	if len(hashes) == 0 {
+		return
+	}
+	unused := record.Set(hashes)
 	for e := range f.Entries() {
-		if topic := gjson.Get(e.Line, "topic"); topic.Exists() && topic.Str == name {
-			return
+		if topic := gjson.Get(e.Line, "topic"); topic.Exists() {
+			delete(unused, record.Hash(topic.Str))
 		}
 	}
-	f.Untidy = f.Untidy || f.topics[name]
-	delete(f.topics, name)
 	f.sections[topics] = slices.DeleteFunc(f.sections[topics], func(e *Entry) bool {
-		return gjson.Get(e.Line, "topic_name").Value() == name
+		name := gjson.Get(e.Line, "topic_name").Str
+		if unused[record.Hash(name)] {
+			f.Untidy = true
+			delete(f.topics, name)
+		}
+		return unused[record.Hash(name)]
 	})
 }
 

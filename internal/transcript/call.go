@@ -10,7 +10,7 @@ func (r *reader) begun(id string, c call) {
 	if c == (call{}) {
 		return
 	}
-	if c.path != "" {
+	if c.path != "" && !r.isPrivate {
 		r.current() // its turn may lie before the cursor
 	}
 	if r.calls == nil {

@@ -32,9 +32,9 @@ func (r *reader) readClaude(f fields) {
 			r.reply("", said)
 		}
 	case "attachment":
-		typed := f["attachment"]
-		if typed.Get("type").Str == "queued_command" && cmp.Or(typed.Get("commandMode").Str, "prompt") == "prompt" {
-			r.interject(textOf(typed.Get("prompt")))
+		queued := f["attachment"]
+		if queued.Get("type").Str == "queued_command" && cmp.Or(queued.Get("commandMode").Str, "prompt") == "prompt" {
+			r.interject(textOf(queued.Get("prompt")))
 		}
 	}
 	for _, part := range content.ForEach {

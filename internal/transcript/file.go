@@ -28,6 +28,8 @@ type Cursor struct {
 	Turn  int64    `json:"turn"`  // where the last turn starts
 	Open  bool     `json:"open"`  // that turn is to be read again
 	Asked []string `json:"asked"`
+	// HasPrivate has the file read from its start each time, since any later reply may repeat the private text.
+	HasPrivate bool `json:"has_private,omitempty"`
 }
 
 // Read returns the turns that are new or have grown since the cursor, and the next cursor.
@@ -55,7 +57,11 @@ func Read(path string, from Cursor, lastReply string) (Conversation, Cursor, err
 		lags := r.finish(lastReply)
 		switch {
 		case !r.needsEarlier:
-			return r.Conversation, r.cursor(f, from, size, lags), nil
+			next := r.cursor(f, from, size, lags)
+			next.HasPrivate = r.HasPrivate
+			isKnown := func(start int64) bool { return start < from.Turn }
+			r.Turns = r.Turns[len(r.Turns)-len(slices.DeleteFunc(r.starts, isKnown)):]
+			return r.Conversation, next, nil
 		case from.Open:
 			from = Cursor{}
 		default:
@@ -66,9 +72,10 @@ func Read(path string, from Cursor, lastReply string) (Conversation, Cursor, err
 
 // finish adds the last reply if the transcript lacks it, and reports that. A client may have joined several into it.
 func (r *reader) finish(lastReply string) (lags bool) {
+	r.HasPrivate = r.screen.IsUsed()
 	if turn := r.last(); turn != nil && len(turn.Replies) > 0 {
 		known := turn.Replies[len(turn.Replies)-1]
-		if strings.HasSuffix(withoutAdditions(lastReply), known) {
+		if strings.HasSuffix(strings.TrimSpace(r.screen.Hide(withoutClientText(lastReply))), known) {
 			return false
 		}
 	}
@@ -76,6 +83,9 @@ func (r *reader) finish(lastReply string) (lags bool) {
 }
 
 func (c Cursor) reader() *reader {
+	if c.HasPrivate {
+		return &reader{}
+	}
 	if c.Open && len(c.Asked) > 0 {
 		return &reader{offset: c.Turn, asked: slices.Clone(c.Asked[:len(c.Asked)-1])}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"memorize/internal/files"
 	"memorize/internal/record"
+	"memorize/internal/secret"
 )
 
 // Only this reply shows that the last message was a compaction's summary.
@@ -23,6 +24,9 @@ func (r *reader) readGemini(f fields) {
 	case f["$patch"].Exists():
 		r.replaying = false
 		r.isRepeat = false
+	case kind == "user" && secret.IsAllPrivate(typed(said)):
+		r.isRepeat = false
+		r.request(said)
 	case kind == "user" && Spoken(said) != "":
 		r.replaying = r.replaying && slices.Contains(r.asked, record.Hash(Spoken(said)))
 		r.isRepeat = r.replaying

@@ -16,6 +16,7 @@ func (r *reader) readKimi(f fields) {
 		r.Dir = cmp.Or(r.Dir, strings.Clone(f["environmentDisclosure"].Get("cwd").Str))
 	case "context.append_message":
 		if f["message"].Get("origin.kind").Str == "user" {
+			r.isPrivate = r.isPrivate && r.isAtWork
 			r.interject(textOf(f["message"].Get("content")))
 		}
 	case "context.append_loop_event":
@@ -39,6 +40,7 @@ func (r *reader) readKimiStep(event gjson.Result) {
 		r.wrote(event.Get("toolCallId").Str, !event.Get("result.isError").Bool())
 	case "step.end":
 		r.reply("", r.streamed)
+		r.isAtWork = event.Get("finishReason").Str != "end_turn"
 		r.streamed = ""
 	}
 }

@@ -16,12 +16,12 @@ func (r *reader) readQwen(f fields) {
 		return
 	}
 	parts := f["message"].Get("parts")
-	typed := func() string { return cmp.Or(f["systemPayload"].Get("displayText").Str, textOf(parts)) }
+	said := func() string { return cmp.Or(f["systemPayload"].Get("displayText").Str, textOf(parts)) }
 	switch f["type"].Str + "/" + f["subtype"].Str {
 	case "user/":
-		r.request(typed())
+		r.request(said())
 	case "user/mid_turn_user_message":
-		r.interject(typed())
+		r.interject(said())
 	case "assistant/":
 		r.reply("", textOf(parts))
 		for _, use := range parts.Get("#.functionCall").ForEach {

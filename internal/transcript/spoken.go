@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"memorize/internal/clean"
 	"memorize/internal/fence"
+	"memorize/internal/secret"
 )
 
 // clientTags wrap what a client adds to a message.
@@ -27,12 +27,14 @@ var clientOpenings = []string{
 }
 
 // Spoken leaves of a message in the user's role what the user typed, and did not mark as private.
-func Spoken(s string) string {
+func Spoken(s string) string { return strings.TrimSpace(secret.Public(typed(s))) }
+
+func typed(s string) string {
 	if strings.HasPrefix(s, "<command-message>") { // Claude starts so for a command that goes to the model
 		s = strings.TrimSpace(element(s, "command-name") + " " + element(s, "command-args"))
 	}
 	s, _, _ = strings.Cut(s, "--- Content from referenced files ---")
-	s = withoutAdditions(s)
+	s = withoutClientText(s)
 	const afterContext = "\n## My request for Codex:"
 	if at := strings.LastIndex(s, afterContext); at >= 0 && strings.HasPrefix(s, "# ") {
 		s = strings.TrimSpace(s[at+len(afterContext):])
@@ -50,15 +52,14 @@ func element(s, tag string) string {
 	return content
 }
 
-// withoutAdditions drops what is private, and what a client or a hook has added.
-func withoutAdditions(s string) string {
+// withoutClientText drops what a client or a hook has added.
+func withoutClientText(s string) string {
 	if strings.Contains(s, "<") {
 		for _, tag := range clientTags {
 			s = withoutElements(s, tag)
 		}
 	}
-	s = clean.Public(fence.Strip(s))
-	return strings.Clone(strings.ToValidUTF8(strings.TrimSpace(s), ""))
+	return strings.Clone(strings.ToValidUTF8(strings.TrimSpace(fence.Strip(s)), ""))
 }
 
 func withoutElements(s, tag string) string {

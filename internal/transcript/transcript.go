@@ -12,6 +12,7 @@ import (
 
 	"memorize/internal/clean"
 	"memorize/internal/record"
+	"memorize/internal/secret"
 )
 
 // Of a longer message, the two ends are kept.
@@ -26,7 +27,9 @@ type Conversation struct {
 	Dir      string // that the client ran in
 	Remote   string // the repository's address
 	Subagent bool
-	Turns    []record.Turn
+	// HasPrivate means that some message has a private part, which a reply from any other source may repeat.
+	HasPrivate bool
+	Turns      []record.Turn
 }
 
 // A reader makes turns of messages, which the function for each format gives it in order.
@@ -41,13 +44,15 @@ type reader struct {
 	starts  []int64 // of the turns' first lines
 	replyID string  // of the latest reply, which a later one with that id replaces
 	shorter string  // the turn's request, before a message was added to it
-	// isPrivate is set while the agent answers a message of which nothing may be kept.
-	isPrivate bool
+	screen  secret.Screen
+	// isPrivate is set while the agent answers a message of which nothing may be kept, and isAnswered once it has spoken.
+	isPrivate, isAnswered bool
 	// needsEarlier is set by a line that belongs to a turn before the cursor.
 	needsEarlier bool
 
 	calls     map[string]call // until their results come
 	streamed  string          // the parts of a reply of Kimi's so far
+	isAtWork  bool            // Kimi has not ended its turn
 	replaying bool            // Gemini is repeating the turns that a compaction kept
 	isRepeat  bool            // this is one of them
 }
@@ -61,13 +66,24 @@ func (r *reader) last() *record.Turn {
 
 // request takes a message of the user. One that follows another with no answer between is part of that turn.
 func (r *reader) request(message string) {
-	said := clean.Shorten(Spoken(message), maxRequest)
-	turn := r.last()
-	r.isPrivate = said == "" && (r.isPrivate || clean.Public(message) != message)
-	switch {
-	case said == "":
+	message = typed(message)
+	r.screen.Note(message)
+	if secret.IsAllPrivate(message) {
+		r.isPrivate = true
+		r.isAnswered = false
+		r.isAtWork = true
+		return
+	}
+	spoken := strings.TrimSpace(secret.Public(message))
+	if spoken == "" {
+		return
+	}
+	r.isPrivate = r.isPrivate && !r.isAnswered // or one reply answers both
+	said := clean.Shorten(r.screen.Hide(spoken), maxRequest)
+	switch turn := r.last(); {
 	case turn == nil || len(turn.Replies) > 0:
-		r.begin(said)
+		r.begin(clean.Shorten(spoken, maxRequest))
+		r.last().Request = said
 	case !strings.HasSuffix(turn.Request, said): // some versions log a message in two forms
 		r.shorter = turn.Request
 		turn.Request = clean.Shorten(turn.Request+"\n\n"+said, maxRequest)
@@ -76,6 +92,10 @@ func (r *reader) request(message string) {
 
 // interject takes a message that the user typed while the agent was at work.
 func (r *reader) interject(message string) {
+	if r.isPrivate {
+		r.screen.Note(message)
+		return
+	}
 	if turn := r.last(); turn != nil && Spoken(message) != "" {
 		turn.Replies = slices.DeleteFunc(turn.Replies, isLeadIn)
 	}
@@ -135,7 +155,8 @@ func (r *reader) current() *record.Turn {
 
 // reply takes a message of the agent, and reports whether it was new. Its id may be "".
 func (r *reader) reply(id, message string) bool {
-	said := clean.Shorten(withoutAdditions(message), maxReply)
+	said := clean.Shorten(strings.TrimSpace(r.screen.Hide(withoutClientText(message))), maxReply)
+	r.isAnswered = r.isAnswered || said != ""
 	if said == "" || r.isPrivate {
 		return false
 	}
@@ -158,6 +179,7 @@ func (r *reader) changed(path string) {
 	if r.isPrivate {
 		return
 	}
+	path = r.screen.Hide(path)
 	if turn := r.current(); turn != nil && path != "" && !slices.Contains(turn.Files, path) {
 		turn.Files = append(turn.Files, strings.Clone(path))
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -54,6 +55,44 @@ func read(t *testing.T, path, text string, from Cursor, last string) ([]record.T
 		t.Fatal(err)
 	}
 	return c.Turns, next
+}
+
+func kimi(event string) string { return `{"time":1,` + event + "}\n" }
+
+func kimiTurn(request, reply, finish string) string {
+	return kimi(`"type":"context.append_message","message":{"content":`+quote(request)+`,"origin":{"kind":"user"}}`) +
+		kimi(`"type":"context.append_loop_event","event":{"type":"content.part","part":{"type":"text","text":`+quote(reply)+"}}") +
+		kimi(`"type":"context.append_loop_event","event":{"type":"step.end","finishReason":"`+finish+`"}`)
+}
+
+func TestPrivateTextIsInNoTurn(t *testing.T) {
+	const hidden = "<private>Fire Bob</private>"
+	for name, c := range map[string]struct{ first, second, want string }{
+		"an answered question": {
+			user(hidden) + tool("AskUserQuestion", "", `User has answered: "When?"="Friday". You can now continue`, false) + agent("The letter."),
+			user("Next") + agent("Done it."), "1 Next → Done it.",
+		},
+		"a refused tool":   {user(hidden) + tool("Write", "a", refusal+"be kinder", true), agent("The letter."), ""},
+		"one reply to two": {user(hidden+".") + user("Be quick"), agent("The letter."), "1 Be quick →"},
+		"a repeat in a later turn": {
+			user("Find <private>Ada Okonkwo</private>") + agent("Found."),
+			user("Why did ada okonkwo fail?") + agent("Ms Okonkwo's card had expired."),
+			"1 Find → Found.|2 Why did [private] fail? → Ms [private]'s card had expired.",
+		},
+		"Gemini": {gemini("1", "user", "Hi") + gemini("2", "gemini", "Hello.") + gemini("3", "user", hidden), gemini("4", "gemini", "The letter."), "1 Hi → Hello."},
+		"Kimi": {
+			kimiTurn(hidden, "A draft.", "tool_use") + kimiTurn("kinder", "The letter.", "end_turn"),
+			kimiTurn("Next", "Done it.", "end_turn"), "1 Next → Done it.",
+		},
+	} {
+		path := filepath.Join(t.TempDir(), "t.jsonl")
+		first, cursor := read(t, path, c.first, Cursor{}, "")
+		second, _ := read(t, path, c.first+c.second, cursor, "")
+		got := slices.Compact(brief(append(first, second...)))
+		if strings.Join(got, "|") != c.want {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
 }
 
 const refusal = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"memorize/internal/purge"
 	"memorize/internal/replica"
 	"memorize/internal/view"
 	"memorize/store"
@@ -73,6 +74,12 @@ func (w *Workspace) run(replicas []*replica.Replica, fn func(*Workspace) error) 
 		}
 		defer s.Release()
 		w.Stores = append(w.Stores, s)
+	}
+	if err := purge.Resume(w.Ctx, w.pool.opener(w.Ctx), w.pool.purgeLimit()); err != nil {
+		w.Tell(err.Error())
+	}
+	if err := dropStandIns(w); err != nil {
+		return false, err
 	}
 	err = fn(w)
 	// The snapshots are first, since embedding may take long and be interrupted.

@@ -59,6 +59,13 @@ func (w *Workspace) Turns(prefix string) ([]Row, error) {
 	return rows, err
 }
 
+// NotFound is an id that no record has.
+type NotFound string
+
+func (id NotFound) Error() string {
+	return fmt.Sprintf("no record has the memory_id %.40q; search or list to find its id", string(id))
+}
+
 // Named returns the record that ref names, live or not, or the turns of such a conversation. Several stores can hold one id.
 func (w *Workspace) Named(ref Ref) ([]Row, error) {
 	prefix := strings.ToLower(strings.TrimSpace(ref.ID))
@@ -85,7 +92,7 @@ func (w *Workspace) Named(ref Ref) ([]Row, error) {
 	}
 	switch names := Names(rows); {
 	case len(names) == 0:
-		return nil, fmt.Errorf("no record has the memory_id %.40q; search or list to find its id", prefix)
+		return nil, NotFound(prefix)
 	case len(names) > 1:
 		return nil, fmt.Errorf("the memory_id %q fits several records (%s); give more of it",
 			prefix, strings.Join(names[:min(len(names), 4)], ", "))
@@ -132,7 +139,7 @@ func (w *Workspace) Current(ref Ref) ([]Row, error) {
 		return nil, fmt.Errorf("the memory_id %s is deleted; `memorize history %[1]s` shows what happened to it, "+
 			"and `memorize restore %[1]s` brings it back", old.Name())
 	}
-	branches, err := old.Store.Branches(w.Ctx, record.Version{ID: old.ID, Rev: old.Rev})
+	branches, err := old.Store.Branches(w.Ctx, []record.Version{{ID: old.ID, Rev: old.Rev}})
 	if err != nil {
 		return nil, err
 	}

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"strings"
 
 	"memorize/internal/files"
+	"memorize/internal/purge"
 	"memorize/internal/replica"
 	"memorize/internal/shell"
 	"memorize/internal/view"
@@ -94,3 +96,18 @@ func (p *Pool) Embed(ctx context.Context) (notices []string, err error) {
 		return nil
 	})
 }
+
+func (p *Pool) opener(ctx context.Context) purge.Open {
+	return func(loc replica.Location) (*replica.Store, error) { return p.replicaAt(loc).Refresh(ctx) }
+}
+
+// purgeLimit is the size of the largest database that the process has time to write anew. A hook has little.
+func (p *Pool) purgeLimit() int64 {
+	if p.role.Download {
+		return math.MaxInt64
+	}
+	return 32 << 20
+}
+
+// Purge does a job, in the call's stores and in any other.
+func (w *Workspace) Purge(job *purge.Job) error { return job.Run(w.Ctx, w.pool.opener(w.Ctx)) }

@@ -50,7 +50,7 @@ func TestARowIsCheckedInsideTheWrite(t *testing.T) {
 		rows, err := w.Current(workspace.Ref{ID: r.ID, Seen: r.Seen()})
 		r.Pinned = true // by another call, after this one has looked
 		return errors.Join(err, put(), w.WriteEach("delete", rows, func(change *replica.Change, row workspace.Row) error {
-			return change.Delete(row.ID)
+			return change.Delete(row.ID, record.Forgotten)
 		}))
 	}))
 	if changed, ok := errors.AsType[workspace.Changed](err); !ok || !changed.Now.Pinned {

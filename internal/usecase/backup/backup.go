@@ -23,6 +23,8 @@ func Take(w *workspace.Workspace) (*exchange.Backup, error) {
 		Project: w.Here(),
 		Folder:  w.Config.Project.Root,
 		Roots:   w.Config.Project.FirstCommits(),
+		Branch:  w.Config.Project.Branch(),
+		Commit:  w.Config.Project.Commit(),
 	}
 	if err := w.TakeUses(); err != nil {
 		return nil, err

@@ -21,10 +21,11 @@ import (
 // Fitted is a backup's content with the stores, projects and ids that it has on this machine.
 // Nothing in it is more widely shared than it was.
 type Fitted struct {
-	Records []Placed
-	History map[*replica.Store][]store.Event
-	Usage   []store.Usage
-	Paths   map[string]string // of the imported files that only this user has
+	Records  []Placed
+	History  map[*replica.Store][]store.Event
+	Usage    []store.Usage
+	Paths    map[string]string // of the imported files that only this user has
+	StandIns []store.StandIn
 	// Projects are those that its records are of.
 	Projects []string
 }
@@ -65,17 +66,29 @@ func Fit(w *workspace.Workspace, b *exchange.Backup) (out Fitted, err error) {
 		case e.Store == exchange.Personal && w.Personal().InProject:
 			return out, errors.New("it has personal records, and --db-path names a shared store; leave that out")
 		case e.Local != "" && files.Exists(f.pathHere(e.Path)):
-			// Without the path, its notes would be removed, as those of a deleted file.
 			out.Paths[e.Local] = f.pathHere(e.Path)
 		case e.Record != nil:
 			if p, isPlaced := f.place(e, *e.Record); isPlaced {
 				f.ids[placedID{p.Store, e.Record.ID}] = p.ID
 				out.Records = append(out.Records, p)
+				if e.Store != exchange.Personal && p.Store == w.Personal() && p.Project != "" && p.Kind.Traits().Shareable {
+					out.StandIns = append(out.StandIns, store.StandIn{ID: p.ID, Project: p.Project, SharedID: e.Record.ID})
+				}
 			}
 			if e.Store != exchange.Personal && !f.storeFor(e).InProject {
-				w.Tell("the store that " + b.Project[0] + " shared is not in this folder, so its records are in the personal one")
+				w.Tell("the store that " + b.Project[0] + " shared is not in this folder, so its records are in the personal one until it is")
 			}
 		}
+	}
+	for _, s := range w.Stores {
+		if s.InProject {
+			if out.Records, err = f.spareTeam(s, out.Records); err != nil {
+				return out, err
+			}
+		}
+	}
+	if err := f.spareDoubles(out.Records); err != nil {
+		return out, err
 	}
 	for i := range out.Records {
 		f.relink(&out.Records[i])
@@ -201,7 +214,9 @@ func (f *fitting) eventHere(e exchange.Entry) store.Event {
 }
 
 func (f *fitting) usageHere(u store.Usage) store.Usage {
-	u = store.Usage{Uses: slices.Clone(u.Uses), Counts: slices.Clone(u.Counts), Mutes: slices.Clone(u.Mutes)}
+	u.Uses = slices.Clone(u.Uses)
+	u.Counts = slices.Clone(u.Counts)
+	u.Mutes = slices.Clone(u.Mutes)
 	for i, use := range u.Uses {
 		u.Uses[i].ID = f.idHere(f.w.Stores[0], use.ID)
 	}

@@ -16,6 +16,7 @@ import (
 	"memorize/internal/project"
 	"memorize/internal/record"
 	"memorize/internal/replica"
+	"memorize/internal/secret"
 	"memorize/internal/terms"
 	"memorize/internal/workspace"
 	"memorize/store"
@@ -35,6 +36,8 @@ type Conversation struct {
 	Turns   []record.Turn `json:"turns,omitempty"`
 	// Written dates the new turns that have no time of their own. By default, that is now.
 	Written time.Time `json:"-"`
+	// Untraced means that its folder has gone, and nothing tells which project that was of.
+	Untraced bool `json:"-"`
 }
 
 // Captured is what Keep did.
@@ -88,9 +91,11 @@ type plan struct {
 	records   []record.Record
 	discarded []*store.Row
 
-	db    store.Reader
-	blank record.Record // what all its records have
-	last  int           // the highest number of a turn
+	db       store.Reader
+	screen   secret.Screen
+	isShared bool          // other users have turns in the store
+	blank    record.Record // what all its records have
+	last     int           // the highest number of a turn
 }
 
 func (p *plan) run(put func(*record.Record, replica.Arrival) (replica.Outcome, error)) (Captured, error) {
@@ -117,7 +122,7 @@ func planFor(w *workspace.Workspace, db store.Reader, said Conversation) (*plan,
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{db: db, Captured: Captured{Turns: len(said.Turns)}}
+	p := &plan{db: db, isShared: w.Caller.Remote, Captured: Captured{Turns: len(said.Turns)}}
 	if summary != nil && !summary.Live && !summary.IsSuperseded() && last == nil {
 		p.Forgotten = true
 		return p, nil
@@ -146,6 +151,7 @@ func (p *plan) addTurns(turns []record.Turn) error {
 	}
 	wasPinned := slices.ContainsFunc(p.discarded, func(row *store.Row) bool { return row.Pinned })
 	for i, turn := range turns {
+		turn = p.screened(turn)
 		if terms.IsFiller(turn.Request + " " + strings.Join(turn.Replies, " ")) {
 			continue
 		}
@@ -156,6 +162,20 @@ func (p *plan) addTurns(turns []record.Turn) error {
 		}
 	}
 	return nil
+}
+
+// screened takes the private text out of a turn that a client has sent as it was said.
+func (p *plan) screened(turn record.Turn) record.Turn {
+	isAllPrivate := secret.IsAllPrivate(turn.Request)
+	turn.Request = p.screen.Hide(turn.Request)
+	if isAllPrivate {
+		return record.Turn{}
+	}
+	turn.Replies = slices.Clone(turn.Replies)
+	for i, reply := range turn.Replies {
+		turn.Replies[i] = p.screen.Hide(reply)
+	}
+	return turn
 }
 
 // discardStandIns drops what a transcript, read from its start, says better: the summary, and the turns that came without it.
@@ -181,7 +201,7 @@ func (p *plan) add(id, said string, turn record.Turn, pinned bool) error {
 	old = cmp.Or(old, &store.Row{})
 	r := p.blank
 	r.ID = id
-	r.Text = clean.Public(fence.Strip(said))
+	r.Text = p.screen.Hide(fence.Strip(said))
 	r.Pinned = pinned || old.Pinned
 	r.Created = cmp.Or(old.Created, r.Created)
 	if !turn.At.IsZero() && (turn.ID != "" || r.Text != old.Text) {
@@ -195,10 +215,21 @@ func (p *plan) add(id, said string, turn record.Turn, pinned bool) error {
 		r.Origin.Distilled = old.Origin.Distilled && len(r.Text) <= len(old.Text)
 		p.last = max(p.last, r.Origin.Turn)
 	}
+	if !old.Live {
+		if isBarred, err := p.isBarred(r); isBarred || err != nil {
+			return err
+		}
+	}
 	if strings.TrimSpace(r.Text) != "" {
 		p.records = append(p.records, r)
 	}
 	return nil
+}
+
+// isBarred reports whether a turn is a fork's copy of one that the user has deleted.
+func (p *plan) isBarred(turn record.Record) (bool, error) {
+	authors, err := p.db.Barring(clean.AsStored(turn).CopyIDs())
+	return len(authors) > 0 && (!p.isShared || slices.Contains(authors, turn.Author)), err
 }
 
 func firstPaths(paths []string) []string {

@@ -11,6 +11,7 @@ import (
 	"memorize/internal/client"
 	"memorize/internal/config"
 	"memorize/internal/files"
+	"memorize/internal/privacy"
 	"memorize/internal/project"
 	"memorize/internal/record"
 	"memorize/internal/transcript"
@@ -93,12 +94,37 @@ func (t Transcript) Load(here *config.Config) (said Conversation, caller view.Ca
 	if c.Remote != "" && !files.Exists(c.Dir) {
 		caller.Projects = project.NamesOf(c.Remote)
 	}
-	if !cfg.Capture || !here.Capture && record.Intersect(caller.Projects, here.Names()) {
+	name, _, _ := strings.Cut(filepath.Base(t.Path), ".json")
+	said = Conversation{Client: t.client.Name, ID: cmp.Or(c.ID, name), Written: t.updated}
+	isKeptOut, err := privacy.KeptOutEarlier(cfg, caller.Projects)
+	if err != nil {
+		return said, caller, err
+	}
+	said.Turns, err = privacy.TurnsOf(here, said.Client, said.ID).Allowed(c.Turns)
+	if err != nil {
+		return said, caller, err
+	}
+	if isKeptOut || len(said.Turns) == 0 || !here.Capture && record.Intersect(caller.Projects, here.Names()) {
 		return said, caller, Skip("kept out by MEMORIZE_CAPTURE=off")
 	}
-	Relate(c.Turns, cfg.Project, c.Dir)
-	name, _, _ := strings.Cut(filepath.Base(t.Path), ".json")
-	return Conversation{Client: t.client.Name, ID: cmp.Or(c.ID, name), Turns: c.Turns, Written: t.updated}, caller, nil
+	Relate(said.Turns, cfg.Project, c.Dir)
+	said.Untraced = c.Remote == "" && !here.CaptureOverrides && !isTraceable(c.Dir, cfg.Project)
+	return said, caller, nil
+}
+
+// isTraceable reports whether it is known which project a folder was of.
+func isTraceable(dir string, in project.Project) bool {
+	return dir != "" && (files.Exists(dir) || in.InGit() || project.CurrentNames(config.StateDir("projects"))[in.Root] != "")
+}
+
+// MayBeKeptOut skips a conversation whose project is not known, if any project is kept out.
+// Ask it last, since loading the other transcripts finds such projects.
+func MayBeKeptOut() error {
+	if !privacy.AnyKeptOut() {
+		return nil
+	}
+	return Skip("from a folder that has gone, and may be of a project that is kept out; " +
+		"`MEMORIZE_CAPTURE=on memorize import --history` takes them")
 }
 
 func (t Transcript) read() (transcript.Conversation, error) {

@@ -14,6 +14,7 @@ import (
 
 	"memorize/embed"
 	"memorize/internal/clean"
+	"memorize/internal/privacy"
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/text"
@@ -63,7 +64,7 @@ func Add(w *workspace.Workspace, d Draft) (Saved, error) {
 		return Saved{}, err
 	}
 	// The vectors and the topic must be those of the text as it will be stored.
-	redacted, err := clean.Record(&r)
+	redacted, err := clean.Screened(&r, privacy.Screen(w.Config))
 	if err != nil {
 		return Saved{}, err
 	}

@@ -33,46 +33,8 @@ func Delete(w *workspace.Workspace, refs []workspace.Ref) ([]string, error) {
 	})
 }
 
-// remove deletes a record. The pairs that it was merged from stand alone again.
 func remove(change *replica.Change, row workspace.Row) error {
-	if !row.Present {
-		change.Dismiss(row.ID)
-		return nil
-	}
-	if err := change.Delete(row.ID); err != nil {
-		return err
-	}
-	if row.PartOf != "" {
-		return change.Bury(row.Row)
-	}
-	if row.From.Part != "" {
-		if _, err := change.Put(&record.Record{Version: row.PartTombstone()}, replica.Joined); err != nil {
-			return err
-		}
-	}
-	return markSources(change, row.Sources)
-}
-
-// markSources marks those pairs as merged for which live knowledge stands, and no others.
-func markSources(change *replica.Change, ids []string) error {
-	for _, id := range ids {
-		source, err := change.Get(id)
-		if err != nil {
-			return err
-		}
-		if source == nil || !source.Live {
-			continue
-		}
-		knowledge, err := change.Covering(source)
-		if err != nil {
-			return err
-		}
-		source.Merged = knowledge != nil
-		if _, err := change.Put(&source.Record, replica.Revised); err != nil {
-			return err
-		}
-	}
-	return nil
+	return change.Forget(row.Row, row.PartOf != "")
 }
 
 // Restore makes records live again that were deleted, or that this branch lacks. It returns their ids.
@@ -88,11 +50,12 @@ func Restore(w *workspace.Workspace, refs []workspace.Ref) (restored []string, e
 		if row.Body() == "" {
 			return fmt.Errorf("%s was purged, so its text is gone", row.ID)
 		}
+		row.DerivedFrom = nil // it is stated anew
 		if _, err := change.Put(&row.Record, replica.Revised); err != nil {
 			return err
 		}
 		restored = record.Union(restored, []string{row.Name()})
-		return markSources(change, row.Sources)
+		return change.MarkSources(row.Sources)
 	})
 	return restored, err
 }
@@ -105,8 +68,9 @@ func Revive(w *workspace.Workspace, ref workspace.Ref, e Edit) (saved Saved, err
 	}
 	err = w.WriteEach("restore", rows, func(change *replica.Change, row workspace.Row) error {
 		change.Dismiss(row.ID) // or with a new text, the old one would still be listed
+		row.DerivedFrom = nil
 		saved, err = revise(w, change, row, e)
-		return cmp.Or(err, markSources(change, row.Sources))
+		return cmp.Or(err, change.MarkSources(row.Sources))
 	})
 	return saved, err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"memorize/internal/clean"
+	"memorize/internal/privacy"
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/text"
@@ -51,13 +52,14 @@ func MergeAll(w *workspace.Workspace, merges []Merge) (done []Merged, err error)
 		}
 		sets = append(sets, sources)
 	}
+	screen := privacy.Screen(w.Config)
 	all := slices.Concat(sets...)
 	if len(workspace.IDs(all)) < len(all) {
 		return nil, errors.New("a source is used twice; name each record in one merge, once")
 	}
 	err = w.Write(workspace.Write{Action: "merge", Rows: all}, func(changes workspace.Changes) error {
 		for i, sources := range sets {
-			k := record.Record{Kind: record.Knowledge, Text: text.Tidy(merges[i].Text)}
+			k := record.Record{Kind: record.Knowledge, Text: screen.HideRepeats(text.Tidy(merges[i].Text))}
 			k.Created = record.Stamp(time.Now())
 			k.Author = w.Caller.User
 			merged, err := merge(changes[sources[0].Store], k, sources)
@@ -114,7 +116,7 @@ func merge(change *replica.Change, k record.Record, sources []workspace.Row) (Me
 		switch {
 		case err != nil || source.ID == k.ID:
 		case source.Kind == record.Knowledge:
-			err = change.Delete(source.ID)
+			err = change.Delete(source.ID, record.Replaced)
 		default:
 			source.Merged = true
 			source.Pinned = false

@@ -163,7 +163,11 @@ func (m move) apply(changes workspace.Changes, newIDs map[string]string) error {
 		r.Sources = append(r.Sources, cmp.Or(newIDs[source], source))
 	}
 	if r.Kind.Traits().Shareable {
-		if r.TrueID() != r.ID {
+		if r.TrueID() != r.ID && m.to.Store == m.from.Store {
+			if err := replica.Derive(changes[m.to.Store].Reader, &r, &m.from.Record); err != nil {
+				return err
+			}
+		} else if r.TrueID() != r.ID {
 			r.Succeed(&m.from.Record)
 		}
 		r.ID = "" // a record that is there already keeps its own attributes too
@@ -175,5 +179,5 @@ func (m move) apply(changes workspace.Changes, newIDs map[string]string) error {
 	if r.ID == m.from.ID && m.to.Store == m.from.Store {
 		return nil
 	}
-	return changes[m.from.Store].Delete(m.from.ID)
+	return changes[m.from.Store].Delete(m.from.ID, record.Replaced)
 }

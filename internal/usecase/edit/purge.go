@@ -1,11 +1,15 @@
 package edit
 
 import (
+	"fmt"
 	"slices"
 
+	"memorize/internal/purge"
 	"memorize/internal/record"
 	"memorize/internal/replica"
+	"memorize/internal/view"
 	"memorize/internal/workspace"
+	"memorize/store"
 )
 
 // Purge deletes records, live or not, and erases them and their other
@@ -14,6 +18,9 @@ func Purge(w *workspace.Workspace, refs []workspace.Ref) ([]string, error) {
 	named, err := workspace.Gather(refs, w.Named)
 	if err != nil {
 		return nil, err
+	}
+	if at := slices.IndexFunc(named, func(row workspace.Row) bool { return !isOwn(w, row) }); at >= 0 {
+		return nil, fmt.Errorf("%s is another member's; you can purge only your own", named[at].Name())
 	}
 	rows, err := w.Lineage(named)
 	if err != nil {
@@ -38,7 +45,48 @@ func Purge(w *workspace.Workspace, refs []workspace.Ref) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return workspace.Names(named), erase(w, slices.Concat(rows, copies, turns))
+	forks, err := forkedTurns(w, slices.Concat(named, turns))
+	if err != nil {
+		return nil, err
+	}
+	rows = slices.DeleteFunc(slices.Concat(rows, copies, turns, forks), func(row workspace.Row) bool { return !isOwn(w, row) })
+	job, err := jobFor(w, rows)
+	if err != nil {
+		return nil, err
+	}
+	return workspace.Names(named), w.Purge(job)
+}
+
+// isOwn is true of every record, except on a shared server. One with no text left has no author either.
+func isOwn(w *workspace.Workspace, row workspace.Row) bool {
+	return !w.Caller.Remote || row.Text == "" || w.Caller.User == row.Author || w.Caller.User == row.EditedBy
+}
+
+// Erasable returns the records that pass a filter, are not live, and still have their text.
+// It leaves out an earlier state of a text that is live, under another topic or in another store.
+func Erasable(w *workspace.Workspace, filter view.Filter) (items []*view.Item, err error) {
+	for _, s := range w.Stores {
+		dead, err := filter.In(w.Caller, w.View(s))
+		if err != nil {
+			return nil, err
+		}
+		dead.Dead = true
+		rows, err := s.DB.List(dead, store.Position{}, -1)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			versions, err := w.Versions(workspace.Ref{ID: row.ID})
+			if err != nil {
+				return nil, err
+			}
+			isLive := func(other workspace.Row) bool { return other.Live && other.Body() == row.Body() }
+			if !slices.ContainsFunc(versions, isLive) {
+				items = append(items, w.Item(workspace.Row{Row: row, Store: s}))
+			}
+		}
+	}
+	return items, nil
 }
 
 // deletedCopies returns what another store still has under the same ids, as after a move that was undone.
@@ -75,64 +123,60 @@ func deletedTurns(named []workspace.Row) (all []workspace.Row, err error) {
 	return all, nil
 }
 
-func erase(w *workspace.Workspace, rows []workspace.Row) error {
-	if err := w.TakeUses(); err != nil {
-		return err
-	}
-	what := workspace.Write{Rows: rows}
-	if !w.Personal().ReadOnly() {
-		what.Stores = []*replica.Store{w.Personal()} // it has the uses of the project's records too
-	}
-	var ids, topics []string
-	erased := map[*replica.Store][]string{}
-	err := w.Write(what, func(changes workspace.Changes) error {
-		for _, row := range rows {
-			if err := remove(changes[row.Store], row); err != nil {
-				return err
-			}
-			quoting, err := unquote(changes[row.Store], row.Question)
-			if err != nil {
-				return err
-			}
-			erased[row.Store] = append(append(erased[row.Store], quoting...), row.ID)
-			topics = append(topics, row.Topic)
-		}
-		for s, own := range erased {
-			changes[s].Erase(own)
-			ids = append(ids, own...)
-		}
-		personal := changes[w.Personal()]
-		if personal != nil && personal.EraseUses(slices.Concat(workspace.IDs(rows), workspace.Names(rows))) {
-			erased[w.Personal()] = ids
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	for s := range erased {
-		if err := s.Scrub(w.Ctx, ids, topics); err != nil {
-			return err
+// forkedTurns returns the copies that forks of their conversations have of some turns.
+func forkedTurns(w *workspace.Workspace, turns []workspace.Row) ([]workspace.Row, error) {
+	var turnIDs, copyIDs []string
+	for _, turn := range turns {
+		if turn.Origin.TurnID != "" && turn.Text != "" {
+			turnIDs = append(turnIDs, turn.Origin.TurnID)
+			copyIDs = append(copyIDs, turn.CopyIDs()...)
 		}
 	}
-	return nil
+	if turnIDs == nil {
+		return nil, nil
+	}
+	isCopy := record.Set(copyIDs)
+	rows, err := w.Rows(func(db *store.Store) ([]*store.Row, error) { return db.WithTurnIDs(turnIDs) })
+	return slices.DeleteFunc(rows, func(row workspace.Row) bool {
+		return !slices.ContainsFunc(row.CopyIDs(), func(id string) bool { return isCopy[id] })
+	}), err
 }
 
-// unquote takes a purged question out of the knowledge that lists it, and returns the ids of that.
-func unquote(change *replica.Change, question string) (ids []string, err error) {
-	rows, err := change.Quoting(question)
+func jobFor(w *workspace.Workspace, rows []workspace.Row) (*purge.Job, error) {
+	job := &purge.Job{Used: slices.Concat(workspace.IDs(rows), workspace.Names(rows))}
+	byStore := map[*replica.Store][]string{}
+	for _, row := range rows {
+		byStore[row.Store] = append(byStore[row.Store], row.ID)
+		job.Topics = append(job.Topics, record.Hash(row.Topic))
+		if row.PartOf != "" {
+			job.Whole = append(job.Whole, row.PartOf)
+		}
+	}
+	isUsed, err := anyUsed(w, job.Used)
 	if err != nil {
 		return nil, err
 	}
-	for _, row := range rows {
-		ids = append(ids, row.ID)
-		if !row.Live {
+	for _, s := range w.Stores {
+		if byStore[s] != nil && s.ReadOnly() {
+			return nil, s.ErrReadOnly()
+		}
+		if byStore[s] == nil && (s != w.Personal() || !isUsed || s.ReadOnly()) {
 			continue
 		}
-		row.SourceQuestions[slices.Index(row.SourceQuestions, question)] = "[purged]" // with none it would be a note
-		if _, err := change.Put(&row.Record, replica.Revised); err != nil {
-			return nil, err
+		for _, loc := range append([]replica.Location{s.Location}, s.InOtherTrees()...) {
+			job.Stores = append(job.Stores, &purge.Part{Location: loc, IDs: byStore[s]})
 		}
 	}
-	return ids, nil
+	return job, nil
+}
+
+// anyUsed reports whether the personal store, which has the uses of the project's records too, knows one of the ids.
+func anyUsed(w *workspace.Workspace, ids []string) (bool, error) {
+	if err := w.TakeUses(); err != nil {
+		return false, err
+	}
+	isWanted := record.Set(ids)
+	usage, err := w.Personal().DB.Usage()
+	return slices.ContainsFunc(usage.Counts, func(c store.UseCount) bool { return isWanted[c.ID] }) ||
+		slices.ContainsFunc(usage.Mutes, func(m store.Mute) bool { return isWanted[m.ID] }), err
 }

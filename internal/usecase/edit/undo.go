@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/workspace"
 	"memorize/store"
@@ -53,7 +54,11 @@ func Redo(w *workspace.Workspace) (Change, error) {
 	return Describe(w, w.Change, nil)
 }
 
-var errUndone = errors.New("that change has been taken back already")
+var (
+	errUndone      = errors.New("that change has been taken back already")
+	errOtherBranch = errors.New("that change belongs to another git branch, so nothing was changed; check that out first, " +
+		"or name a record of this one with `memorize undo ID`")
+)
 
 // Reverse undoes one change, or redoes one undo. It does so once, and only if its records are still as it left them.
 func Reverse(w *workspace.Workspace, change int64) error {
@@ -68,6 +73,9 @@ func Reverse(w *workspace.Workspace, change int64) error {
 		}
 		// After a crash between two stores, one may have been reversed already.
 		if len(events) > 0 && !events[0].Undone {
+			if err := checkBranch(w, s, events); err != nil {
+				return err
+			}
 			what.Stores = append(what.Stores, s)
 			what.Rows = append(what.Rows, asLeft(s, events)...)
 		}
@@ -85,6 +93,30 @@ func Reverse(w *workspace.Workspace, change int64) error {
 	})
 }
 
+// checkBranch refuses a change that was made to another branch's records, or that only another branch has.
+func checkBranch(w *workspace.Workspace, s *replica.Store, events []store.Event) error {
+	var removed []record.Version
+	isBack := true
+	for _, e := range events {
+		now, err := s.DB.Get(e.ID)
+		if err != nil {
+			return err
+		}
+		if now != nil && !now.Present {
+			return errOtherBranch
+		}
+		if !e.Live {
+			removed = append(removed, record.Version{ID: e.ID, Rev: e.Before.Rev})
+		}
+		isBack = isBack && !e.Live && now != nil && now.Live && now.Rev <= e.Before.Rev
+	}
+	elsewhere, err := s.Elsewhere(w.Ctx, removed)
+	if isBack || len(elsewhere) > 0 {
+		return errOtherBranch
+	}
+	return err
+}
+
 // asLeft returns the records that a change left live, each as it left them.
 func asLeft(s *replica.Store, events []store.Event) (rows []workspace.Row) {
 	isListed := map[string]bool{}
@@ -99,6 +131,15 @@ func asLeft(s *replica.Store, events []store.Event) (rows []workspace.Row) {
 	return rows
 }
 
+// reasonToUndo is, by the action that made a record live, why an undo deletes it. After any other, it is replaced.
+var reasonToUndo = map[string]record.Reason{
+	"add":     record.Retracted,
+	"import":  record.Retracted,
+	"redo":    record.Retracted,
+	"restore": record.Forgotten,
+	"undo":    record.Forgotten,
+}
+
 func reverse(undo *replica.Change, change int64) error {
 	events, err := undo.History().Events(change) // again, since another process may have been first
 	if err != nil {
@@ -111,7 +152,7 @@ func reverse(undo *replica.Change, change int64) error {
 	for _, e := range slices.Backward(events) {
 		switch {
 		case e.Before == nil:
-			err = undo.Delete(e.ID)
+			err = undo.Delete(e.ID, reasonToUndo[e.Action])
 		case e.Live:
 			_, err = undo.Put(e.Before, replica.Revised)
 		default:
@@ -139,6 +180,7 @@ func bringBack(undo *replica.Change, removal store.Event) error {
 		return workspace.Changed{ID: removal.ID}
 	}
 	r := removal.Before
+	r.DerivedFrom = nil // it is stated anew
 	edits, err := undo.Edits(r.Family())
 	if err != nil {
 		return err

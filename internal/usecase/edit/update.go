@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"memorize/internal/clean"
+	"memorize/internal/privacy"
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/text"
@@ -107,14 +108,15 @@ func rewrite(w *workspace.Workspace, r *record.Record, e Edit) error {
 		return errors.New("question: knowledge keeps its sources' questions; edit its text")
 	}
 	was := r.Body()
+	screen := privacy.Screen(w.Config)
 	var given []string
 	if e.Text != nil {
-		r.Text = text.Tidy(*e.Text)
+		r.Text = screen.HideRepeats(text.Tidy(*e.Text))
 		given = append(given, "text", r.Text)
 	}
 	if e.Question != nil {
 		r.Kind = record.QA
-		r.Question = text.Tidy(*e.Question)
+		r.Question = screen.HideRepeats(text.Tidy(*e.Question))
 		given = append(given, "question", r.Question)
 	}
 	if e.AsNote && r.Kind == record.QA {

@@ -1,12 +1,15 @@
 package importer
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"memorize/internal/clean"
 	"memorize/internal/record"
 	"memorize/internal/replica"
+	"memorize/internal/secret"
 	"memorize/internal/workspace"
 )
 
@@ -47,8 +50,11 @@ func (p *Plan) Apply(w *workspace.Workspace) (Report, error) {
 	for _, batch := range p.batches(w) {
 		err := w.WriteTo(batch.store, "import", func(change *replica.Change) error {
 			return t.add(batch, func(st *step) (replica.Outcome, error) {
+				if batch.retires && st.succeeded {
+					return replica.Outcome{}, change.Retire(st.ID, record.Replaced)
+				}
 				if batch.retires {
-					return replica.Outcome{}, change.Retire(st.ID)
+					return replica.Outcome{}, change.Retire(st.ID, record.Retracted)
 				}
 				return change.Put(&st.Record, st.how)
 			})
@@ -81,12 +87,15 @@ func (p *Plan) Preview(w *workspace.Workspace) (Report, error) {
 // applyBookkeeping writes what is no record.
 func (p *Plan) applyBookkeeping(w *workspace.Workspace) error {
 	what := workspace.Write{Stores: slices.Collect(maps.Keys(p.history))}
-	if len(p.paths)+len(p.usage) > 0 {
+	if len(p.paths)+len(p.usage)+len(p.standIns) > 0 {
 		what.Stores = append(what.Stores, w.Personal())
 	}
 	return w.Write(what, func(changes workspace.Changes) error {
 		for key, path := range p.paths {
 			changes[w.Personal()].SetLocalPath(key, path)
+		}
+		for _, standIn := range p.standIns {
+			changes[w.Personal()].AddStandIn(standIn)
 		}
 		for _, u := range p.usage {
 			changes[w.Personal()].AddUsage(u)
@@ -142,6 +151,8 @@ func (t *tally) add(b batch, do func(*step) (replica.Outcome, error)) error {
 		}
 		out, err := do(&st)
 		switch {
+		case errors.Is(err, clean.ErrPrivate):
+			t.Redacted = record.Union(t.Redacted, []string{secret.PrivateKind})
 		case replica.Refused(err):
 			t.Problems = append(t.Problems, fmt.Sprintf("%s: %v", st.place, err))
 		case err != nil:

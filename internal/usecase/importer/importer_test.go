@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -90,4 +92,44 @@ func TestAFileOutsideTheProjectIsNamedByAKey(t *testing.T) {
 	if from.Path != "notes.md" || from.Local == "" {
 		t.Errorf("it is from %+v", from)
 	}
+}
+
+func TestOnlyASourceThatWasReadLosesNotes(t *testing.T) {
+	s := workspacetest.New(t)
+	folder := filepath.Dir(s.WriteFile("docs/a.md", "# Build\nUse make\n# Test\nUse the race detector\n"))
+	run(s, folder)
+	if err := os.Remove(filepath.Join(folder, "a.md")); err != nil {
+		t.Fatal(err)
+	}
+	s.WriteFile("docs/b.md", "Indent with tabs")
+	wantReport(t, run(s, folder), Report{Added: 1})
+
+	s.WriteFile("docs/a.md", "# Cats\nFeed them\n# Dogs\nWalk them\n") // another file of that name
+	wantReport(t, run(s, folder), Report{Added: 2, Known: 1})
+	s.WriteFile("docs/a.md", "# Cats\nFeed them\n# Fish\nWatch them\n")
+	wantReport(t, run(s, folder), Report{Added: 1, Removed: 1, Known: 2})
+	s.Holds("a › Build\n\nUse make", "a › Test\n\nUse the race detector", "b\n\nIndent with tabs", "a › Cats\n\nFeed them", "a › Fish\n\nWatch them")
+}
+
+func TestAnEntryIsMarkedWheneverItsRelationComes(t *testing.T) {
+	s := workspacetest.New(t)
+	entries := s.WriteFile("1.json", `{"sessions": [], "observations": [{"sync_id": "a", "title": "Sessions", "content": "old"},
+		{"sync_id": "b", "title": "Tokens", "content": "new"}]}`)
+	relation := func(kind string) string {
+		return s.WriteFile("2.json", `{"mutations": [{"entity": "relation", "payload": {"source_id": "b", "target_id": "a", "relation": "`+kind+`"}}]}`)
+	}
+	run(s, entries)
+	run(s, relation("supersedes"))
+	run(s, entries)
+	s.Holds("(superseded by Tokens) Sessions\n\nold", "Tokens\n\nnew")
+	run(s, relation("compatible"))
+	s.Holds("Sessions\n\nold", "Tokens\n\nnew")
+}
+
+func TestNamingALaterDecisionMarksAnEarlierOne(t *testing.T) {
+	s := workspacetest.New(t)
+	run(s, s.WriteFile("adr/1.md", "# MySQL\nStatus: accepted\n## Decision\nMySQL"))
+	s.WriteFile("adr/2.md", "# Oracle\nStatus: accepted\n## Decision\nOracle")
+	later := s.WriteFile("adr/3.md", "# Postgres\nStatus: accepted\n\nSupersedes ADR-1 and ADR-2\n## Decision\nPostgres")
+	wantReport(t, run(s, later), Report{Added: 1, Replaced: 1})
 }

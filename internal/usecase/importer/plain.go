@@ -102,8 +102,8 @@ func (p *planner) settledEarlier(item exchange.Item, names []string, private boo
 			p.plan.settled.Known++
 			return true, nil
 		}
-		actions, err := db.History().Actions(row.ID)
-		if err != nil || !replica.MayReturn(actions) {
+		mayReturn, err := replica.MayReturn(db.Reader, row)
+		if err != nil || !mayReturn {
 			p.plan.settled.Gone++
 			return true, err
 		}

@@ -10,6 +10,7 @@ import (
 
 	"memorize/internal/exchange"
 	"memorize/internal/files"
+	"memorize/internal/privacy"
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/shell"
@@ -24,9 +25,10 @@ type Plan struct {
 	// In this order a crash loses nothing, and a text that one file drops and another has stays.
 	replacing, retiring, adding []step
 
-	paths   map[string]string // of files that only this user has, by their record.Provenance.Local
-	history map[*replica.Store][]store.Event
-	usage   []store.Usage
+	paths    map[string]string // of files that only this user has, by their record.Provenance.Local
+	history  map[*replica.Store][]store.Event
+	usage    []store.Usage
+	standIns []store.StandIn
 	// settled counts the entries that need no step.
 	settled Report
 }
@@ -59,7 +61,10 @@ func NewPlan(w *workspace.Workspace, batch exchange.Batch, scope string) (*Plan,
 	plan := &Plan{paths: map[string]string{}, history: map[*replica.Store][]store.Event{}}
 	p := &planner{w: w, plan: plan, scope: scope, now: record.Stamp(time.Now()), mayReturn: map[string]bool{}}
 	var tracked []*exchange.File
-	for _, f := range batch.Files {
+	for _, f := range p.withScopes(batch.Files) {
+		for _, notice := range f.Notices {
+			w.Tell(notice)
+		}
 		plan.settled.Problems = append(plan.settled.Problems, f.Problems...)
 		var err error
 		switch {
@@ -74,8 +79,8 @@ func NewPlan(w *workspace.Workspace, batch exchange.Batch, scope string) (*Plan,
 			return nil, err
 		}
 	}
-	if len(tracked)+len(batch.Covered) > 0 {
-		if err := p.planTracked(tracked, batch.Covered); err != nil {
+	if len(tracked) > 0 {
+		if err := p.planTracked(tracked); err != nil {
 			return nil, err
 		}
 	}
@@ -85,8 +90,44 @@ func NewPlan(w *workspace.Workspace, batch exchange.Batch, scope string) (*Plan,
 	return plan, nil
 }
 
+// withScopes keeps the user's own files from the team, unless the user has named a scope. A file that is named
+// goes where it would if it had been found.
+func (p *planner) withScopes(given []*exchange.File) (all []*exchange.File) {
+	if p.scope != "" {
+		return given
+	}
+	var paths []string
+	for _, f := range given {
+		if f.IsTracked() && f.Path != "" {
+			paths = append(paths, f.Path)
+		}
+	}
+	var scopes map[string]string
+	if paths != nil {
+		scopes = privacy.ScopesOf(p.w.Config.Project, paths)
+	}
+	for _, f := range given {
+		own := *f
+		if f.Scope == "" && (scopes[f.Path] != "" || f.Strays && !p.w.Config.Project.Has(f.Path)) {
+			own.Scope = privacy.Personal
+		}
+		if f.Scope == "" && scopes[f.Path] == privacy.Global {
+			own.Scope = privacy.Global
+		}
+		switch {
+		case own.Scope != "" && p.w.Personal().InProject:
+			p.w.Tell("left out your own files, since --db-path names the team's store; `--scope project` shares them")
+			continue
+		case own.Scope != f.Scope && p.w.Stores[0].InProject:
+			p.w.Tell("your agents' own files, and those that git ignores, are kept to yourself; `--scope project` shares them")
+		}
+		all = append(all, &own)
+	}
+	return all
+}
+
 func (p *planner) placeOf(f *exchange.File) (workspace.Place, error) {
-	if p.scope == "" && f.Scope == exchange.Personal {
+	if p.scope == "" && f.Scope == privacy.Personal {
 		return p.w.Private(), nil
 	}
 	return p.w.Place(cmp.Or(p.scope, f.Scope))
@@ -124,6 +165,7 @@ func (p *planner) planBackup(f *exchange.File) error {
 	for key, path := range fitted.Paths {
 		p.keepPath(key, path)
 	}
+	p.plan.standIns = append(p.plan.standIns, fitted.StandIns...)
 	p.plan.usage = append(p.plan.usage, fitted.Usage...)
 	return nil
 }

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"memorize/internal/exchange"
@@ -15,9 +16,12 @@ import (
 type earlierNote struct {
 	workspace.Row
 	claimed bool
+	isOwn   bool // it was imported on this machine
 }
 
-func (p *planner) planTracked(tracked []*exchange.File, covered []string) error {
+// planTracked removes a note only if it has read that note's file. One that is not here may be uncommitted,
+// outside a sparse checkout, or deleted because memorize now has it.
+func (p *planner) planTracked(tracked []*exchange.File) error {
 	sources, err := p.sourcesOf(tracked)
 	if err != nil {
 		return err
@@ -26,23 +30,20 @@ func (p *planner) planTracked(tracked []*exchange.File, covered []string) error 
 	if err != nil {
 		return err
 	}
-	var orphans []*earlierNote // a file may only have been renamed
-	for key, notes := range earlier {
+	gone := orphans{byFile: map[string][]*earlierNote{}, byBody: map[string][]string{}}
+	byPath := func(a, b sourceKey) int { return cmp.Compare(a.path, b.path) }
+	for _, key := range slices.SortedFunc(maps.Keys(earlier), byPath) {
 		if key.tool == "" && key.path != "" && !files.Exists(key.path) && key.global == (p.scope == "global") {
-			orphans = append(orphans, notes...)
+			gone.add(key.path, earlier[key])
 		}
 	}
-	slices.SortFunc(orphans, func(a, b *earlierNote) int { return cmp.Compare(a.N, b.N) })
 	for _, src := range sources {
 		src.rows = earlier[src.key()]
-		if err := p.planSource(src, orphans); err != nil {
-			return err
+		if src.IfKnown && len(src.rows) == 0 {
+			continue
 		}
-	}
-	for _, orphan := range orphans {
-		path := p.w.Checker().PathOf(orphan.From)
-		if slices.ContainsFunc(covered, func(dir string) bool { return files.IsWithin(dir, path) }) {
-			p.remove(orphan)
+		if err := p.planSource(src, gone); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -60,12 +61,17 @@ func (p *planner) earlierNotes() (map[sourceKey][]*earlierNote, error) {
 		from := row.From
 		isLatest := !seen[row.PartTombstone().ID]
 		seen[row.PartTombstone().ID] = true
+		actions, err := row.Store.DB.History().Actions(row.ID)
+		if err != nil {
+			return nil, err
+		}
 		if !row.Live {
-			actions, err := row.Store.DB.History().Actions(row.ID)
+			mayReturn, err := replica.MayReturn(row.Store.DB.Reader, row.Row)
 			if err != nil {
 				return nil, err
 			}
-			if isLatest && replica.MayReturn(actions) {
+			// Only this machine's history shows that nothing has happened to the part since.
+			if isLatest && mayReturn && len(actions) > 0 && actions[0] != "import" {
 				p.mayReturn[row.PartTombstone().ID] = true
 			}
 			if !isLatest || len(actions) == 0 || actions[0] != "delete" {
@@ -73,14 +79,17 @@ func (p *planner) earlierNotes() (map[sourceKey][]*earlierNote, error) {
 			}
 		}
 		key := sourceKey{from.Tool, p.w.Checker().PathOf(from), row.Place().IsGlobal()}
-		all[key] = append(all[key], &earlierNote{Row: row})
+		all[key] = append(all[key], &earlierNote{Row: row, isOwn: !row.Store.InProject || slices.Contains(actions, "import")})
 	}
 	return all, nil
 }
 
-func (p *planner) planSource(src *source, orphans []*earlierNote) error {
+func (p *planner) planSource(src *source, gone orphans) (err error) {
 	problems := len(p.plan.settled.Problems)
 	items := p.prepare(src)
+	if src.Partial {
+		items = markSuperseded(src, items)
+	}
 	// Teammates do not have such a file, so its notes are not shared merely by being brought up to date.
 	wasPersonal := slices.ContainsFunc(src.rows, func(n *earlierNote) bool { return n.Live && !n.Store.InProject })
 	if src.from.Local != "" && p.scope == "" && !src.to.IsGlobal() && wasPersonal {
@@ -89,12 +98,17 @@ func (p *planner) planSource(src *source, orphans []*earlierNote) error {
 	if src.from.Local != "" && p.scope == "" && src.to.Store.InProject && len(src.rows) == 0 {
 		p.w.Tell("files that are not in the repository go into the team's store too; --global keeps them to yourself")
 	}
-	if len(src.rows) == 0 && src.IsDocument {
-		src.rows = formerSelf(items, orphans)
+	var file string
+	if !src.Partial {
+		src.rows, file = p.ofThisFile(src, items)
 	}
-	for i, old := range match(src, items, orphans) {
+	var former []*earlierNote
+	if src.IsDocument {
+		former = gone.formerSelf(items)
+	}
+	for i, old := range match(src, items, former) {
 		item := items[i]
-		var err error
+		item.From.File = file
 		switch {
 		case item.Removed && old != nil:
 			p.retireUnedited(old)
@@ -127,19 +141,26 @@ func (p *planner) planSource(src *source, orphans []*earlierNote) error {
 // follow keeps a deletion or an edit with its section, if that has another file or heading now.
 func (p *planner) follow(item exchange.Item, old *earlierNote) {
 	now := item.From
+	if !old.Live {
+		item.Project = old.Project
+		p.keepDeleted(item, old.Store)
+		return
+	}
 	if now.Path == old.From.Path && now.Local == old.From.Local && now.Part == old.From.Part {
 		return
 	}
-	item.Project = old.Project
-	st := step{Record: record.Record{Version: item.PartTombstone()}, store: old.Store, how: replica.Joined}
-	if old.Live {
-		now.Hash = old.From.Hash
-		st.Record = old.Record
-		st.From = now
-		st.how = replica.Revised
-		p.plan.settled.Gone-- // it counts as known
-	}
+	now.Hash = old.From.Hash
+	st := step{Record: old.Record, store: old.Store, how: replica.Revised}
+	st.From = now
+	p.plan.settled.Gone-- // it counts as known
 	p.plan.adding = append(p.plan.adding, st)
+}
+
+// keepDeleted gives a deleted section's tombstones to its present heading and text, so that either can change next.
+func (p *planner) keepDeleted(item exchange.Item, s *replica.Store) {
+	for _, tombstone := range item.SourceTombstones() {
+		p.plan.adding = append(p.plan.adding, step{Record: record.Record{Version: tombstone}, store: s, how: replica.Joined})
+	}
 }
 
 func (p *planner) addNote(src *source, item exchange.Item) error {
@@ -148,14 +169,14 @@ func (p *planner) addNote(src *source, item exchange.Item) error {
 		to = p.w.Private()
 	}
 	item.Project = to.Project
-	tombstone := item.PartTombstone()
-	if !p.mayReturn[tombstone.ID] {
+	for _, tombstone := range item.SourceTombstones() {
 		row, err := to.Store.DB.Get(tombstone.ID)
 		if err != nil {
 			return err
 		}
-		if row != nil && row.Present {
+		if row != nil && row.Present && !p.mayReturn[item.PartTombstone().ID] {
 			p.plan.settled.Gone++
+			p.keepDeleted(item, to.Store)
 			return nil
 		}
 	}
@@ -187,12 +208,17 @@ func (p *planner) replace(src *source, item exchange.Item, old *earlierNote) err
 		item.FirstID = old.FirstID
 		item.KeptPairs = old.KeptPairs
 		item.Replaces = old.Replaces
+		item.DerivedFrom = old.DerivedFrom
 		if item.Created == p.now {
 			item.Created = old.Created
 		}
 	}
 	item.Cite(cited)
-	if item.ID != old.ID {
+	if item.ID != old.ID && to.Store == old.Store {
+		if err := replica.Derive(old.Store.DB.Reader, &item.Record, &old.Record); err != nil {
+			return err
+		}
+	} else if item.ID != old.ID {
 		item.Succeed(&old.Record)
 	}
 	p.plan.replacing = append(p.plan.replacing, step{Record: item.Record, place: item.Place, store: to.Store, how: replica.Revised, succeeds: true})
@@ -224,8 +250,11 @@ func (p *planner) remove(old *earlierNote) {
 	}
 }
 
+// retireUnedited leaves a note that someone has made their own, by an edit or a pin.
 func (p *planner) retireUnedited(old *earlierNote) {
-	if old.Live && old.IsAsImported() {
+	if old.Live && old.Pinned {
+		p.w.Tell("a pinned record stays although its source no longer has it: " + old.ID)
+	} else if old.Live && old.IsAsImported() {
 		p.plan.retiring = append(p.plan.retiring, step{Record: old.Record, place: old.From.Path, store: old.Store})
 	}
 }

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,7 +11,10 @@ import (
 
 	"memorize/internal/clean"
 	"memorize/internal/exchange"
+	"memorize/internal/files"
+	"memorize/internal/privacy"
 	"memorize/internal/record"
+	"memorize/internal/secret"
 	"memorize/internal/text"
 	"memorize/internal/workspace"
 	"memorize/store"
@@ -19,10 +23,11 @@ import (
 // A source is a file, or all of one tool's exports, with what it says now and what it said before.
 type source struct {
 	*exchange.File
-	to    workspace.Place
-	from  record.Provenance
-	items []exchange.Item
-	rows  []*earlierNote
+	to        workspace.Place
+	from      record.Provenance
+	items     []exchange.Item
+	rows      []*earlierNote
+	relations []exchange.Relation
 }
 
 type sourceKey struct {
@@ -50,6 +55,7 @@ func (p *planner) sourcesOf(tracked []*exchange.File) (all []*source, err error)
 			all = append(all, src)
 		}
 		byKey[src.key()].items = append(byKey[src.key()].items, f.Items...)
+		byKey[src.key()].relations = append(byKey[src.key()].relations, f.Relations...)
 	}
 	p.name(all)
 	return all, nil
@@ -61,6 +67,10 @@ func (p *planner) prepare(src *source) (items []exchange.Item) {
 	for _, item := range p.ofThisProject(src) {
 		p.complete(&item)
 		redacted, err := clean.Record(&item.Record)
+		if errors.Is(err, clean.ErrPrivate) {
+			p.plan.settled.Redacted = record.Union(p.plan.settled.Redacted, []string{secret.PrivateKind})
+			continue
+		}
 		if err == nil && item.Text == "" {
 			err = clean.Refusal("its text is empty")
 		}
@@ -132,10 +142,6 @@ func (p *planner) name(sources []*source) {
 	host, _ := os.Hostname() // it only keeps teammates' files apart
 	for _, src := range sources {
 		rel, isInside := p.w.Config.Project.Rel(src.Path)
-		isPrivate := ignored[rel] || filepath.Base(rel) == "CLAUDE.local.md" || !isInside && src.Strays
-		if src.InFolder && isPrivate && p.scope == "" && src.to.Store.InProject { // nobody has named it
-			src.to = p.w.Private()
-		}
 		switch {
 		case src.Partial:
 			src.from = record.Provenance{Tool: src.Tool}
@@ -159,22 +165,25 @@ func importedRows(w *workspace.Workspace) ([]workspace.Row, error) {
 	return append(workspace.Live(rows), dead...), err
 }
 
-// Outdated lists the documents that have changed or gone since their notes were imported.
+// Outdated lists the documents that have changed since their notes were imported.
 func Outdated(w *workspace.Workspace) (all []exchange.Found, err error) {
+	isListed := map[string]bool{}
 	rows, err := importedRows(w)
 	for _, row := range workspace.Live(rows) {
 		if !row.IsAsImported() || w.Checker().SourceChange(&row.Record) == "" {
 			continue
 		}
 		found := exchange.Found{Path: w.Checker().PathOf(row.From)}
+		if isListed[found.Path] || !files.Exists(found.Path) {
+			continue
+		}
+		isListed[found.Path] = true
 		if row.Place().IsGlobal() {
-			found.Scope = "global"
+			found.Scope = privacy.Global
 		} else if !row.Store.InProject {
-			found.Scope = exchange.Personal
+			found.Scope = privacy.Personal
 		}
-		if !slices.ContainsFunc(all, func(f exchange.Found) bool { return f.Path == found.Path }) {
-			all = append(all, found)
-		}
+		all = append(all, found)
 	}
 	return all, err
 }

@@ -1,0 +1,40 @@
+package markdown
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestALaterDecisionMarksTheOneThatItSupersedes(t *testing.T) {
+	const first = "# 1. Use MySQL\n\n## Status\n\nAccepted\n\n## Decision\n\nWe use MySQL.\n"
+	const marked = "superseded by 7. Use Postgres"
+	for later, want := range map[string]string{
+		"Status: Accepted\n\nSupersedes [1. Use MySQL](./0001-mysql.md)": marked,
+		"Status: accepted, supersedes ADR-001":                           marked,
+		"Status: accepted\n\n**Supersedes:** 3, 1":                       marked,
+		"Status: accepted\n\n## Supersedes\n\n- ADR 3\n- ADR 1":          marked,
+		"Status: accepted\n\nThis decision replaces ADR-1.":              marked,
+		"Status: accepted\n\nPartially supersedes ADR-1":                 "partially " + marked,
+		"Status: proposed\n\nSupersedes ADR-1":                           "Accepted",
+		"Status: accepted\n\nSupersedes ADR-3, amends ADR-1":             "Accepted",
+		"Status: accepted\n\nSupersedes: none\n\nSee ADR-1":              "Accepted",
+		"Status: accepted\n\nReplaces 1 server; supersedes ADR-11":       "Accepted",
+	} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "0007-postgres.md"), []byte("# 7. Use Postgres\n\n"+later+"\n\n## Decision\n\nPostgres.\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := cut(t, filepath.Join(dir, "0001-mysql.md"), first)[0].Text; !strings.HasPrefix(got, "Decision ("+want+")") {
+			t.Errorf("%q gives %q", later, got)
+		}
+	}
+}
+
+func TestALogOfDecisionsMarksItsOwn(t *testing.T) {
+	notes := cut(t, "log.md", "# Log\n## ADR-1: MySQL\nWe use MySQL.\n## ADR-2: Postgres\nWe use Postgres. Supersedes ADR-1.\n")
+	if !strings.HasPrefix(notes[0].Text, "(superseded by ADR-2: Postgres)") || strings.HasPrefix(notes[1].Text, "(") {
+		t.Errorf("got %q and %q", notes[0].Text, notes[1].Text)
+	}
+}

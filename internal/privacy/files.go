@@ -1,0 +1,95 @@
+package privacy
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"memorize/internal/client"
+	"memorize/internal/files"
+	"memorize/internal/project"
+)
+
+// The scopes of a file that is the user's own.
+const (
+	Personal  = "personal" // about this project
+	Global    = "global"
+	Elsewhere = "elsewhere" // about another project
+)
+
+// Own is a file or a folder that is the user's, and not the team's.
+type Own struct{ Path, Scope string }
+
+// OwnFiles lists where agents keep the user's instructions and memory, and the files that those include.
+// What git ignores is the user's too.
+func OwnFiles(in project.Project) (all []Own) {
+	add := func(scope string, paths ...string) {
+		for _, path := range paths {
+			if files.Exists(path) {
+				all = append(all, Own{path, scope})
+			}
+		}
+	}
+	for _, name := range []string{"CLAUDE.local.md", ".claude/agent-memory-local"} {
+		if path := filepath.Join(in.Root, name); in.Has(path) {
+			add(Personal, path)
+			add(Personal, client.Included(path)...)
+		}
+	}
+	for _, c := range client.All {
+		for _, name := range slices.Concat(c.UserInstructions, c.UserFolders) {
+			add(Global, c.Path(name))
+			if c.Includes {
+				add(Global, client.Included(c.Path(name))...)
+			}
+		}
+		for _, pattern := range c.Memory {
+			for _, dir := range c.Glob(pattern) {
+				add(scopeOfMemory(in, pattern, dir), dir)
+			}
+		}
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		add(Global, filepath.Join(home, "basic-memory"))
+	}
+	for _, name := range []string{"CLAUDE.md", ".claude/CLAUDE.md"} {
+		add(Personal, slices.DeleteFunc(client.Included(filepath.Join(in.Root, name)), in.Has)...)
+	}
+	return all
+}
+
+func scopeOfMemory(in project.Project, pattern, memory string) string {
+	switch {
+	case !strings.Contains(pattern, "*"):
+		return Global
+	case client.IsOfProject(filepath.Dir(memory), in.Root, in.Main()):
+		return Personal
+	}
+	return Elsewhere
+}
+
+// ScopesOf returns the scope of each of the paths that is the user's own, however it was come by. Their links must be resolved.
+func ScopesOf(in project.Project, paths []string) map[string]string {
+	var inside []string
+	for _, path := range paths {
+		if rel, isInside := in.Rel(path); isInside {
+			inside = append(inside, rel)
+		}
+	}
+	ignored := in.Ignored(inside)
+	own := OwnFiles(in)
+	for i := range own {
+		own[i].Path = project.Resolve(own[i].Path)
+	}
+	scopes := map[string]string{}
+	for _, path := range paths {
+		rel, isInside := in.Rel(path)
+		if at := slices.IndexFunc(own, func(o Own) bool { return files.IsWithin(o.Path, path) }); at >= 0 {
+			scopes[path] = own[at].Scope
+		} else if isInside && ignored[rel] || filepath.Base(path) == "CLAUDE.local.md" {
+			scopes[path] = Personal
+		}
+	}
+	return scopes
+}
