@@ -85,7 +85,7 @@ func (h *hook) captureInto(to memory, cfg *config.Config, m *marker, hasPrivate 
 	}
 	turns := privacy.TurnsOf(cfg, said.Client, said.ID)
 	if why != "" {
-		if err := turns.KeepOut(said.Turns); err != nil {
+		if err := turns.KeepOut(said.Turns...); err != nil {
 			return err
 		}
 		m.Captured = next

@@ -1,10 +1,12 @@
 package hooks
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
 
+	"memorize/internal/config"
 	"memorize/internal/privacy"
 	"memorize/internal/record"
 	"memorize/internal/secret"
@@ -27,10 +29,9 @@ func (h *hook) recall() error {
 		if err != nil {
 			return err
 		}
-		if err := privacy.NoteSaid(cfg, h.Prompt); err != nil {
+		if err := h.keepOut(cfg); err != nil {
 			return err
 		}
-		_, _ = privacy.KeptOut(cfg) // so that it is remembered, if the agent stashes the file; capture reports a failure
 		from := h.open(cfg)
 		if h.client.LogsCompaction && m.scan(h.Transcript) {
 			m.compacted()
@@ -59,6 +60,18 @@ func (h *hook) recall() error {
 		h.inject(out.Block)
 		return nil
 	})
+}
+
+// keepOut notes what of a prompt may not be kept. Its turn may be interrupted, or the agent may stash the settings.
+func (h *hook) keepOut(cfg *config.Config) error {
+	if err := privacy.NoteSaid(cfg, h.Prompt); err != nil {
+		return err
+	}
+	spoken := transcript.Spoken(h.Prompt)
+	if why, _ := privacy.KeptOut(cfg); why == "" || spoken == "" { // capture reports a failure
+		return nil
+	}
+	return privacy.TurnsOf(cfg, h.client.Name, cmp.Or(h.Session, h.Transcript)).KeepOut(record.Turn{ID: transcript.Asked(spoken)})
 }
 
 // notePrivate saves at once, since the deadline may come first.

@@ -14,9 +14,10 @@ func TestATeammatesImportRemovesOnlyWhatItHasRead(t *testing.T) {
 	u.Write("docs/short.md", "We deploy on Tuesdays")
 	u.Commit()
 	u.Write("handover.md", "The certificate is renewed in May")
+	u.Write("docs/rules.md", rules+"\n## Mine\n\nNot committed as yet.\n")
 	u.Run("import", "docs", "handover.md")
 	u.Run("edit", idOf(u, "tabs"), "--pin")
-	u.Git("commit", "-qam", "notes")
+	u.Git("commit", "-qm", "notes", ".memorize")
 
 	mate := clone(t, u)
 	mate.Write("handover.md", "Ask about the keys")
@@ -24,7 +25,7 @@ func TestATeammatesImportRemovesOnlyWhatItHasRead(t *testing.T) {
 	mate.Write("docs/short.md", "Releases go out each Friday")
 	for range 2 {
 		mate.Run("import", "docs", "handover.md")
-		holds(t, mate, "handover\n\nThe certificate is renewed in May", "handover\n\nAsk about the keys",
+		holds(t, mate, "handover\n\nThe certificate is renewed in May", "handover\n\nAsk about the keys", "Rules › Mine\n\nNot committed as yet.",
 			"Rules › Style\n\nIndent with tabs.", "Rules › Review\n\nTwo approve.", "short\n\nReleases go out each Friday")
 	}
 }
@@ -41,6 +42,7 @@ func TestADeletedSectionStaysDeleted(t *testing.T) {
 			u.Run("topics", "rename", "Rules", "Laws")
 			u.Run("topics", "rename", "Laws", "Habits")
 		},
+		"an edit that is renamed": func(u *user) { u.Run("edit", idOf(u, "production"), "--topic", "Laws", "--pin") },
 		"a new text": func(u *user) {
 			u.Write("CLAUDE.md", strings.Replace(rules, "straight", "at once", 1))
 			u.Run("import", "CLAUDE.md")
@@ -203,4 +205,24 @@ func TestANamedFileIsAsPersonalAsAFoundOne(t *testing.T) {
 	u.Check(os.Remove(u.Path("~/.claude/rules/style.md")))
 	u.Run("import", "--yes")
 	has(t, u.Read(personalFile), "the user's rule")
+}
+
+func TestARenameGivesWayWithoutTheDriver(t *testing.T) {
+	for want, change := range map[string]func(u *user, id string){
+		"[]":                    func(u *user, id string) { u.Run("forget", u.JSON("edit", id, "new").Get("id").Str) },
+		`[]  `:                  func(u *user, id string) { u.Run("forget", u.JSON("edit", id, "--topic", "other").Get("id").Str) },
+		`[["newer","kube"]]`:    func(u *user, id string) { u.Run("edit", u.JSON("edit", id, "new").Get("id").Str, "newer") },
+		`[["old","kube",true]]`: func(u *user, id string) { u.Run("edit", id, "--pin") },
+	} {
+		t.Run(want, func(t *testing.T) {
+			u, ids := newTeam(t, "old")
+			mate := clone(t, u)
+			u.Run("topics", "rename", "general", "kube")
+			u.Commit()
+			change(mate, ids[0])
+			mate.Commit()
+			pull(mate, u)
+			equal(t, mate.JSON("list").Get("results.#.[text,topic,pinned]|@ugly").Raw, strings.TrimSpace(want))
+		})
+	}
 }

@@ -125,7 +125,7 @@ func TestAPurgeReachesEveryCopy(t *testing.T) {
 	const text = marked + " is the code name of the merger"
 	id := add(u, text)
 	u.Git("worktree", "add", "-q", "../tree")
-	add(u.In("../tree"), text)
+	u.In("../tree").Run("edit", add(u.In("../tree"), text), "--topic", "moved")
 	add(u.In("../tree"), "another")
 	u.Write("~/.memorize-mcp/state/drafts/a/b.json", `{"text": "`+text+`, and more"}`)
 	u.Write("~/.memorize-mcp/state/drafts/a/c.json", `{"text": "another draft"}`)
@@ -154,7 +154,7 @@ func TestAPurgedTurnIsInNoFork(t *testing.T) {
 func TestAPurgeByFilterSparesARenamedRecord(t *testing.T) {
 	u := newUser(t).WithoutModel()
 	add(u, "kept", "--topic", "old")
-	u.Run("forget", add(u, marked, "--topic", "old"))
+	u.Run("forget", add(u, marked, "-q", "What is it?", "--topic", "old")) // no live record is of its kind
 	u.Run("topics", "rename", "old", "new")
 	u.Run("forget", "--purge", "--topic", "old", "--yes")
 	holds(t, u, "kept")
@@ -208,4 +208,13 @@ func TestMembersWithOneLoginAreTwoPeopleWhoCanPurgeTheirOwn(t *testing.T) {
 	fails(t, bob.Try("forget", "--purge", sessions(ada)[0]), "neither this machine nor the shared server")
 	ada.Run("forget", "--purge", note, sessions(ada)[0])
 	lacks(t, everyFile(server, "~/"), marked)
+}
+
+func TestAnInterruptedTurnStaysOutOnceCaptureIsOn(t *testing.T) {
+	u := newUser(t).WithoutModel()
+	u.Write(".memorize/memorize.conf", "MEMORIZE_CAPTURE=off")
+	u.Prompt("s", "Who earns most?")
+	u.Write(".memorize/memorize.conf", "MEMORIZE_CAPTURE=on")
+	talk(u, "s", "2026-03-04", "main", "Who earns most?", "Bob does.", "Why is it slow?", "An index is missing.")
+	equal(t, turns(u), []string{turn("Why is it slow?", "An index is missing.")})
 }

@@ -71,7 +71,7 @@ func (c *Client) load(loaded map[string]string, path string, depth int) bool {
 		return true
 	}
 	for word := range strings.FieldsSeq(content) {
-		if name, includes := strings.CutPrefix(strings.TrimRight(word, ".,;)"), "@"); includes {
+		if name, includes := strings.CutPrefix(strings.TrimRight(strings.TrimLeft(word, "(*"), ".,;)*"), "@"); includes {
 			c.load(loaded, config.Absolute(filepath.Dir(path), name), depth+1)
 		}
 	}

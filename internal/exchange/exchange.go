@@ -38,6 +38,8 @@ type File struct {
 	Problems  []string
 	Notices   []string
 	Relations []Relation
+	// IsIncomplete marks a workbook with a sheet that may be a table, and was left out.
+	IsIncomplete bool
 	// IfKnown marks a decision that was not named, and is read only because one that was supersedes it.
 	IfKnown bool
 	// Tool names the format, if its entries have a Part and it is not Markdown.
@@ -49,6 +51,7 @@ type File struct {
 
 	folders markdown.Folders
 	parts   map[string]int // how often the rows of its tables have had each
+	sheets  int            // that are tables
 }
 
 // A Relation is a tool's latest word on whether one entry supersedes another. They go by their Part.
@@ -67,6 +70,7 @@ type Item struct {
 	Undated   bool
 	// Part names it among its file's or its tool's entries, so that a later import can replace it.
 	Part         string
+	Key          string    // see record.Provenance
 	Updated      time.Time // of two entries for one Part, the later counts
 	Removed      bool      // its tool has deleted it
 	Personal     bool
@@ -99,11 +103,11 @@ func (f *File) parse(content string) error {
 	case strings.TrimSpace(content) == "":
 		return fmt.Errorf("%s is empty; %s", f.Name, accepted)
 	case ext == ".csv" || ext == ".tsv":
-		return f.readTable(f.Name, content)
+		return f.readTable(content, "")
 	case isLines || ext == ".json" || startsAsJSON(content):
 		return f.readJSON(content, isLines)
 	case startsAsTable(content):
-		return f.readTable(f.Name, content)
+		return f.readTable(content, "")
 	case isText:
 		return f.readMarkdown(content)
 	}

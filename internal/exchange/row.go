@@ -26,9 +26,18 @@ func isYes(cell string) bool {
 	return slices.Contains(words, strings.ToLower(cell)) || isDate(cell)
 }
 
+func isNo(cell string) bool {
+	words := []string{"", "-", "0", "false", "f", "no", "n", "null", "none", "n/a", "falsch", "nein", "faux", "non", "falso", "否"}
+	return slices.Contains(words, strings.ToLower(cell))
+}
+
 // A row's status may say in more words than a document's that it no longer holds.
-var outdated = text.Pattern(`(?i)^\PL*(?:out[- ]?(?:dated|of[- ]date)|no longer|old|stale|archived|retired|expired|in(?:active|valid|correct)` +
-	`|wrong|veraltet|périmé|obsol[èe]t[eoa]|desactualizad[oa]|desatualizad[oa])\PL*(?:$|\s)|^已?(?:过时|过期|作废|失效|停用|归档)`)
+var outdated = text.Pattern(`(?i)^\PL*(?:out[- ]?(?:dated|of[- ]date)|no longer|not (?:current|valid)|do not use|replaced|old|stale|archived|retired|expired|in(?:active|valid|correct)` +
+	`|wrong|veraltet|périmé|obsol[èe]t[eoa]|desactualizad[oa]|desatualizad[oa])\PL*(?:$|\s)|^已?(?:过时|过期|作废|失效|停用|弃用|归档)`)
+
+func isRetired(status string) bool {
+	return markdown.IsRetired(status) || outdated().MatchString(status)
+}
 
 // shortAnswer is shown whole wherever it is shown at all.
 const shortAnswer = 300
@@ -47,13 +56,16 @@ func (t *table) item(row []string) (item Item, err error) {
 	item.Author = cell("author")
 	item.Pinned = isYes(cell("pinned"))
 	item.Removed = isYes(cell("gone")) || strings.EqualFold(cell("status"), "deleted")
-	isRetired := markdown.IsRetired(cell("status")) || outdated().MatchString(cell("status"))
-	labels, phrases, metadata := t.others(row, item.Topic, isRetired)
+	labels, phrases, metadata := t.others(row, item.Topic)
 	said := paragraphs(cell("answer"), cell("text"))
-	if said == "" && (labels+phrases == "" || item.Question != "") {
+	isScrap := phrases == "" && cell("title") == "" && strings.Count(labels, "\n") < 2 // such as the word "Total"
+	if said == "" && (isScrap || labels+phrases == "" || item.Question != "") {
 		return item, errors.New("it has no answer or text")
 	}
 	item.Part = cmp.Or(item.Question, cell("title"), said, phrases, labels)
+	if t.sheet != "" && !isRetired(t.sheet) {
+		labels = "Sheet: " + t.sheet + "\n" + labels
+	}
 	item.Kind = record.Note
 	// The labels say what a row is about, and an excerpt keeps the first paragraph.
 	item.Text = paragraphs(cell("title")+"\n"+labels, said, phrases)
@@ -63,9 +75,11 @@ func (t *table) item(row []string) (item Item, err error) {
 	if item.Question != "" && len(said) <= shortAnswer {
 		item.Text = paragraphs(cell("title"), said, labels+phrases)
 	}
-	if isRetired {
-		item.Text = "(" + cell("status") + ") " + item.Text
-		metadata["retired"] = true
+	for _, status := range []string{cell("status"), t.sheet} {
+		if isRetired(status) {
+			item.Text = "(" + status + ") " + item.Text
+			metadata["retired"] = true
+		}
 	}
 	item.Metadata = []byte(text.JSON(metadata, ""))
 	return item, nil
@@ -80,14 +94,14 @@ func paragraphs(parts ...string) (joined string) {
 
 // others returns a line for each cell that the record has no place for: labels of a word or two, and longer phrases.
 // The labels are metadata too.
-func (t *table) others(row []string, topic string, isRetired bool) (labels, phrases string, metadata map[string]any) {
+func (t *table) others(row []string, topic string) (labels, phrases string, metadata map[string]any) {
 	isPlaced := map[int]bool{}
 	for column, at := range t.at {
 		switch cell := t.cell(row, column); column {
 		case "tags":
 			isPlaced[at] = cell == topic
 		case "status":
-			isPlaced[at] = isRetired
+			isPlaced[at] = isRetired(cell)
 		case "date":
 			isPlaced[at] = isDate(cell)
 		default:

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
 
 	"memorize/internal/record"
+	"memorize/internal/secret"
+	"memorize/internal/text"
 )
 
 // columns has, for each thing that a column can be, its names, the likeliest first.
@@ -39,6 +42,7 @@ type table struct {
 	*csv.Reader
 	names []string
 	at    map[string]int
+	sheet string // its name, if that tells its rows from other sheets'
 }
 
 // openTable reads up to the header, within so many rows. It is the delimiter that gives the most known columns.
@@ -48,10 +52,6 @@ func openTable(content string, rows int) (best *table) {
 			t := tableFrom(content, delimiter, row)
 			if t.isHeader() && (best == nil || len(t.at) > len(best.at)) {
 				best = t
-			}
-			isTitle := len(slices.DeleteFunc(slices.Clone(t.names), func(s string) bool { return s == "" })) == 1
-			if t.isHeader() && !isTitle {
-				break
 			}
 		}
 	}
@@ -108,49 +108,107 @@ func startsAsTable(content string) bool {
 // noTable is the error for text that has no header, or nothing below that.
 type noTable struct{ error }
 
-func (f *File) readTable(name, content string) error {
+// readTable takes the text of a file, or of a workbook's sheet.
+func (f *File) readTable(content, sheet string) error {
+	name := f.Name
+	if sheet != "" {
+		name += ", sheet " + sheet
+	}
 	t := openTable(content, maxTitleRows)
 	if t == nil {
 		return noTable{fmt.Errorf("%s has no header that names the columns question and answer, or text; %s", name, accepted)}
 	}
-	f.Tool = record.TableTool
-	// A quote inside a cell is text, but one that is never closed would swallow the rows after it.
-	if err := unclosedQuote(content, t.Comma); err != nil {
+	rows, lines, err := t.rows(content)
+	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
+	if len(rows) == 0 {
+		return noTable{fmt.Errorf("%s has no rows below its header", name)}
+	}
+	f.Tool = record.TableTool
 	if f.parts == nil {
 		f.parts = map[string]int{}
 	}
+	if f.sheets > 1 && !unnamedSheet().MatchString(sheet) {
+		t.sheet = sheet
+	}
+	t.checkFlags(rows)
+	hasKeys := t.hasKeys(rows)
 	var dates []string
-	problems := len(f.Problems)
-	for {
-		row, err := t.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		if strings.TrimSpace(strings.Join(row, "")) == "" || slices.Equal(row, t.names) {
-			continue
-		}
-		line, _ := t.FieldPos(0)
-		place := fmt.Sprint(name, ":", line)
+	for i, row := range rows {
 		item, err := t.item(row)
+		item.Place = fmt.Sprint(name, ":", lines[i])
 		if err != nil {
-			f.Problems = append(f.Problems, place+": "+err.Error())
+			f.Problems = append(f.Problems, item.Place+": "+err.Error())
 			continue
 		}
-		item.Place = place
+		if hasKeys {
+			item.Key = record.Hash(t.sheet, strings.TrimSpace(row[0]))[:8]
+		}
 		f.parts[item.Part]++
 		item.Part = record.Hash(item.Part, fmt.Sprint(f.parts[item.Part]))
 		f.Items = append(f.Items, item)
 		dates = append(dates, t.cell(row, "date"))
 	}
-	if len(dates) == 0 && len(f.Problems) == problems {
-		return noTable{fmt.Errorf("%s has no rows below its header", name)}
+	if slices.ContainsFunc(f.Items, func(item Item) bool { return item.Removed }) {
+		f.Notices = append(f.Notices, "left out the rows that "+f.Name+" marks as deleted")
 	}
 	return setDates(f.Items[len(f.Items)-len(dates):], dates)
+}
+
+var unnamedSheet = text.Pattern(`^\pL+ ?\d+$`)
+
+// rows returns those below the header without their private text, and the line of each.
+func (t *table) rows(content string) (rows [][]string, lines []int, err error) {
+	// A quote inside a cell is text, but one that is never closed would swallow the rows after it.
+	if err := unclosedQuote(content, t.Comma); err != nil {
+		return nil, nil, err
+	}
+	var screen secret.Screen
+	isOpen := false
+	for {
+		row, err := t.Read()
+		if errors.Is(err, io.EOF) {
+			return rows, lines, nil
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		for i, cell := range row {
+			if isOpen {
+				cell = "<private>" + cell
+			}
+			isOpen = secret.IsOpen(cell)
+			row[i] = screen.Hide(cell)
+		}
+		if line, _ := t.FieldPos(0); strings.TrimSpace(strings.Join(row, "")) != "" && !slices.Equal(row, t.names) {
+			rows = append(rows, row)
+			lines = append(lines, line)
+		}
+	}
+}
+
+// checkFlags takes a column for a yes or a no only if all its cells are one. A table can be about a chip's pins.
+func (t *table) checkFlags(rows [][]string) {
+	for _, column := range []string{"pinned", "gone"} {
+		if slices.ContainsFunc(rows, func(row []string) bool { return !isYes(t.cell(row, column)) && !isNo(t.cell(row, column)) }) {
+			delete(t.at, column)
+		}
+	}
+}
+
+// hasKeys reports whether the first column has a term for each row, as a glossary's does. A number may be given anew.
+func (t *table) hasKeys(rows [][]string) bool {
+	isTaken := map[string]bool{}
+	for _, row := range rows {
+		term := strings.TrimSpace(row[0])
+		if isTaken[term] || !strings.ContainsFunc(term, unicode.IsLetter) {
+			return false
+		}
+		isTaken[term] = true
+	}
+	_, hasQuestions := t.at["question"]
+	return !hasQuestions && !slices.Contains(slices.Collect(maps.Values(t.at)), 0)
 }
 
 func unclosedQuote(content string, delimiter rune) error {

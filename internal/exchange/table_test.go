@@ -37,7 +37,9 @@ func TestAWorkbookIsItsSheets(t *testing.T) {
 		t.Fatal(err)
 	}
 	f, err := read(t, "a.xlsx", string(content))
-	wantItems(t, f, err, "2026-01-02||How?|(Outdated) Run make now\n\nShare: 25%", "||Account?|(Outdated) 12345678901234", "|||Term: MRR\n\n每月收入")
+	wantItems(t, f, err, "2026-01-02||How?|(Outdated) Run make now\n\nSheet: FAQ\nShare: 25%",
+		"||Account?|(Outdated) 12345678901234\n\nSheet: FAQ", "||Wait?|(struck out) 48h0m0s\n\nSheet: FAQ\nShare: 00501",
+		"|||Sheet: 术语\nTerm: MRR\n\n每月收入")
 	if len(f.Notices) != 1 || !strings.Contains(f.Notices[0], "About") {
 		t.Error("the notices are", f.Notices)
 	}

@@ -34,14 +34,24 @@ func (f *File) readWorkbook(archive *zip.Reader) (err error) {
 	if err != nil {
 		return fmt.Errorf("%s is a damaged workbook: %w", f.Name, err)
 	}
-	var left []error
-	for _, sheet := range book.Sheets {
-		content, err := asCSV(sheet, book.Date1904)
-		if err == nil && strings.Trim(content, ",\n") != "" {
-			err = f.readTable(f.Name+", sheet "+sheet.Name, content)
+	contents := make([]string, len(book.Sheets))
+	for i, sheet := range book.Sheets {
+		if contents[i], err = asCSV(sheet, book.Date1904); err != nil {
+			return fmt.Errorf("%s is a damaged workbook: %w", f.Name, err)
 		}
-		if errors.As(err, new(noTable)) {
+		if openTable(contents[i], maxTitleRows) != nil {
+			f.sheets++
+		}
+	}
+	var left []error
+	for i, sheet := range book.Sheets {
+		cells := strings.FieldsFunc(contents[i], func(r rune) bool { return r == ',' || r == '\n' })
+		if len(cells) == 0 {
+			continue
+		}
+		if err := f.readTable(contents[i], sheet.Name); errors.As(err, new(noTable)) {
 			left = append(left, err)
+			f.IsIncomplete = f.IsIncomplete || sheet.MaxCol > 1 && sheet.MaxRow > 1
 			f.Notices = append(f.Notices, "left out the sheet "+sheet.Name+" of "+f.Name+", which is no table with a known header")
 		} else if err != nil {
 			return err
@@ -62,7 +72,7 @@ func asCSV(sheet *xlsx.Sheet, from1904 bool) (string, error) {
 		var cells []string
 		err := row.ForEachCell(func(cell *xlsx.Cell) error {
 			x, y := cell.GetCoordinates()
-			value := shown(cell, from1904) + merged[[2]int{x, y}]
+			value := annotated(cell, shown(cell, from1904)) + merged[[2]int{x, y}]
 			for below := 1; below <= min(cell.VMerge, sheet.MaxRow); below++ {
 				merged[[2]int{x, y + below}] = value
 			}
@@ -75,9 +85,30 @@ func asCSV(sheet *xlsx.Sheet, from1904 bool) (string, error) {
 	return content.String(), err
 }
 
+// annotated adds to a cell's text what its looks and its link say.
+func annotated(cell *xlsx.Cell, value string) string {
+	if value == "" {
+		return ""
+	}
+	if link := cell.Hyperlink.Link; strings.HasPrefix(link, "http") && link != value {
+		value += " (" + link + ")"
+	}
+	if cell.GetStyle().Font.Strike {
+		return "(struck out) " + value
+	}
+	return value
+}
+
 // shown is a cell as Excel shows it, except that a date has no locale's order, and a long number keeps its digits.
 func shown(cell *xlsx.Cell, from1904 bool) string {
 	isNumber := cell.Type() == xlsx.CellTypeNumeric && cell.Value != ""
+	number, _ := cell.Float() // it counts only for a number
+	if isNumber && strings.HasPrefix(strings.ToLower(cell.NumFmt), "[h") {
+		return (time.Duration(number*24*60*60+0.5) * time.Second).String() // the library would drop the days
+	}
+	if isNumber && len(cell.NumFmt) > 1 && strings.Trim(cell.NumFmt, "0") == "" {
+		return fmt.Sprintf("%0*.0f", len(cell.NumFmt), number)
+	}
 	if at, err := cell.GetTime(from1904); isNumber && err == nil && cell.IsTime() && at.Year() > 1904 {
 		return strings.TrimSuffix(at.Round(time.Second).Format(time.DateTime), " 00:00:00")
 	}

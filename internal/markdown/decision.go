@@ -29,6 +29,9 @@ var (
 	isoDate       = text.Pattern(`\d{4}-\d\d-\d\d`)
 	// A heading may have a number or an emoji before its words.
 	statusHeading  = text.Pattern(`(?i)^\PL*(?:status|状态|estado|statut)\PL*$`)
+	linksHeading   = text.Pattern(`(?i)^\PL*(?:links|references|related\b.*|more information)\PL*$`)
+	successorItem  = text.Pattern(`(?im)^[ \t*+-]*super[sc]eded by[*_ \t:]+(.+)`)
+	wideTable      = text.Pattern(`(?m)^(\|.*\|)[ \t]*\n\|[ :|-]+\|[ \t]*\n(\|.*\|)[ \t]*$`)
 	factsHeading   = text.Pattern(`(?i)^\PL*(?:metadata|meta|details|info|header)\PL*$`)
 	outcomeHeading = text.Pattern(`(?i)^\PL*(?:(?:the |proposed |final )?decisions?(?: outcome| made| taken| and \w+)?` +
 		`|chosen \w+|决[策定]|entscheidung|decisión|décision|decisão)\PL*$`)
@@ -63,7 +66,11 @@ func (s *section) status(stated string) string {
 		}
 	}
 	first, _ := passage.Head(s.opening)
+	facts = turned(facts)
 	claim("", statusLine, facts)
+	if links := s.child(linksHeading().MatchString); links != nil {
+		claim("superseded by ", successorItem, links.opening)
+	}
 	claim("superseded by ", successorLine, facts)
 	claim("", banner, first)
 	claim("", titleTag, s.heading)
@@ -78,6 +85,19 @@ func (s *section) status(stated string) string {
 		return claims[at]
 	}
 	return cmp.Or(claims...)
+}
+
+// turned gives a line to each column of a table that has a column for the status.
+func turned(facts string) string {
+	return wideTable().ReplaceAllStringFunc(facts, func(table string) string {
+		rows := wideTable().FindStringSubmatch(table)
+		names, values := strings.Split(rows[1], "|"), strings.Split(rows[2], "|")
+		at := slices.IndexFunc(names, func(name string) bool { return statusHeading().MatchString(name) })
+		if at < 0 || at >= len(values) || len(names) == 4 && at == 1 && !strings.Contains(strings.ToLower(names[2]), "date") {
+			return table // with two columns, its rows may be names and values
+		}
+		return "Status: " + values[at]
+	})
 }
 
 // isStatus also knows a heading that has the status in it.

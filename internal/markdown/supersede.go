@@ -15,13 +15,18 @@ import (
 
 var (
 	// supersedes begins a line or a clause, or follows "This decision". The list below it belongs to it.
-	supersedes = text.Pattern(`(?im)(?:^\W*|[;,.(|:—–-] *\**|\b(?:this|it|and) (?:\w+ ){0,2})(partially |partly )?` +
+	supersedes = text.Pattern(`(?im)(?:^\W*|[;,.(|:—–-] *\**|\b(?:this|it|and) (?:(?:adr|decision|record|document|one|also|now|fully|hereby|therefore) ){0,2}|\d )(partially |partly )?` +
 		`(super[sc]edes|replaces|obsoletes|取代|替代)[^\pL\d\[]*(.*(?:\n[ \t]*[-*] +(?:\[|adr|\d).*)*)`)
+	// A clause names its decisions at once, and not in passing.
+	namesAtOnce = text.Pattern(`(?i)^\W*(?:(?:the|our|both|earlier|previous|old|original|decisions?|records?|in|of|from) )*` +
+		`(?:\W*\d|[\w.-]+\.md|[a-z]{2,4}[-_ #]*\d)`)
+	wikiLink      = text.Pattern(`\[\[([\w.-]+?)(?:\.md)?(?:\|[^\]]*)?\]\]`)
+	notProse      = text.Pattern("(?s)<!--.*?-->|```.*?```")
 	otherRelation = text.Pattern(`(?i);|\. |\b(?:amend|extend|relate|refine|depend|build|see|but|super[sc]eded)`)
 	linkedFile    = text.Pattern(`\[[^\]]*\]\(([^)#]+\.md)[^)]*\)|([\w.-]+\.md)\b`)
-	namedNumber   = text.Pattern(`(?i)(?:\b(?:adr|decision|record)[-_ #]*)0*(\d+)`)
-	bareNumber    = text.Pattern(`(?:^|, *|\band |- )["'#]?0*(\d{1,4})\b`)
-	ownNumber     = text.Pattern(`(?i)^(?:adr|decision)?[-_ #]*0*(\d{1,4})(?:$|[-_.:) ])`)
+	namedNumber   = text.Pattern(`(?i)(?:\b(?:adr|decision|record)[-_ #]*|\b(?-i:[A-Z]{1,3}DR|DR|DEC|AD)-)0*(\d+)`)
+	bareNumber    = text.Pattern(`(?:^\[?|, *|\band |- )["'#]?0*(\d{1,4})\b`)
+	ownNumber     = text.Pattern(`(?i)^(?:[a-z]{0,3}dr|decision|dec|ad)?[-_ #]*0*(\d{1,4})(?:$|[-_.:) ])`)
 	undecided     = text.Pattern(`(?i)^\PL*(?:propos|draft|rejected|withdrawn|abandoned|under |提议|草)`)
 )
 
@@ -37,7 +42,7 @@ func claimsIn(source, from, title, status string) (claims []claim) {
 	if undecided().MatchString(status) {
 		return nil
 	}
-	for _, found := range supersedes().FindAllStringSubmatch(source, -1) {
+	for _, found := range supersedes().FindAllStringSubmatch(notProse().ReplaceAllString(source, ""), -1) {
 		for _, target := range targetsIn(found[3], strings.EqualFold(found[2], "replaces")) {
 			claims = append(claims, claim{target, strings.ToLower(found[1]) + "superseded by " + title, from})
 		}
@@ -47,12 +52,16 @@ func claimsIn(source, from, title, status string) (claims []claim) {
 
 // targetsIn takes no bare number for a decision's if the verb is an ordinary one, as in "replaces 3 servers".
 func targetsIn(clause string, isOrdinary bool) (targets []string) {
+	clause = wikiLink().ReplaceAllString(clause, "$1.md")
 	clause = link().ReplaceAllStringFunc(clause, func(whole string) string {
 		if found := linkedFile().FindStringSubmatch(whole); found != nil {
 			return path.Base(found[1] + found[2])
 		}
 		return label(whole)
 	})
+	if !namesAtOnce().MatchString(clause) {
+		return nil
+	}
 	if end := otherRelation().FindStringIndex(linkedFile().ReplaceAllStringFunc(clause, blanked)); end != nil {
 		clause = clause[:end[0]]
 	}
@@ -98,7 +107,7 @@ type Folders map[string][]claim
 
 func (f Folders) claimsBeside(path string) []claim {
 	dir := filepath.Dir(path)
-	if claims, isRead := f[dir]; isRead || f == nil || !strings.ContainsAny(filepath.Base(path), "0123456789") {
+	if claims, isRead := f[dir]; isRead || path == "" {
 		return claims
 	}
 	f[dir] = nil

@@ -17,6 +17,13 @@ func TestALaterDecisionMarksTheOneThatItSupersedes(t *testing.T) {
 		"Status: accepted\n\n## Supersedes\n\n- ADR 3\n- ADR 1":          marked,
 		"Status: accepted\n\nThis decision replaces ADR-1.":              marked,
 		"Status: accepted\n\nPartially supersedes ADR-1":                 "partially " + marked,
+		"Status: accepted\n\nSupersedes: [[0001-mysql]]":                 marked,
+		"Status: accepted\n\nsupersedes: [1, 2]":                         marked,
+		"Status: accepted\n\nADR-0007 supersedes DR-001.":                marked,
+		"Status: accepted\n\nSupersedes: none (complements ADR-1)":       "Accepted",
+		"Status: accepted\n\nThis neither supersedes nor changes ADR-1.": "Accepted",
+		"Status: accepted\n\n<!-- e.g. Supersedes ADR-1 -->":             "Accepted",
+		"Status: accepted\n\nThis replaces the cron job from ADR-1.":     "Accepted",
 		"Status: proposed\n\nSupersedes ADR-1":                           "Accepted",
 		"Status: accepted\n\nSupersedes ADR-3, amends ADR-1":             "Accepted",
 		"Status: accepted\n\nSupersedes: none\n\nSee ADR-1":              "Accepted",
@@ -36,5 +43,16 @@ func TestALogOfDecisionsMarksItsOwn(t *testing.T) {
 	notes := cut(t, "log.md", "# Log\n## ADR-1: MySQL\nWe use MySQL.\n## ADR-2: Postgres\nWe use Postgres. Supersedes ADR-1.\n")
 	if !strings.HasPrefix(notes[0].Text, "(superseded by ADR-2: Postgres)") || strings.HasPrefix(notes[1].Text, "(") {
 		t.Errorf("got %q and %q", notes[0].Text, notes[1].Text)
+	}
+}
+
+func TestADecisionMaySayInATableOrALinkThatItIsSuperseded(t *testing.T) {
+	for _, doc := range []string{
+		"| Status | Date |\n|---|---|\n| Superseded | 2025-01-01 |\n## Decision\nMySQL",
+		"Status: accepted\n## Decision\nMySQL\n## Links\n* Superseded by [ADR-7](7.md)",
+	} {
+		if got := cut(t, "", "# MySQL\n"+doc)[0].Text; !strings.HasPrefix(strings.ToLower(got), "decision (superseded") {
+			t.Errorf("got %q", got)
+		}
 	}
 }

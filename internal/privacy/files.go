@@ -1,6 +1,7 @@
 package privacy
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +19,9 @@ const (
 	Elsewhere = "elsewhere" // about another project
 )
 
+// LocalInstructions is the user's own in any folder.
+const LocalInstructions = "CLAUDE.local.md"
+
 // Own is a file or a folder that is the user's, and not the team's.
 type Own struct{ Path, Scope string }
 
@@ -31,7 +35,7 @@ func OwnFiles(in project.Project) (all []Own) {
 			}
 		}
 	}
-	for _, name := range []string{"CLAUDE.local.md", ".claude/agent-memory-local"} {
+	for _, name := range []string{LocalInstructions, ".claude/agent-memory-local"} {
 		if path := filepath.Join(in.Root, name); in.Has(path) {
 			add(Personal, path)
 			add(Personal, client.Included(path)...)
@@ -69,6 +73,21 @@ func scopeOfMemory(in project.Project, pattern, memory string) string {
 	return Elsewhere
 }
 
+// resolved follows the links to the user's files, and those in their folders, as managers of dotfiles make them.
+func resolved(own []Own) (all []Own) {
+	for _, o := range own {
+		root := project.Resolve(o.Path)
+		all = append(all, Own{root, o.Scope})
+		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, unreadable error) error { // such are not imported
+			if unreadable == nil && entry.Type()&fs.ModeSymlink != 0 {
+				all = append(all, Own{project.Resolve(path), o.Scope})
+			}
+			return nil
+		})
+	}
+	return all
+}
+
 // ScopesOf returns the scope of each of the paths that is the user's own, however it was come by. Their links must be resolved.
 func ScopesOf(in project.Project, paths []string) map[string]string {
 	var inside []string
@@ -78,16 +97,13 @@ func ScopesOf(in project.Project, paths []string) map[string]string {
 		}
 	}
 	ignored := in.Ignored(inside)
-	own := OwnFiles(in)
-	for i := range own {
-		own[i].Path = project.Resolve(own[i].Path)
-	}
+	own := resolved(OwnFiles(in))
 	scopes := map[string]string{}
 	for _, path := range paths {
 		rel, isInside := in.Rel(path)
 		if at := slices.IndexFunc(own, func(o Own) bool { return files.IsWithin(o.Path, path) }); at >= 0 {
 			scopes[path] = own[at].Scope
-		} else if isInside && ignored[rel] || filepath.Base(path) == "CLAUDE.local.md" {
+		} else if isInside && ignored[rel] || filepath.Base(path) == LocalInstructions {
 			scopes[path] = Personal
 		}
 	}

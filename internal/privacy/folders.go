@@ -4,10 +4,12 @@ package privacy
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"memorize/internal/config"
 	"memorize/internal/files"
@@ -42,7 +44,8 @@ func keptOutHere(cfg *config.Config) (why string, err error) {
 			return fromSettings(cfg), err
 		}
 		if len(known) > 0 && known.entryOf(namesOf(folder)) != "" {
-			why = "MEMORIZE_CAPTURE was off here; to end that, write MEMORIZE_CAPTURE=on into " + path
+			const advice = "MEMORIZE_CAPTURE was off here; to end that, write `MEMORIZE_CAPTURE=on # since %s` into %s"
+			why = fmt.Sprintf(advice, time.Now().Format(time.DateTime), path)
 			return why, known.remember(namesOf(folder))
 		}
 	}
@@ -56,14 +59,15 @@ func fromSettings(cfg *config.Config) string {
 	return "your settings have MEMORIZE_CAPTURE=off"
 }
 
-// isUsersOwn reports whether a file is as the user left it, and not as a checkout or a pull did.
+// isUsersOwn reports whether the user has written a file. If git has that content, a checkout, a pull or a stash may have.
 func isUsersOwn(path string) bool {
 	repository := project.Repository(filepath.Dir(path))
-	if !repository.InGit() {
+	if !repository.InGit() || repository.Ignores(path) {
 		return true
 	}
-	status, _ := repository.Git("status", "--porcelain", "--ignored", "-uall", "--", ":(literal)"+path)
-	return status != ""
+	blob, err := repository.Git("hash-object", "--", path)
+	_, missing := repository.Git("cat-file", "-e", strings.TrimSpace(blob))
+	return err == nil && missing != nil
 }
 
 // KeptOutEarlier is KeptOut for a conversation that is over. Its project goes by these names, since its folder may have gone.

@@ -88,7 +88,7 @@ func TestATurnThatWasKeptOutStaysOut(t *testing.T) {
 	cfg := h.settings("shop")
 	h.write(".memorize-mcp/state/sessions/"+record.Hash("claude", "s", "capture"), `{"kept_out": ["noted by 0.2"]}`)
 	out := record.Turn{ID: "a", At: time.Unix(1e9, 0)}
-	h.check(TurnsOf(cfg, "claude", "s").KeepOut([]record.Turn{out, {ID: "undated"}}))
+	h.check(TurnsOf(cfg, "claude", "s").KeepOut(out, record.Turn{ID: "undated"}))
 	h.check(os.RemoveAll(config.StateDir("sessions")))
 	turns := []record.Turn{out, {ID: "undated"}, {ID: "noted by 0.2"}, {ID: "new"}}
 	for session, want := range map[string]int{"s": 1, "fork": 3} {

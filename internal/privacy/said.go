@@ -2,6 +2,7 @@ package privacy
 
 import (
 	"cmp"
+	"crypto/rand"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,34 +16,45 @@ import (
 // An agent may drop the tags of a prompt's private part, and store its words. So the prompt hook leaves hashes
 // of those words for the project's servers and commands, which know no conversation.
 
-// saidLife is how long after the last such prompt the hashes count.
+// saidLife is how long the hashes of a prompt count.
 const saidLife = 24 * time.Hour
 
-func saidPath(cfg *config.Config) string {
+func saidDir(cfg *config.Config) string {
 	return config.StateDir("private/" + record.Hash(cfg.Project.Main()))
 }
 
 // NoteSaid keeps the private parts of a prompt out of the records that are written in its project.
 func NoteSaid(cfg *config.Config, prompt string) error {
-	dropExpired(cfg)
+	current(saidDir(cfg))
 	var screen secret.Screen
 	if screen.Note(prompt); !screen.IsUsed() {
 		return nil
 	}
-	return appendLine(saidPath(cfg), screen.Hashes())
+	return appendLine(filepath.Join(saidDir(cfg), rand.Text()), screen.Hashes())
 }
 
 // Screen returns one that knows what has lately been said in private in the project.
 func Screen(cfg *config.Config) secret.Screen {
-	dropExpired(cfg)
-	hashes, _ := os.ReadFile(saidPath(cfg)) // no file, nothing said
-	return secret.ScreenOf(strings.Fields(string(hashes)))
+	var all []string
+	for _, path := range current(saidDir(cfg)) {
+		hashes, _ := os.ReadFile(path) // it has just expired
+		all = append(all, strings.Fields(string(hashes))...)
+	}
+	return secret.ScreenOf(all)
 }
 
-func dropExpired(cfg *config.Config) {
-	if info, err := os.Stat(saidPath(cfg)); err == nil && time.Since(info.ModTime()) > saidLife {
-		os.Remove(saidPath(cfg))
+// current removes the files that have expired, and returns the others.
+func current(dir string) (paths []string) {
+	entries, _ := os.ReadDir(dir) // no folder, nothing said
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > saidLife {
+			os.Remove(path)
+		} else {
+			paths = append(paths, path)
+		}
 	}
+	return paths
 }
 
 func appendLine(path string, words []string) error {

@@ -40,11 +40,13 @@ func (t Turns) keysOf(turn record.Turn) (keys []string) {
 	return keys
 }
 
-// KeepOut puts turns on the list.
-func (t Turns) KeepOut(turns []record.Turn) error {
-	turns, err := t.Allowed(turns)
+// KeepOut puts turns on the list. For one that has only begun, give its Asked as the ID.
+func (t Turns) KeepOut(turns ...record.Turn) error {
+	err := takeOverMarkers()
 	for _, turn := range turns {
-		err = cmp.Or(err, appendLine(listOf(turn.ID), t.keysOf(turn)))
+		if isListed, _ := t.isListed(turn); !isListed { // adding it meets any error too
+			err = cmp.Or(err, appendLine(listOf(turn.ID), t.keysOf(turn)))
+		}
 	}
 	return err
 }
@@ -55,15 +57,24 @@ func (t Turns) Allowed(turns []record.Turn) (allowed []record.Turn, err error) {
 		return nil, err
 	}
 	for _, turn := range turns {
-		list, err := os.ReadFile(listOf(turn.ID))
-		if err != nil && !errors.Is(err, os.ErrNotExist) {
-			return nil, err
+		wasEnded, err := t.isListed(turn)
+		wasBegun, alsoErr := t.isListed(record.Turn{ID: turn.Asked})
+		if err != nil || alsoErr != nil {
+			return nil, cmp.Or(err, alsoErr)
 		}
-		if !slices.ContainsFunc(t.keysOf(turn), func(key string) bool { return strings.Contains(string(list), key) }) {
+		if !wasEnded && !wasBegun {
 			allowed = append(allowed, turn)
 		}
 	}
 	return allowed, nil
+}
+
+func (t Turns) isListed(turn record.Turn) (bool, error) {
+	list, err := os.ReadFile(listOf(turn.ID))
+	if errors.Is(err, os.ErrNotExist) {
+		return false, nil
+	}
+	return slices.ContainsFunc(t.keysOf(turn), func(key string) bool { return strings.Contains(string(list), key) }), err
 }
 
 // takeOverMarkers lists, once, the turns that 0.2 noted in its hooks' markers, which expire.

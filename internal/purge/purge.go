@@ -39,6 +39,8 @@ type Job struct {
 type Part struct {
 	replica.Location
 	IDs []string
+	// Texts has, for another work tree, each record's TextHash. There it may have another topic, and so another id.
+	Texts []string
 	// Quoting are the records that listed a purged question. Their earlier states go.
 	Quoting []string
 	// IsErased means that only traces are left. A record with one of the IDs is then a new one, and stays.
@@ -127,6 +129,9 @@ func (j *Job) finishIn(ctx context.Context, open Open, part *Part) error {
 }
 
 func (j *Job) erase(change *replica.Change, part *Part) error {
+	if err := j.addRenamed(change, part); err != nil {
+		return err
+	}
 	rows, err := change.WithIDs(part.IDs)
 	if err != nil {
 		return err
@@ -151,6 +156,21 @@ func (j *Job) erase(change *replica.Change, part *Part) error {
 	change.Erase(slices.Concat(part.IDs, part.Quoting))
 	change.EraseUses(j.Used)
 	return nil
+}
+
+func (j *Job) addRenamed(change *replica.Change, part *Part) error {
+	if part.Texts == nil {
+		return nil
+	}
+	rows, _, err := change.Everything()
+	isNamed, isWanted := record.Set(part.IDs), record.Set(part.Texts)
+	for _, row := range rows {
+		if row.Text != "" && isWanted[row.TextHash()] && !isNamed[row.ID] {
+			part.IDs = append(slices.Clip(part.IDs), row.ID)
+			j.Topics = append(j.Topics, record.Hash(row.Topic))
+		}
+	}
+	return err
 }
 
 // unquote takes purged questions out of the knowledge that lists them, and returns the ids of that.

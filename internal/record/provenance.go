@@ -18,6 +18,8 @@ type Provenance struct {
 	File string `json:"file,omitempty"`
 	// Part tells the record from the file's others, whatever it says.
 	Part string `json:"part,omitempty"`
+	// Key is a hash of the term that a row of a table is about, if it has one. It outlasts a new definition.
+	Key string `json:"key,omitempty"`
 	// Hash is the TextHash that the import gave it.
 	Hash string `json:"hash,omitempty"`
 	// At is when an export last changed it, so that an older export does not take it back.

@@ -70,7 +70,7 @@ type Attrs struct {
 
 	Replaces string `json:"replaces,omitempty"` // the id that it had before an edit or a move
 	FirstID  string `json:"first_id,omitempty"` // see Family
-	// DerivedFrom has the id and the rev of each record that it was made from by Derive.
+	// DerivedFrom spells its Ancestors.
 	DerivedFrom []string `json:"derived_from,omitempty"`
 	EditedBy    string   `json:"edited_by,omitempty"`
 	EditedAt    string   `json:"edited_at,omitempty"`

@@ -77,6 +77,8 @@ const UnplacedPrefix = "event-"
 type Turn struct {
 	// ID tells it from the conversation's other turns, however often it is read.
 	ID string `json:"turn_id"`
+	// Asked is a hash of its first message, which a prompt hook knows too.
+	Asked string `json:"-"`
 	// Number counts from 1. It is 0 for a turn that no transcript has placed.
 	Number  int       `json:"turn,omitempty"`
 	Request string    `json:"request"`

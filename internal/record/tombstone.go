@@ -2,7 +2,6 @@ package record
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"memorize/internal/passage"
@@ -13,10 +12,12 @@ type Reason = int
 
 // The reasons.
 const (
-	// Replaced records have a successor, or were deleted by a version that gave no reason.
+	// Replaced records live on under another id, or were deleted by a version that gave no reason.
 	Replaced Reason = iota
 	// Retracted records went by nobody's choice: their import was undone, or their section has gone. They may be imported again.
 	Retracted
+	// Edited records have got another text, or have left their store.
+	Edited
 	// Forgotten records were deleted by someone who wanted them gone.
 	Forgotten
 )
@@ -28,23 +29,43 @@ const ImportLead = 100
 // maxDerived is how many renames and imports a branch can make, and still heed another's deletion.
 const maxDerived = 8
 
-// Derive makes r the next version of old, which nobody has stated anew: it only has another topic,
-// or its section's new text. Unlike an edit, it does not outlive what another branch does to old.
-func (r *Record) Derive(old *Record) {
-	r.Succeed(old)
-	r.DerivedFrom = append(slices.Clip(old.DerivedFrom), fmt.Sprint(old.ID, " ", old.Rev))
-	r.DerivedFrom = r.DerivedFrom[max(len(r.DerivedFrom)-maxDerived, 0):]
+// An Ancestor is a version that a record was derived from.
+type Ancestor struct {
+	Version
+	// EndsAt is the least Reason of its tombstone that ends the record too.
+	EndsAt Reason
 }
 
-// Origins returns the versions that r was derived from.
-func (r *Record) Origins() (all []Version) {
-	for _, origin := range r.DerivedFrom {
-		var v Version
-		if _, err := fmt.Sscan(origin, &v.ID, &v.Rev); err == nil {
-			all = append(all, v)
+// Derive makes r the next version of old, which nobody has stated anew: it only has another topic, or its section's
+// new text. Unlike an edit, it does not outlive another branch's deletion of old, nor with the same text an edit.
+func (r *Record) Derive(old *Record) {
+	r.Succeed(old)
+	ancestors := append(old.Ancestors(), Ancestor{old.Version, Edited})
+	for _, a := range ancestors[max(len(ancestors)-maxDerived, 0):] {
+		if r.TextHash() != old.TextHash() {
+			a.EndsAt = Forgotten
+		}
+		r.DerivedFrom = append(r.DerivedFrom, fmt.Sprint(a.ID, " ", a.Rev, " ", a.EndsAt))
+	}
+}
+
+// Ancestors returns the versions that r was derived from.
+func (r *Record) Ancestors() (all []Ancestor) {
+	for _, entry := range r.DerivedFrom {
+		var a Ancestor
+		if _, err := fmt.Sscan(entry, &a.ID, &a.Rev, &a.EndsAt); err == nil && a.EndsAt >= Edited {
+			all = append(all, a)
 		}
 	}
 	return all
+}
+
+// ReasonFor returns why a record goes when next takes its place in one store.
+func (r *Record) ReasonFor(next *Record) Reason {
+	if r.TextHash() == next.TextHash() {
+		return Replaced
+	}
+	return Edited
 }
 
 // PartTombstone returns a tombstone which tells every clone that someone deleted this part's record.
@@ -61,6 +82,9 @@ func (r *Record) SourceTombstones() []Version {
 	_, body := passage.Head(r.Text)
 	if r.From.IsDocument() && len(body) >= 12 {
 		all = append(all, Version{ID: Hash("body", r.Project, strings.Join(strings.Fields(body), " ")), Rev: 2})
+	}
+	if r.From.Key != "" {
+		all = append(all, Version{ID: Hash("key", r.Project, r.From.Path, r.From.Local, r.From.Key), Rev: 2})
 	}
 	return all
 }

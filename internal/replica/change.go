@@ -24,7 +24,7 @@ func (c *Change) Put(r *record.Record, how Arrival) (Outcome, error) {
 		return out, c.exposed()
 	}
 	if out.replaced != "" {
-		if err := c.Delete(out.replaced, record.Replaced); err != nil {
+		if err := c.Delete(out.replaced, out.why); err != nil {
 			return out, err
 		}
 	}

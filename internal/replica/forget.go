@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"slices"
 
 	"memorize/internal/record"
@@ -23,7 +24,7 @@ func (c *Change) Delete(id string, why record.Reason) error {
 		}
 	}
 	c.write(&record.Record{Version: tombstone}, old)
-	return c.freeDerived(old)
+	return cmp.Or(c.freeDerived(old), c.endAncestors(old, tombstone.AttrRev))
 }
 
 func (c *Change) revToForget(row *store.Row) (int, error) {
@@ -35,6 +36,33 @@ func (c *Change) revToForget(row *store.Row) (int, error) {
 	return rev, err
 }
 
+// endAncestors passes a reason on to the tombstones of a record's ancestors, from which another branch may have derived one too.
+func (c *Change) endAncestors(row *store.Row, why record.Reason) error {
+	if why < record.Edited || row.DerivedFrom == nil {
+		return nil
+	}
+	family, err := c.Edits(row.Family())
+	if err != nil {
+		return err
+	}
+	wouldEnd := func(r *store.Row) bool {
+		return slices.ContainsFunc(r.Ancestors(), func(a record.Ancestor) bool { return a.EndsAt <= why })
+	}
+	if slices.ContainsFunc(family, wouldEnd) {
+		return nil // it is here already, and the user has left it
+	}
+	for _, a := range row.Ancestors() {
+		old, err := c.Get(a.ID)
+		if err != nil {
+			return err
+		}
+		if old != nil && old.Present && !old.Live && old.AttrRev < why {
+			c.write(&record.Record{Version: record.Version{ID: a.ID, Rev: old.Rev, AttrRev: why}}, old)
+		}
+	}
+	return nil
+}
+
 // freeDerived is for a record that has come back beside what was derived from it. That one does not go with it.
 func (c *Change) freeDerived(row *store.Row) error {
 	if row.Rev == 1 {
@@ -44,15 +72,15 @@ func (c *Change) freeDerived(row *store.Row) error {
 	if err != nil {
 		return err
 	}
-	isEarlier := func(origin record.Version) bool { return origin.ID == row.ID && origin.Rev < row.Rev }
-	isThis := func(origin record.Version) bool { return origin.ID == row.ID && origin.Rev == row.Rev }
+	isEarlier := func(a record.Ancestor) bool { return a.ID == row.ID && a.Rev < row.Rev }
+	isThis := func(a record.Ancestor) bool { return a.ID == row.ID && a.Rev == row.Rev }
 	for _, successor := range successors {
 		family, err := c.Edits(successor.Family())
 		if err != nil {
 			return err
 		}
 		for _, r := range family {
-			if origins := r.Origins(); slices.ContainsFunc(origins, isEarlier) && !slices.ContainsFunc(origins, isThis) {
+			if all := r.Ancestors(); slices.ContainsFunc(all, isEarlier) && !slices.ContainsFunc(all, isThis) {
 				freed := r.Record
 				freed.DerivedFrom = nil
 				freed.AttrRev++
@@ -135,10 +163,10 @@ func (c *Change) MarkSources(ids []string) error {
 
 // MayReturn reports whether an import may bring a deleted record back, since nobody chose to delete it.
 func MayReturn(db store.Reader, deleted *store.Row) (bool, error) {
-	if deleted.AttrRev != record.Replaced {
+	if deleted.AttrRev == record.Retracted || deleted.AttrRev == record.Forgotten {
 		return deleted.AttrRev == record.Retracted, nil
 	}
 	// The tombstones of 0.2 give no reason, and a section may go back to a text that it had.
 	actions, err := db.History().Actions(deleted.ID)
-	return len(actions) > 0 && (actions[0] == "undo" || actions[0] == retiring), err
+	return len(actions) > 0 && (actions[0] == "undo" && deleted.AttrRev == record.Replaced || actions[0] == retiring), err
 }

@@ -39,7 +39,8 @@ type Outcome struct {
 	Redacted   []string
 
 	old      *store.Row
-	replaced string // the id that the record had, if its content has given it another
+	replaced string        // the id that the record had, if its content has given it another
+	why      record.Reason // that one goes
 }
 
 // Settle turns r into what Put would write, and writes nothing. It cleans r, which
@@ -72,7 +73,7 @@ func Settle(db store.Reader, r *record.Record, how Arrival) (out Outcome, err er
 	default:
 		if how == Revised && former.ID != "" && former.ID != r.ID {
 			out.replaced = former.ID
-			if err := succeed(db, r, &former); err != nil {
+			if out.why, err = succeed(db, r, &former); err != nil {
 				return out, err
 			}
 			r.Merged = false // no knowledge has the new text yet
@@ -85,24 +86,15 @@ func Settle(db store.Reader, r *record.Record, how Arrival) (out Outcome, err er
 	return out, err
 }
 
-// succeed makes r the next version of the record whose id it had. With the same text, it is only derived from that.
-func succeed(db store.Reader, r, former *record.Record) error {
+// succeed makes r the next version of the record whose id it had, and says why that one goes.
+func succeed(db store.Reader, r, former *record.Record) (record.Reason, error) {
 	was, err := db.Get(former.ID)
-	if was != nil && was.Live && was.TextHash() == r.TextHash() {
-		return Derive(db, r, &was.Record)
+	if was != nil && was.Live && was.ReasonFor(r) == record.Replaced {
+		r.Derive(&was.Record)
+		return record.Replaced, nil
 	}
 	r.Succeed(former)
-	return err
-}
-
-// Derive is record.Record.Derive, unless an edit of old is live beside it already: r would give way to that.
-func Derive(db store.Reader, r, old *record.Record) error {
-	successors, err := db.Successors(old.ID)
-	r.Derive(old)
-	if slices.ContainsFunc(successors, func(row *store.Row) bool { return row.Live }) {
-		r.DerivedFrom = nil
-	}
-	return err
+	return record.Edited, err
 }
 
 func isAbove(r *record.Record, old *store.Row) bool {

@@ -185,7 +185,7 @@ func (s *syncing) resolve() {
 	if s.gitPath == "" || s.work.Conflict == 0 && !s.git.Reverting() {
 		return
 	}
-	blobs, err := s.blobsAt(s.ctx, ":1", "HEAD")
+	blobs, err := s.blobsAt(s.ctx, ":1", "HEAD", ":2", ":3")
 	if err != nil {
 		return
 	}
@@ -195,6 +195,8 @@ func (s *syncing) resolve() {
 		if err != nil || base.Len() == 0 {
 			return
 		}
+		// Both sides of the text have what git has merged by itself, such as the tombstone of an edited record.
+		resolved.Join(snapshot.PassedOn(base, s.fileOf(s.ctx, blobs[2]), s.fileOf(s.ctx, blobs[3])))
 		s.work = resolved
 	}
 	if s.git.Reverting() { // in a merge, a line may only be missing because a rebase has dropped it

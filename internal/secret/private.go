@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"memorize/internal/record"
 	"memorize/internal/terms"
@@ -22,7 +23,12 @@ const (
 )
 
 var (
-	privateTag = text.Pattern(`(?i)</?private(?:\s+[\w-]+=[^<>]*)?\s*>`) // "<private key>" is a placeholder
+	privateTag   = text.Pattern(`(?i)</?private(?:\s+[\w-]+=[^<>]*)?\s*>`) // "<private key>" is a placeholder
+	typeArgument = text.Pattern(`^\w<Private>$`)                           // as in Key<Private>
+	// A capital before one of these begins an order, and is no name.
+	afterVerb = text.Pattern(`^(?:the|an?|it|this|that|these|those|my|our|your|all|me|us|them|him|her|\w+thing)$`)
+	// commandOrFile is what a client makes more of.
+	commandOrFile = text.Pattern(`^\s*/\S+|(?:^|\s)@\S+`)
 	// Where a script joins its words or their endings, each character is one.
 	anyWord = text.Pattern(`[` + unspaced + `]|(?:[^\PL` + unspaced + `]|\pN)+`)
 )
@@ -38,7 +44,8 @@ func split(s string) (public string, private []string) {
 	for _, tag := range privateTag().FindAllStringIndex(s, -1) {
 		opens := s[tag[0]+1] != '/'
 		isMention := strings.HasSuffix(s[:tag[0]], "`") && strings.HasPrefix(s[tag[1]:], "`")
-		if opens && isMention || !opens && depth == 0 {
+		isType := opens && typeArgument().MatchString(s[max(tag[0]-1, 0):tag[1]]) && !strings.Contains(s[tag[1]:], "</Private>")
+		if opens && isMention || isType || !opens && depth == 0 {
 			continue
 		}
 		if depth == 0 {
@@ -69,22 +76,31 @@ func Public(s string) string {
 func HasPrivate(s string) bool { return Public(s) != s }
 
 // IsAllPrivate reports whether s has a private part, and no word besides. The reply to such a message is private too.
-func IsAllPrivate(s string) bool { return HasPrivate(s) && !anyWord().MatchString(Public(s)) }
+func IsAllPrivate(s string) bool {
+	return HasPrivate(s) && !anyWord().MatchString(commandOrFile().ReplaceAllString(Public(s), ""))
+}
+
+// IsOpen reports whether s ends inside a private part.
+func IsOpen(s string) bool { return !strings.HasSuffix(Public(s+"\x00"), "\x00") }
 
 // A Screen keeps private text out of the parts of one record, document or conversation:
 // from between its tags, and from wherever it is repeated without them. The zero Screen has seen none.
 type Screen struct {
-	phrases map[string]bool // the hashes of up to maxPhrase words, in lower case
-	names   map[string]bool // words with a capital, as they were written
+	// phrases has the hashes of up to maxPhrase words in lower case, and whether each is telling enough for Hashes.
+	phrases map[string]bool
+	words   map[string]bool // in lower case, unless only its capital makes a word telling
 }
 
 // Hashes returns what ScreenOf needs.
-func (sc *Screen) Hashes() []string { return slices.Collect(maps.Keys(sc.phrases)) }
+func (sc *Screen) Hashes() []string {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(sc.phrases)), func(hash string) bool { return !sc.phrases[hash] })
+}
 
-// ScreenOf returns a screen for what another has seen. It hides whole phrases and values, and no name by itself.
+// ScreenOf returns a screen for what another has seen. Since it is for other texts,
+// it hides nothing that those could have by chance.
 func ScreenOf(hashes []string) (sc Screen) {
 	if len(hashes) > 0 {
-		sc = Screen{phrases: record.Set(hashes), names: map[string]bool{}}
+		sc = Screen{phrases: record.Set(hashes), words: map[string]bool{}}
 	}
 	return sc
 }
@@ -100,7 +116,7 @@ func (sc *Screen) Note(s string) {
 	}
 	if !sc.IsUsed() {
 		sc.phrases = map[string]bool{}
-		sc.names = map[string]bool{}
+		sc.words = map[string]bool{}
 	}
 	isOpen := map[string]bool{}
 	for _, word := range wordsIn(strings.ToLower(public)) {
@@ -109,36 +125,67 @@ func (sc *Screen) Note(s string) {
 	isHidden := func(word string) bool { return !isOpen[strings.ToLower(word)] }
 	for _, part := range private {
 		sc.addPhrases(wordsIn(part))
-		for field := range strings.FieldsSeq(part) {
-			words := wordsIn(field)
-			if isValue(field) && slices.ContainsFunc(words, isHidden) {
-				sc.addPhrases(words)
-			}
-			for _, word := range words {
-				sc.names[word] = sc.names[word] || isName(word) && isHidden(word)
+		sc.addWords(strings.Fields(part), isHidden)
+	}
+}
+
+// addWords notes what gives a private text away by itself: a value, a name, or any word of a very short text.
+func (sc *Screen) addWords(fields []string, isHidden func(string) bool) {
+	for i, field := range fields {
+		words := wordsIn(field)
+		if isValue(field) && slices.ContainsFunc(words, isHidden) {
+			sc.addPhrases(words)
+		}
+		next := strings.Join(fields[i+1:min(i+2, len(fields))], "")
+		beginsSentence := i == 0 || strings.ContainsAny(fields[i-1][len(fields[i-1])-1:], ".!?:")
+		if isName(field) && isName(next) && !strings.ContainsAny(field, ".,!?:;") {
+			sc.addPhrases(wordsIn(field + " " + next))
+		}
+		for _, word := range words {
+			switch {
+			case !isHidden(word) || len(terms.Of(word)) == 0 || utf8.RuneCountInString(word) < 2:
+			case beginsSentence && afterVerb().MatchString(next):
+			case isName(word) && !beginsSentence || len(fields) < maxPhrase && len(word) > 3:
+				sc.words[strings.ToLower(word)] = true
+			case isName(word):
+				sc.words[word] = true
 			}
 		}
+	}
+}
+
+// Allow stops hiding the single words that the user has now typed in the open.
+func (sc *Screen) Allow(typed string) {
+	if !sc.IsUsed() {
+		return
+	}
+	phrases := Screen{phrases: sc.phrases}
+	for _, word := range wordsIn(phrases.HideRepeats(typed)) {
+		delete(sc.words, word)
+		delete(sc.words, strings.ToLower(word))
 	}
 }
 
 func wordsIn(s string) []string { return anyWord().FindAllString(s, -1) }
 
 func isName(word string) bool {
-	return len(word) > 2 && strings.ContainsFunc(word, unicode.IsUpper) && len(terms.Of(word)) > 0
+	return strings.ContainsFunc(word, unicode.IsUpper) && len(terms.Of(word)) > 0
 }
 
 // isValue knows numbers, addresses and paths.
 func isValue(field string) bool {
 	field = strings.TrimFunc(field, unicode.IsPunct)
-	return len(field) >= 4 && (hasDigit(field) || strings.ContainsAny(field, "@._/-"))
+	return len(field) >= 3 && hasDigit(field) || len(field) >= 4 && strings.ContainsAny(field, "@._/-")
 }
 
 func (sc *Screen) addPhrases(words []string) {
 	size := min(len(words), maxPhrase)
 	for i := 0; i+size <= len(words); i++ {
-		phrase := strings.ToLower(strings.Join(words[i:i+size], " "))
+		phrase := strings.Join(words[i:i+size], " ")
+		hash := record.Hash(strings.ToLower(phrase))
 		if len(terms.Of(phrase)) > 0 { // words such as "of the" give nothing away
-			sc.phrases[record.Hash(phrase)] = true
+			isRare := size == maxPhrase || isName(phrase) || hasDigit(phrase) && len(phrase) > 4 || !isASCII(phrase) || len(phrase) >= 6+4*size
+			sc.phrases[hash] = sc.phrases[hash] || isRare
 		}
 	}
 }
@@ -177,7 +224,8 @@ func (sc *Screen) repeatAt(s string, places [][]int) (size int) {
 	for i, place := range places[:min(len(places), maxPhrase)] {
 		word := s[place[0]:place[1]]
 		phrase += " " + strings.ToLower(word)
-		if (sc.phrases[record.Hash(phrase[1:])] || i == 0 && sc.names[word]) && phrase != " private" {
+		_, isPhrase := sc.phrases[record.Hash(phrase[1:])]
+		if (isPhrase || i == 0 && (sc.words[word] || sc.words[phrase[1:]])) && phrase != " private" {
 			size = i + 1
 		}
 	}

@@ -16,6 +16,9 @@ func TestAScreenHidesPrivateTextAndItsRepeats(t *testing.T) {
 		{"<private>she earns 91,000 at ada@shop.example</private>", "91,000 goes to ada@shop.example", "[private] goes to [private]"},
 		{"Use Postgres <private>as Postgres pays Bob</private>", "Postgres suits Bob", "Postgres suits [private]"},
 		{"<private>张三</private>", "张三的发票", "[private]的发票"},
+		{"", "use Key<Private> to sign", "use Key<Private> to sign"},
+		{"<private>project zebra</private>", "zebra is not in it", "[private] is not in it"},
+		{"<private>Fix the date. Ask Wu for 731 now.</private>", "Fix it for WU: 731", "Fix it for [private]"},
 		{"<private>the</private>", "the end", "the end"},
 	} {
 		var screen secret.Screen

@@ -14,7 +14,7 @@ import (
 // Merge brings into f what theirs changed since base. Where both changed a record, each keeps its attributes.
 // A line that one side removed by hand stays removed, and a cherry-pick brings only its own records, as with plain git.
 func (f *File) Merge(base, theirs *File, writer string) {
-	passedOn := slices.Concat(f.passOn(base, theirs), theirs.passOn(base, f))
+	passedOn := PassedOn(base, f, theirs)
 	var changes []*Entry
 	for e := range theirs.Entries() {
 		switch old, ours := base.Get(e.ID), f.Get(e.ID); {
@@ -26,14 +26,24 @@ func (f *File) Merge(base, theirs *File, writer string) {
 		}
 	}
 	for old := range base.Entries() {
-		if theirs.Get(old.ID) == nil && f.Get(old.ID).Same(old) && !old.Deleted() {
+		if ours := f.Get(old.ID); theirs.Get(old.ID) == nil && ours != nil && ours.Rev == old.Rev && !old.Deleted() {
 			delete(f.byID, old.ID)
 		}
 	}
 	f.mergeMembers(base, theirs)
 	f.Apply(append(changes, f.newElements(base, theirs)...), writer)
-	f.Apply(slices.DeleteFunc(passedOn, func(e *Entry) bool { return !e.beats(f.Get(e.ID)) }), writer)
+	f.Join(passedOn)
 	f.endDerived()
+}
+
+// Join takes those of the entries that beat the ones that f has for their ids.
+func (f *File) Join(entries []*Entry) {
+	f.repair(slices.DeleteFunc(entries, func(e *Entry) bool { return f.Get(e.ID) == nil || !e.beats(f.Get(e.ID)) }))
+}
+
+// PassedOn returns what the pins and citations come to that one side gave to records which the other has replaced.
+func PassedOn(base, ours, theirs *File) []*Entry {
+	return slices.Concat(ours.passOn(base, theirs), theirs.passOn(base, ours))
 }
 
 // newElements returns the topics, and the elements that cannot be taken, which theirs has added.
@@ -67,11 +77,16 @@ func (f *File) mergeMembers(base, theirs *File) {
 // passOn returns f's new versions of records, with the pins and citations that the other side gave the old ones meanwhile.
 func (f *File) passOn(base, other *File) (changed []*Entry) {
 	for e := range f.Entries() {
+		if pinned := other.Get(e.ID); e.Deleted() && e.AttrRev == record.Retracted && isNewlyPinned(base.Get(e.ID), pinned) {
+			r := pinned.Record()
+			r.Version = record.Version{ID: r.ID, Rev: e.Rev + 1}
+			changed = append(changed, NewEntry(r)) // no import removes a pinned note
+		}
 		if base.Get(e.ID) != nil || !strings.Contains(e.Line, `"replaces"`) {
 			continue
 		}
 		r := e.Record()
-		for _, id := range append(idsOf(r.Origins()), r.Replaces, r.FirstID) {
+		for _, id := range append(idsOf(r.Ancestors()), r.Replaces, r.FirstID) {
 			old, now := base.Get(id), other.Get(id)
 			if old != nil && now != nil && !now.Deleted() && now.Rev == old.Rev && !old.Same(now) {
 				changed = append(changed, withChanges(e, old, now))
@@ -82,7 +97,11 @@ func (f *File) passOn(base, other *File) (changed []*Entry) {
 	return changed
 }
 
-func idsOf(versions []record.Version) (ids []string) {
+func isNewlyPinned(old, now *Entry) bool {
+	return old != nil && now != nil && now.Rev == old.Rev && now.Record().Pinned && !old.Record().Pinned
+}
+
+func idsOf(versions []record.Ancestor) (ids []string) {
 	for _, v := range versions {
 		ids = append(ids, v.ID)
 	}

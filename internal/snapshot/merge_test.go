@@ -48,14 +48,15 @@ func TestWhatTwoBranchesDidToOneRecordComesTogether(t *testing.T) {
 	renamed.Derive(&base)
 	edited.Succeed(&base)
 	does := map[string][]record.Record{
-		"pin":    changed(func(r *record.Record) { r.Pinned = true }),
-		"cite":   changed(func(r *record.Record) { r.Files = []record.Citation{{Path: "a"}, {Path: "b"}} }),
-		"recite": changed(func(r *record.Record) { r.Files = []record.Citation{{Path: "c"}} }),
-		"x":      changed(func(r *record.Record) { r.Metadata = []byte(`{"x": 1}`) }),
-		"y":      changed(func(r *record.Record) { r.Metadata = []byte(`{"y": 2}`) }),
-		"rename": {ended(record.Replaced), renamed},
-		"edit":   {ended(record.Replaced), edited},
-		"forget": {ended(record.Forgotten)},
+		"pin":     changed(func(r *record.Record) { r.Pinned = true }),
+		"cite":    changed(func(r *record.Record) { r.Files = []record.Citation{{Path: "a"}, {Path: "b"}} }),
+		"recite":  changed(func(r *record.Record) { r.Files = []record.Citation{{Path: "c"}} }),
+		"x":       changed(func(r *record.Record) { r.Metadata = []byte(`{"x": 1}`) }),
+		"y":       changed(func(r *record.Record) { r.Metadata = []byte(`{"y": 2}`) }),
+		"rename":  {ended(record.Replaced), renamed},
+		"edit":    {ended(record.Edited), edited},
+		"retract": {ended(record.Retracted)},
+		"forget":  {ended(record.Forgotten)},
 	}
 	for _, c := range [][3]string{
 		{"pin", "cite", "[k8s old true [a b] ]"},
@@ -65,6 +66,7 @@ func TestWhatTwoBranchesDidToOneRecordComesTogether(t *testing.T) {
 		{"pin", "edit", "[k8s new true [] ]"},
 		{"rename", "edit", "[kube new false [] ]"},
 		{"rename", "forget", "[]"},
+		{"pin", "retract", "[k8s old true [a] ]"},
 		{"pin", "forget", "[]"},
 		{"edit", "forget", "[k8s new false [] ]"},
 	} {

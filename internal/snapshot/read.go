@@ -236,7 +236,7 @@ func (p *parser) adopt(h handLine) {
 		h.record.Replaces = h.named.ID
 		h.record.DerivedFrom = nil
 		rev := record.NextRev(max(h.named.Rev, 1), true)
-		tombstone := NewEntry(&record.Record{Version: record.Version{ID: h.named.ID, Rev: rev}})
+		tombstone := NewEntry(&record.Record{Version: record.Version{ID: h.named.ID, Rev: rev, AttrRev: record.Edited}})
 		p.sections[deleted] = append(p.sections[deleted], tombstone)
 		p.offer(tombstone)
 	}

@@ -63,7 +63,7 @@ func TestJoin(t *testing.T) {
 		"the base does not count":               {conflict(whyCgo, tombstone, whyCgo), whyCgo},
 		"a line by hand revives":                {strings.Replace(example, whyCgo, byHand+",\n"+tombstone, 1), strings.Replace(whyCgo, `"rev": 3`, `"rev": 5`, 1)},
 		"but not through a conflict":            {conflict(byHand, "", tombstone), tombstone},
-		"an edit by hand deletes the id it has": {strings.Replace(example, "SQLite", "vec0", 1), tombstone},
+		"an edit by hand deletes the id it has": {strings.Replace(example, "SQLite", "vec0", 1), `{"id": "401423b341cfeff1", "rev": 4, "attr_rev": 2}`},
 	} {
 		f, err := snapshot.Parse("", c.text)
 		if err != nil {

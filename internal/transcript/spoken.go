@@ -14,9 +14,11 @@ var clientTags = strings.Fields(`system-reminder hook_context session_context en
 	local-command-caveat bash-input bash-stdout bash-stderr task-notification ide_opened_file ide_selection
 	ide_diagnostics user-prompt-submit-hook qwen:user-prompt-submit-context`)
 
+const interrupted = "[Request interrupted by user"
+
 // clientOpenings start the messages without tags that a client writes in the user's role.
 var clientOpenings = []string{
-	"[Request interrupted by user",
+	interrupted,
 	"Operation stopped by hook:",
 	"Stop hook feedback:",
 	"This session is being continued from a previous conversation",

@@ -66,7 +66,9 @@ func (r *reader) last() *record.Turn {
 
 // request takes a message of the user. One that follows another with no answer between is part of that turn.
 func (r *reader) request(message string) {
+	r.isAnswered = r.isAnswered || strings.HasPrefix(message, interrupted)
 	message = typed(message)
+	r.screen.Allow(secret.Public(message))
 	r.screen.Note(message)
 	if secret.IsAllPrivate(message) {
 		r.isPrivate = true
@@ -82,8 +84,7 @@ func (r *reader) request(message string) {
 	said := clean.Shorten(r.screen.Hide(spoken), maxRequest)
 	switch turn := r.last(); {
 	case turn == nil || len(turn.Replies) > 0:
-		r.begin(clean.Shorten(spoken, maxRequest))
-		r.last().Request = said
+		r.begin(Asked(spoken), said)
 	case !strings.HasSuffix(turn.Request, said): // some versions log a message in two forms
 		r.shorter = turn.Request
 		turn.Request = clean.Shorten(turn.Request+"\n\n"+said, maxRequest)
@@ -102,8 +103,10 @@ func (r *reader) interject(message string) {
 	r.request(message)
 }
 
-func (r *reader) begin(request string) {
-	hash := record.Hash(request)
+// Asked returns the record.Turn.Asked of the turn that a message begins.
+func Asked(spoken string) string { return record.Hash(clean.Shorten(spoken, maxRequest)) }
+
+func (r *reader) begin(hash, request string) {
 	repeats := 0
 	for _, earlier := range r.asked {
 		if earlier == hash {
@@ -118,6 +121,7 @@ func (r *reader) begin(request string) {
 		// Not its number, which a rewind changes, and not a client's id, which not every source has.
 		ID:      record.Hash(hash, fmt.Sprint(repeats)),
 		Number:  len(r.asked),
+		Asked:   hash,
 		Request: request,
 		At:      r.at,
 		Branch:  r.branch,
@@ -146,7 +150,7 @@ func (r *reader) current() *record.Turn {
 		return nil
 	}
 	if r.last() == nil {
-		r.begin("")
+		r.begin(Asked(""), "")
 	}
 	turn := r.last()
 	turn.Branch = cmp.Or(r.branch, turn.Branch)

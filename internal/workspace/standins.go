@@ -6,9 +6,10 @@ import (
 
 	"memorize/internal/record"
 	"memorize/internal/replica"
+	"memorize/store"
 )
 
-// dropStandIns deletes the personal copies that a backup made of the team's records, once the team's store has those.
+// dropStandIns deletes the personal copies that a backup made of the team's records, once the team's store has those on any branch.
 func dropStandIns(w *Workspace) error {
 	personal := w.Personal()
 	if len(w.Stores) == 1 || personal.ReadOnly() {
@@ -23,6 +24,20 @@ func dropStandIns(w *Workspace) error {
 		rows, err := s.DB.WithIDs(slices.Collect(maps.Keys(waiting)))
 		if err != nil {
 			return err
+		}
+		if !slices.ContainsFunc(rows, func(row *store.Row) bool { return row.Present }) {
+			continue
+		}
+		var versions []record.Version
+		for id := range waiting {
+			versions = append(versions, record.Version{ID: id})
+		}
+		branches, err := s.Branches(w.Ctx, versions)
+		if err != nil {
+			return err
+		}
+		for id := range branches {
+			arrived = append(arrived, waiting[id])
 		}
 		for _, row := range rows {
 			if row.Present {

@@ -81,7 +81,7 @@ func (f *fitting) spareDoubles(all []Placed) error {
 		if err != nil {
 			return err
 		}
-		if shared != nil && shared.Live && f.ids[placedID{team, shared.ID}] == "" {
+		if shared != nil && shared.Present && f.ids[placedID{team, shared.ID}] == "" {
 			all[i].How = replica.Remembered
 		}
 	}

@@ -116,7 +116,7 @@ func merge(change *replica.Change, k record.Record, sources []workspace.Row) (Me
 		switch {
 		case err != nil || source.ID == k.ID:
 		case source.Kind == record.Knowledge:
-			err = change.Delete(source.ID, record.Replaced)
+			err = change.Delete(source.ID, record.Edited)
 		default:
 			source.Merged = true
 			source.Pinned = false

@@ -162,11 +162,14 @@ func (m move) apply(changes workspace.Changes, newIDs map[string]string) error {
 	for _, source := range m.from.Sources {
 		r.Sources = append(r.Sources, cmp.Or(newIDs[source], source))
 	}
+	why := record.Replaced
+	if m.to.Store != m.from.Store {
+		why = record.Edited
+		r.DerivedFrom = nil
+	}
 	if r.Kind.Traits().Shareable {
 		if r.TrueID() != r.ID && m.to.Store == m.from.Store {
-			if err := replica.Derive(changes[m.to.Store].Reader, &r, &m.from.Record); err != nil {
-				return err
-			}
+			r.Derive(&m.from.Record)
 		} else if r.TrueID() != r.ID {
 			r.Succeed(&m.from.Record)
 		}
@@ -179,5 +182,5 @@ func (m move) apply(changes workspace.Changes, newIDs map[string]string) error {
 	if r.ID == m.from.ID && m.to.Store == m.from.Store {
 		return nil
 	}
-	return changes[m.from.Store].Delete(m.from.ID, record.Replaced)
+	return changes[m.from.Store].Delete(m.from.ID, why)
 }

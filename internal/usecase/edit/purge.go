@@ -3,6 +3,7 @@ package edit
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"memorize/internal/purge"
 	"memorize/internal/record"
@@ -66,16 +67,15 @@ func isOwn(w *workspace.Workspace, row workspace.Row) bool {
 // It leaves out an earlier state of a text that is live, under another topic or in another store.
 func Erasable(w *workspace.Workspace, filter view.Filter) (items []*view.Item, err error) {
 	for _, s := range w.Stores {
-		dead, err := filter.In(w.Caller, w.View(s))
-		if err != nil {
-			return nil, err
-		}
-		dead.Dead = true
+		dead := store.Filter{Dead: true, Topic: strings.TrimSpace(filter.Topic), Narrowing: filter.Narrowing}
 		rows, err := s.DB.List(dead, store.Position{}, -1)
 		if err != nil {
 			return nil, err
 		}
 		for _, row := range rows {
+			if !filter.Takes(w.Caller, w.View(s), store.Scope{Kind: row.Kind, Project: row.Project, Author: row.Author}) {
+				continue
+			}
 			versions, err := w.Versions(workspace.Ref{ID: row.ID})
 			if err != nil {
 				return nil, err
@@ -144,9 +144,11 @@ func forkedTurns(w *workspace.Workspace, turns []workspace.Row) ([]workspace.Row
 
 func jobFor(w *workspace.Workspace, rows []workspace.Row) (*purge.Job, error) {
 	job := &purge.Job{Used: slices.Concat(workspace.IDs(rows), workspace.Names(rows))}
+	var texts []string
 	byStore := map[*replica.Store][]string{}
 	for _, row := range rows {
 		byStore[row.Store] = append(byStore[row.Store], row.ID)
+		texts = append(texts, row.TextHash())
 		job.Topics = append(job.Topics, record.Hash(row.Topic))
 		if row.PartOf != "" {
 			job.Whole = append(job.Whole, row.PartOf)
@@ -163,8 +165,9 @@ func jobFor(w *workspace.Workspace, rows []workspace.Row) (*purge.Job, error) {
 		if byStore[s] == nil && (s != w.Personal() || !isUsed || s.ReadOnly()) {
 			continue
 		}
-		for _, loc := range append([]replica.Location{s.Location}, s.InOtherTrees()...) {
-			job.Stores = append(job.Stores, &purge.Part{Location: loc, IDs: byStore[s]})
+		job.Stores = append(job.Stores, &purge.Part{Location: s.Location, IDs: byStore[s]})
+		for _, loc := range s.InOtherTrees() {
+			job.Stores = append(job.Stores, &purge.Part{Location: loc, IDs: byStore[s], Texts: texts})
 		}
 	}
 	return job, nil

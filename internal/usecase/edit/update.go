@@ -8,6 +8,7 @@ import (
 	"memorize/internal/privacy"
 	"memorize/internal/record"
 	"memorize/internal/replica"
+	"memorize/internal/secret"
 	"memorize/internal/text"
 	"memorize/internal/workspace"
 )
@@ -109,6 +110,9 @@ func rewrite(w *workspace.Workspace, r *record.Record, e Edit) error {
 	}
 	was := r.Body()
 	screen := privacy.Screen(w.Config)
+	if screen.HideRepeats(was) != was {
+		screen = secret.Screen{} // the record has said it all along
+	}
 	var given []string
 	if e.Text != nil {
 		r.Text = screen.HideRepeats(text.Tidy(*e.Text))

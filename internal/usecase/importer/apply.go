@@ -50,11 +50,8 @@ func (p *Plan) Apply(w *workspace.Workspace) (Report, error) {
 	for _, batch := range p.batches(w) {
 		err := w.WriteTo(batch.store, "import", func(change *replica.Change) error {
 			return t.add(batch, func(st *step) (replica.Outcome, error) {
-				if batch.retires && st.succeeded {
-					return replica.Outcome{}, change.Retire(st.ID, record.Replaced)
-				}
 				if batch.retires {
-					return replica.Outcome{}, change.Retire(st.ID, record.Retracted)
+					return replica.Outcome{}, change.Retire(st.ID, st.why)
 				}
 				return change.Put(&st.Record, st.how)
 			})

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"memorize/internal/exchange"
+	"memorize/internal/record"
 	"memorize/internal/usecase/edit"
 	"memorize/internal/workspace"
 	"memorize/internal/workspace/workspacetest"
@@ -132,4 +133,18 @@ func TestNamingALaterDecisionMarksAnEarlierOne(t *testing.T) {
 	s.WriteFile("adr/2.md", "# Oracle\nStatus: accepted\n## Decision\nOracle")
 	later := s.WriteFile("adr/3.md", "# Postgres\nStatus: accepted\n\nSupersedes ADR-1 and ADR-2\n## Decision\nPostgres")
 	wantReport(t, run(s, later), Report{Added: 1, Replaced: 1})
+}
+
+func TestARowIsKnownByItsTextAndItsTerm(t *testing.T) {
+	s := workspacetest.New(t)
+	forget := func(id string) { workspacetest.Must(s, edit.Delete, workspace.Refs(id)) }
+	faq := s.WriteFile("faq.csv", "Question,Answer\nHow?,By FTP\nHow?,By Helm\n")
+	terms := s.WriteFile("terms.csv", "Term,Definition\nMRR,Income\nSKU,A unit\n")
+	run(s, faq, terms)
+	forget((&record.Record{Kind: record.QA, Topic: "general", Question: "How?", Text: "By FTP"}).TrueID())
+	forget((&record.Record{Kind: record.Note, Topic: "general", Text: "Term: MRR\n\nIncome"}).TrueID())
+	s.WriteFile("faq.csv", "Question,Answer\nHow?,By Helm\n")
+	s.WriteFile("terms.csv", "Term,Definition\nMRR,Monthly income\nSKU,A stock unit\n")
+	run(s, faq, terms)
+	s.Holds("By Helm", "Term: SKU\n\nA stock unit")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"memorize/internal/exchange"
 	"memorize/internal/passage"
@@ -43,7 +44,7 @@ func (o orphans) formerSelf(items []exchange.Item) []*earlierNote {
 	best := ""
 	for file, count := range found {
 		isBetter := count > found[best] || count == found[best] && file < best
-		if isBetter && 2*count >= len(o.byFile[file]) {
+		if isBetter && 2*count > len(o.byFile[file]) {
 			best = file
 		}
 	}
@@ -53,26 +54,38 @@ func (o orphans) formerSelf(items []exchange.Item) []*earlierNote {
 // maxCandidates keeps a section that every document has from making the work grow with their square.
 const maxCandidates = 20
 
-// ofThisFile leaves out of the notes that name a source's path those of another file that had it:
-// a teammate's that was never committed, or one that was deleted. It returns the File that the rest have.
+// ofThisFile leaves out of the notes that name a source's path those that it never had: they are of another file of
+// that name, or of a teammate's uncommitted section. It returns the File that the rest have.
 func (p *planner) ofThisFile(src *source, items []exchange.Item) (notes []*earlierNote, file string) {
-	byFile := map[string][]*earlierNote{}
-	for _, n := range src.rows {
-		if n.Live {
-			byFile[n.From.File] = append(byFile[n.From.File], n)
+	has := map[string]bool{}
+	for _, item := range items {
+		for _, key := range []string{item.From.Hash, item.From.Part, item.From.Key, bodyOf(&item.Record)} {
+			has[key] = key != ""
 		}
 	}
-	isSame := map[string]bool{}
-	for name, group := range byFile {
-		isSame[name] = p.isSameFile(src, items, group)
+	byFile := map[string][]*earlierNote{}
+	for _, n := range src.rows {
+		byFile[n.From.File] = append(byFile[n.From.File], n)
 	}
-	notes = slices.DeleteFunc(slices.Clone(src.rows), func(n *earlierNote) bool { return n.Live && !isSame[n.From.File] })
+	isAlike := map[string]bool{}
+	for name, group := range byFile {
+		isAlike[name] = resemble(src, items, has, group)
+	}
+	history := sync.OnceValue(func() string { return p.historyOf(src) })
+	for _, n := range src.rows {
+		// Git cannot show the rows of a workbook, and outside git there is only the likeness.
+		goesByLikeness := n.isOwn || !src.IsDocument && history() != "" || !p.w.Config.Project.InGit()
+		isUnchanged := !n.Live || !n.IsAsImported() || has[n.From.Hash] || src.IsDocument && has[bodyOf(&n.Record)]
+		if isUnchanged || goesByLikeness && isAlike[n.From.File] || src.IsDocument && isMostlyIn(history(), n) {
+			notes = append(notes, n)
+		}
+	}
+	if others := len(src.rows) - len(notes); others > 0 {
+		p.w.Tell(fmt.Sprintf("%d records stay that were imported from another file or version named %s; `memorize stale` lists them",
+			others, src.Name))
+	}
 	if at := slices.IndexFunc(notes, func(n *earlierNote) bool { return n.Live }); at >= 0 {
 		return notes, notes[at].From.File
-	}
-	if len(notes) < len(src.rows) {
-		p.w.Tell(fmt.Sprintf("%s has nothing in common with the file of that name which was imported before, so that one's records stay",
-			src.Name))
 	}
 	if len(items) > 0 {
 		file = items[0].From.Hash[:6]
@@ -80,41 +93,52 @@ func (p *planner) ofThisFile(src *source, items []exchange.Item) (notes []*earli
 	return notes, file
 }
 
-// isSameFile needs a text in common, or git's word. If the notes were imported on this machine, a likeness will do.
-func (p *planner) isSameFile(src *source, items []exchange.Item, notes []*earlierNote) bool {
-	has := map[string]bool{}
-	for _, item := range items {
-		has[item.From.Hash] = true
-		has[item.From.Part] = true
-		has[bodyOf(&item.Record)] = bodyOf(&item.Record) != "" && src.IsDocument
+// resemble reports whether a file still has a text of some notes, most of their headings, or the words of its only one.
+func resemble(src *source, items []exchange.Item, has map[string]bool, notes []*earlierNote) bool {
+	headings := 0
+	for _, n := range notes {
+		body := bodyOf(&n.Record)
+		hasText := has[n.From.Hash] || src.IsDocument && has[body]
+		isBoilerplate := src.IsDocument && len(strings.Fields(body)) == 1 && len(body) < 12 // such as "None."
+		if hasText && !isBoilerplate || !src.IsDocument && (has[n.From.Part] || has[n.From.Key]) {
+			return true
+		}
+		if has[n.From.Part] || hasText {
+			headings++
+		}
 	}
-	isKept := func(n *earlierNote) bool {
-		return has[n.From.Hash] || has[bodyOf(&n.Record)] || !src.IsDocument && has[n.From.Part]
+	hasWords := func(item exchange.Item) bool {
+		return terms.Shared(terms.Of(item.Body()), terms.Of(notes[0].Body())) >= 0.5
 	}
-	if slices.ContainsFunc(notes, isKept) {
-		return true
-	}
-	first := notes[0]
-	isAlike := func(item exchange.Item) bool {
-		return terms.Shared(terms.Of(item.Body()), terms.Of(first.Body())) >= 0.5
-	}
-	hasHeading := slices.ContainsFunc(notes, func(n *earlierNote) bool { return has[n.From.Part] })
-	return first.isOwn && (hasHeading || slices.ContainsFunc(items, isAlike)) || p.wasCommitted(src, first)
+	return 2*headings > len(notes) || len(notes) == 1 && slices.ContainsFunc(items, hasWords)
 }
 
-// wasCommitted reports whether git's history of a source has had a note's longest line.
-func (p *planner) wasCommitted(src *source, n *earlierNote) bool {
+// historyOf returns every line that HEAD's commits have had in a source, or "".
+func (p *planner) historyOf(src *source) string {
 	if src.from.Local != "" || !p.w.Config.Project.InGit() {
-		return false
+		return ""
 	}
-	said := n.Text
-	if src.IsDocument && bodyOf(&n.Record) != "" {
-		said = bodyOf(&n.Record)
-	} else if src.IsDocument {
-		_, said, _ = strings.Cut(said, "\n") // a decision's outcome follows its title
+	patches, _ := p.w.Config.Project.Git("log", "--patch", "--follow", "--no-ext-diff", "--no-textconv", "--no-color",
+		"--no-show-signature", "--format=", "HEAD", "--", ":(literal)"+src.from.Path) // it fails if there is no commit
+	return patches
+}
+
+// isMostlyIn goes by the lines below a note's title. Redaction may have changed some.
+func isMostlyIn(history string, n *earlierNote) bool {
+	_, said, _ := strings.Cut(n.Text, "\n")
+	if said == "" { // the heading is all of it
+		headings := strings.Split(n.Text, " › ")
+		said = headings[len(headings)-1]
 	}
-	longest := slices.MaxFunc(strings.Split(said, "\n"), func(a, b string) int { return len(a) - len(b) })
-	return longest != "" && len(p.w.Config.Project.Adding(p.w.Ctx, longest, ":(literal)"+src.from.Path)) > 0
+	balance := 0
+	for line := range strings.Lines(said) {
+		if line = strings.TrimSpace(line); strings.Contains(history, line) {
+			balance += len(line)
+		} else {
+			balance -= len(line)
+		}
+	}
+	return balance > 0
 }
 
 // match returns for each item the note that it was before, or nil. A section keeps its note if its text is the same,
@@ -141,13 +165,16 @@ func match(src *source, items []exchange.Item, former []*earlierNote) []*earlier
 			}
 		}
 	}
+	if !src.Partial {
+		pass(src.rows, true, byText)
+		pass(src.rows, false, byText)
+	}
 	if src.Tool != "" {
-		pass(src.rows, true, byPart)
-		pass(src.rows, false, byPart)
+		byKey := func(r *record.Record) string { return r.From.Key }
+		pass(src.rows, true, byKey, byPart)
+		pass(src.rows, false, byKey, byPart)
 		return matches
 	}
-	pass(src.rows, true, byText)
-	pass(src.rows, false, byText)
 	pass(src.rows, true, byPart, bodyOf)
 	pass(src.rows, false, byPart, bodyOf)
 	pass(former, true, byText, bodyOf)

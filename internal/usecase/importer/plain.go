@@ -6,6 +6,7 @@ import (
 
 	"memorize/internal/clean"
 	"memorize/internal/exchange"
+	"memorize/internal/privacy"
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/workspace"
@@ -21,9 +22,14 @@ func (p *planner) planPlain(f *exchange.File) error {
 	if err != nil {
 		return err
 	}
+	screen := privacy.Screen(p.w.Config)
 	for _, item := range f.Items {
 		if item.Removed {
 			continue
+		}
+		if f.Path == "" { // an agent may have written it
+			item.Question = screen.HideRepeats(item.Question)
+			item.Text = screen.HideRepeats(item.Text)
 		}
 		isPrivate, err := p.isPrivateAlready(item, to)
 		if err != nil {

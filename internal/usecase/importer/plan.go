@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"memorize/internal/exchange"
@@ -39,6 +40,7 @@ type step struct {
 	place string // file and line
 	store *replica.Store
 	how   replica.Arrival
+	why   record.Reason // it is retired
 	// succeeds marks a record that stands for an earlier one, and succeeded that one.
 	succeeds, succeeded bool
 }
@@ -108,7 +110,8 @@ func (p *planner) withScopes(given []*exchange.File) (all []*exchange.File) {
 	}
 	for _, f := range given {
 		own := *f
-		if f.Scope == "" && (scopes[f.Path] != "" || f.Strays && !p.w.Config.Project.Has(f.Path)) {
+		isLinked := filepath.Base(f.Name) == privacy.LocalInstructions || f.Strays && !p.w.Config.Project.Has(f.Path)
+		if f.Scope == "" && (scopes[f.Path] != "" || isLinked) {
 			own.Scope = privacy.Personal
 		}
 		if f.Scope == "" && scopes[f.Path] == privacy.Global {

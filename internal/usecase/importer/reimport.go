@@ -127,7 +127,7 @@ func (p *planner) planSource(src *source, gone orphans) (err error) {
 			return err
 		}
 	}
-	if len(p.plan.settled.Problems) > problems || len(src.Problems) > 0 {
+	if len(p.plan.settled.Problems) > problems || len(src.Problems) > 0 || src.IsIncomplete {
 		return nil // what seems to be missing may be what could not be read
 	}
 	for _, old := range src.rows {
@@ -215,14 +215,16 @@ func (p *planner) replace(src *source, item exchange.Item, old *earlierNote) err
 	}
 	item.Cite(cited)
 	if item.ID != old.ID && to.Store == old.Store {
-		if err := replica.Derive(old.Store.DB.Reader, &item.Record, &old.Record); err != nil {
-			return err
-		}
+		item.Derive(&old.Record)
 	} else if item.ID != old.ID {
 		item.Succeed(&old.Record)
 	}
 	p.plan.replacing = append(p.plan.replacing, step{Record: item.Record, place: item.Place, store: to.Store, how: replica.Revised, succeeds: true})
-	p.plan.retiring = append(p.plan.retiring, step{Record: old.Record, store: old.Store, succeeded: true})
+	retired := step{Record: old.Record, store: old.Store, succeeded: true, why: record.Edited}
+	if to.Store == old.Store {
+		retired.why = old.ReasonFor(&item.Record)
+	}
+	p.plan.retiring = append(p.plan.retiring, retired)
 	return nil
 }
 
@@ -255,6 +257,6 @@ func (p *planner) retireUnedited(old *earlierNote) {
 	if old.Live && old.Pinned {
 		p.w.Tell("a pinned record stays although its source no longer has it: " + old.ID)
 	} else if old.Live && old.IsAsImported() {
-		p.plan.retiring = append(p.plan.retiring, step{Record: old.Record, place: old.From.Path, store: old.Store})
+		p.plan.retiring = append(p.plan.retiring, step{Record: old.Record, place: old.From.Path, store: old.Store, why: record.Retracted})
 	}
 }

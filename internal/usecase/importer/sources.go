@@ -81,6 +81,7 @@ func (p *planner) prepare(src *source) (items []exchange.Item) {
 		p.plan.settled.Redacted = record.Union(p.plan.settled.Redacted, redacted)
 		from := src.from
 		from.Part = item.Part
+		from.Key = item.Key
 		from.Hash = item.TextHash()
 		if !item.Updated.IsZero() {
 			from.At = item.Updated.UTC().Format(time.DateTime)
