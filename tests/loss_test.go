@@ -190,6 +190,18 @@ func TestABackupLeavesNoPersonalDouble(t *testing.T) {
 	lacks(t, shop.Read(personalFile), "the team's")
 }
 
+func TestABackupBringsBackNoPersonalRecordThatWasSharedSince(t *testing.T) {
+	u, _ := newTeam(t, "the team's")
+	u.Git("remote", "add", "origin", "https://example.com/shop")
+	id := u.JSON("move", add(u, "on Mondays"), "--to", "personal").Get("id").Str
+	u.Run("backup", u.Path("../backup.gz"))
+	id = u.JSON("move", id, "--to", "project").Get("id").Str
+	u.Run("edit", id, "on Fridays")
+	u.Check(os.RemoveAll(u.Path("~/.memorize-mcp")))
+	u.Run("import", u.Path("../backup.gz"))
+	holds(t, u, "the team's", "on Fridays")
+}
+
 func TestANamedFileIsAsPersonalAsAFoundOne(t *testing.T) {
 	u, _ := newTeam(t)
 	u.Write("~/.claude/rules/style.md", "the user's rule")

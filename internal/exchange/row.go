@@ -35,7 +35,12 @@ func isNo(cell string) bool {
 var outdated = text.Pattern(`(?i)^\PL*(?:out[- ]?(?:dated|of[- ]date)|no longer|not (?:current|valid)|do not use|replaced|old|stale|archived|retired|expired|in(?:active|valid|correct)` +
 	`|wrong|veraltet|périmé|obsol[èe]t[eoa]|desactualizad[oa]|desatualizad[oa])\PL*(?:$|\s)|^已?(?:过时|过期|作废|失效|停用|弃用|归档)`)
 
+var stillHolds = text.Pattern(`(?i)\b(?:still|but) (?:valid|current|correct|true|good|applies|holds|works|in use|used)\b`)
+
 func isRetired(status string) bool {
+	if stillHolds().MatchString(status) {
+		return false
+	}
 	return markdown.IsRetired(status) || outdated().MatchString(status)
 }
 

@@ -30,6 +30,11 @@ func TestEveryCellOfARowIsInItsRecord(t *testing.T) {
 	wantItems(t, f, err, "|||Service: billing\nEnvironment: staging\nStatus: Active\n\nRestart it", "|||(Out of date) Service: mail\n\nUse FTP")
 }
 
+func TestAStatusMaySayThatAnOldRowStillHolds(t *testing.T) {
+	f, err := read(t, "a.csv", "Notes,Status\nUse SSH,Old but still valid\nUse FTP,Old\n")
+	wantItems(t, f, err, "|||Use SSH\n\nStatus: Old but still valid", "|||(Old) Use FTP")
+}
+
 // openpyxl wrote the workbook: a sheet of prose, one with a title, rich text, formats and a merged cell, and one that begins at B2.
 func TestAWorkbookIsItsSheets(t *testing.T) {
 	content, err := os.ReadFile("testdata/book.xlsx")

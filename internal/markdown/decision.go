@@ -32,6 +32,7 @@ var (
 	linksHeading   = text.Pattern(`(?i)^\PL*(?:links|references|related\b.*|more information)\PL*$`)
 	successorItem  = text.Pattern(`(?im)^[ \t*+-]*super[sc]eded by[*_ \t:]+(.+)`)
 	wideTable      = text.Pattern(`(?m)^(\|.*\|)[ \t]*\n\|[ :|-]+\|[ \t]*\n(\|.*\|)[ \t]*$`)
+	factName       = text.Pattern(`(?i)^\PL*(?:.*date|supersedes|superseded by)\PL*$`)
 	factsHeading   = text.Pattern(`(?i)^\PL*(?:metadata|meta|details|info|header)\PL*$`)
 	outcomeHeading = text.Pattern(`(?i)^\PL*(?:(?:the |proposed |final )?decisions?(?: outcome| made| taken| and \w+)?` +
 		`|chosen \w+|决[策定]|entscheidung|decisión|décision|decisão)\PL*$`)
@@ -89,14 +90,20 @@ func (s *section) status(stated string) string {
 
 // turned gives a line to each column of a table that has a column for the status.
 func turned(facts string) string {
-	return wideTable().ReplaceAllStringFunc(facts, func(table string) string {
+	return wideTable().ReplaceAllStringFunc(facts, func(table string) (lines string) {
 		rows := wideTable().FindStringSubmatch(table)
 		names, values := strings.Split(rows[1], "|"), strings.Split(rows[2], "|")
-		at := slices.IndexFunc(names, func(name string) bool { return statusHeading().MatchString(name) })
-		if at < 0 || at >= len(values) || len(names) == 4 && at == 1 && !strings.Contains(strings.ToLower(names[2]), "date") {
+		at := slices.IndexFunc(names, statusHeading().MatchString)
+		if at < 0 || len(values) < len(names) || len(names) == 4 && at == 1 && !factName().MatchString(names[2]) {
 			return table // with two columns, its rows may be names and values
 		}
-		return "Status: " + values[at]
+		names[at] = "Status"
+		for i := 1; i < len(names)-1; i++ {
+			if !nothing().MatchString(values[i]) {
+				lines += strings.TrimSpace(names[i]) + ": " + strings.TrimSpace(values[i]) + "\n"
+			}
+		}
+		return lines
 	})
 }
 

@@ -20,14 +20,15 @@ var (
 	// A clause names its decisions at once, and not in passing.
 	namesAtOnce = text.Pattern(`(?i)^\W*(?:(?:the|our|both|earlier|previous|old|original|decisions?|records?|in|of|from) )*` +
 		`(?:\W*\d|[\w.-]+\.md|[a-z]{2,4}[-_ #]*\d)`)
-	wikiLink      = text.Pattern(`\[\[([\w.-]+?)(?:\.md)?(?:\|[^\]]*)?\]\]`)
-	notProse      = text.Pattern("(?s)<!--.*?-->|```.*?```")
-	otherRelation = text.Pattern(`(?i);|\. |\b(?:amend|extend|relate|refine|depend|build|see|but|super[sc]eded)`)
-	linkedFile    = text.Pattern(`\[[^\]]*\]\(([^)#]+\.md)[^)]*\)|([\w.-]+\.md)\b`)
-	namedNumber   = text.Pattern(`(?i)(?:\b(?:adr|decision|record)[-_ #]*|\b(?-i:[A-Z]{1,3}DR|DR|DEC|AD)-)0*(\d+)`)
-	bareNumber    = text.Pattern(`(?:^\[?|, *|\band |- )["'#]?0*(\d{1,4})\b`)
-	ownNumber     = text.Pattern(`(?i)^(?:[a-z]{0,3}dr|decision|dec|ad)?[-_ #]*0*(\d{1,4})(?:$|[-_.:) ])`)
-	undecided     = text.Pattern(`(?i)^\PL*(?:propos|draft|rejected|withdrawn|abandoned|under |提议|草)`)
+	wikiLink       = text.Pattern(`\[\[([\w.-]+?)(?:\.md)?(?:\|[^\]]*)?\]\]`)
+	linkDefinition = text.Pattern(`(?m)^\[([^\]]+)\]: *(\S+\.md)`)
+	notProse       = text.Pattern("(?s)<!--.*?-->|```.*?```")
+	otherRelation  = text.Pattern(`(?i);|\. |\b(?:amend|extend|relate|refine|depend|build|see|but|super[sc]eded)`)
+	linkedFile     = text.Pattern(`\[[^\]]*\]\(([^)#]+\.md)[^)]*\)|([\w.-]+\.md)\b`)
+	namedNumber    = text.Pattern(`(?i)(?:\b(?:adr|decision|record)[-_ #]*|\b(?-i:[A-Z]{1,3}DR|DR|DEC|AD)-)0*(\d+)`)
+	bareNumber     = text.Pattern(`(?:^\[?|, *|\band |- )["'#]?0*(\d{1,4})\b`)
+	ownNumber      = text.Pattern(`(?i)^(?:[a-z]{0,3}dr|decision|dec|ad)?[-_ #]*0*(\d{1,4})(?:$|[-_.:) ])`)
+	undecided      = text.Pattern(`(?i)^\PL*(?:propos|draft|rejected|withdrawn|abandoned|under |提议|草)`)
 )
 
 // A claim is one decision's word that it supersedes another.
@@ -42,7 +43,11 @@ func claimsIn(source, from, title, status string) (claims []claim) {
 	if undecided().MatchString(status) {
 		return nil
 	}
-	for _, found := range supersedes().FindAllStringSubmatch(notProse().ReplaceAllString(source, ""), -1) {
+	source = turned(notProse().ReplaceAllString(source, ""))
+	for _, defined := range linkDefinition().FindAllStringSubmatch(source, -1) {
+		source = strings.ReplaceAll(source, "]["+defined[1]+"]", "]("+defined[2]+")")
+	}
+	for _, found := range supersedes().FindAllStringSubmatch(source, -1) {
 		for _, target := range targetsIn(found[3], strings.EqualFold(found[2], "replaces")) {
 			claims = append(claims, claim{target, strings.ToLower(found[1]) + "superseded by " + title, from})
 		}

@@ -72,6 +72,12 @@ func (f *fitting) spareDoubles(all []Placed) error {
 	if team == f.w.Personal() {
 		return nil
 	}
+	inBackup := map[string]record.Version{}
+	for _, e := range f.Entries {
+		if e.Record != nil && f.storeFor(e) == team {
+			inBackup[f.idHere(team, e.Record.ID)] = e.Record.Version
+		}
+	}
 	for i, p := range all {
 		if p.Store == team || p.How != replica.Joined || !p.Kind.Traits().Shareable || !slices.Contains(f.w.Here(), p.Project) {
 			continue
@@ -81,7 +87,7 @@ func (f *fitting) spareDoubles(all []Placed) error {
 		if err != nil {
 			return err
 		}
-		if shared != nil && shared.Present && f.ids[placedID{team, shared.ID}] == "" {
+		if shared != nil && shared.Present && shared.Rev > inBackup[shared.ID].Rev {
 			all[i].How = replica.Remembered
 		}
 	}
