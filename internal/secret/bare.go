@@ -51,7 +51,7 @@ func findBare(whole string) (spans []span) {
 
 // isBareKey reports whether a word is as a generator of keys makes them: letters of both cases and digits, in no order.
 func isBareKey(word string) bool {
-	var upper, lower, digits, changes int
+	var upper, lower, digits, changes, vowels int
 	classOf := func(c byte) int {
 		return boolToInt(unicode.IsUpper(rune(c))) + 2*boolToInt(unicode.IsLower(rune(c))) + 3*boolToInt(unicode.IsDigit(rune(c)))
 	}
@@ -59,13 +59,17 @@ func isBareKey(word string) bool {
 		upper += boolToInt(classOf(word[i]) == 1)
 		lower += boolToInt(classOf(word[i]) == 2)
 		digits += boolToInt(classOf(word[i]) == 3)
+		vowels += boolToInt(strings.IndexByte("aeiouAEIOU", word[i]) >= 0)
 		changes += boolToInt(i > 0 && classOf(word[i]) != classOf(word[i-1]))
 	}
 	size := len(word)
 	signs := size - upper - lower - digits
-	isMixed := 6*upper >= size && 6*lower >= size && 5*changes >= 2*size && 6*signs <= size
-	isOneCase := upper*lower == 0 && signs == 0 && size >= 32 && digits >= 3 && 5*changes >= size &&
-		strings.Trim(strings.ToLower(word), "0123456789abcdef") != ""
+	// Words have two vowels in five letters. Keys have one, and so has the alphabet.
+	isUnspoken := 10*vowels <= 3*(upper+lower) && !strings.Contains(strings.ToLower(word), "abcdef")
+	isMixed := 6*upper >= size && 6*lower >= size && 6*signs <= size && (5*changes >= 2*size || isUnspoken && 4*changes >= size && signs == 0)
+	isLongerThanIDs := size >= 32 || lower == 0 && size >= 22 && word[0] != '0' // a ULID begins so
+	isHex := strings.Trim(strings.ToLower(word), "0123456789abcdef") == ""
+	isOneCase := upper*lower == 0 && signs == 0 && isLongerThanIDs && !isHex && (digits >= 3 && 5*changes >= size || digits > 0 && isUnspoken)
 	if !isMixed && !isOneCase || digits < 2 && size < 20 || digits == 0 && size < 24 {
 		return false
 	}

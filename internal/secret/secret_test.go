@@ -42,7 +42,7 @@ func TestSecretsAreReplaced(t *testing.T) {
 		{"<key>ClientSecret</key>\n<string>^</string>", random},
 		// Headers and addresses.
 		{"Authorization: ApiKey ^", random}, {"X-Service-Token: ^", random}, {"Cookie: theme=dark; connect.sid=^", random},
-		{"https://example.com/f?se=2026&sig=^&sp=r", random}, {"https://^@example.com/o/r.git", random},
+		{"Cookie: sessionid=^", "kavoxillec3ax1236ojywemo5urzyg"}, {"https://example.com/f?se=2026&sig=^&sp=r", random}, {"https://^@example.com/o/r.git", random},
 		// Sentences.
 		{"The password for the staging box is ^.", "Xk29fjq8s"}, {"I changed the root password to `^`", "Xk29fjq8s"},
 		{"数据库密码是^，别告诉别人", "Xk29fjq8s"}, {"密码：^", "Xk29fjq8s"}, {"log in with qa@example.com / ^", "Xk29fjq8s"},
@@ -50,7 +50,13 @@ func TestSecretsAreReplaced(t *testing.T) {
 		{"A senha do banco é ^, testa aí", "flamengo31"}, {"Пароль от базы: ^", "Xk29fjq8s"}, {"パスワードは^です", "Sakura31!"},
 		{"비번은 ^입니다", "coffee3131"}, {"Mật khẩu wifi là ^ nhé", "hanoi2031"}, {"the password is ^", "tangerine"},
 		{"What is the password?\nit is ^", "invoices31"}, {"The PIN is ^", "4831"}, {"用 admin 和 ^ 登录", "Hzkj#3131"},
+		{"I reset the password (now **^**)", "aT9&kpWe2"}, {"give '^' as the passphrase", "green ladder soup window"},
+		{`парольная фраза от ключа "^"`, "voda more gora nebo"}, {"パスワード、^にして", "tamagoyaki"}, {"поставь пароль ^ пока", "40917395"},
+		{"staging has admin / ^", "kensho_Z31"}, {"log in with ^ first", "c0nt4ct_sheet"},
+		{"パスワードが^なんだけど", "yakisobapan"}, {"mật khẩu là ^ nhé", "banhmichada"}, {"Nimm ^ als Kennwort", "730519"}, {"use ^ as password", "red-fox-den"},
 		// Nothing but its form.
+		{"it is ^", "WQXKD7ZHTMBNRPLCGVJSYAF"}, {"it is ^", "QWXkdzhTMBnrplCGVjsyaFKLmnp"},
+		{"try ^", strings.ToUpper(random[:24])},
 		{"try ^ instead", random}, {"用这个：^", random[:24] + "+/Zx="}, {"type ^ there", "Volga3131#"}, {"as root, give ^", "Sw1tchR00m"},
 		// Escapes.
 		{"\x1b[1;33m^\x1b[0m", "ghp_" + random}, {`\u001b[0m^`, "sk-" + random}, {"q=use%20^", "ghp_" + random},
@@ -71,7 +77,8 @@ func TestOrdinaryTextIsUntouched(t *testing.T) {
 	for _, text := range []string{
 		"Das Passwort ist abgelaufen.", "Le mot de passe est obligatoire.", "La contraseña es incorrecta", "Пароль хешируется через argon2id",
 		"パスワードは1Passwordにあります", "비밀번호는 8자 이상이어야 합니다", "The password for server01 has expired", "pass jinja2 variables on",
-		"request id " + random, "sha256-" + random, "https://example.com/d/" + random + "/edit", "h1:" + random + "=",
+		"e48c931d Fix password reset", "パスワードは2031年に変更済みです", "01ARZ3NDEKTSV4RRFFQ69G5FAV", `the password field says "must not be empty"`,
+		"AJAX/XmlHttpRequestSupport", "digits 0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", "request id " + random, "sha256-" + random, "https://example.com/d/" + random + "/edit", "h1:" + random + "=",
 		"commit 0276cee754e15e7c05716cd3f1564ec92bcd59a5", "useOAuth2PKCEAuthorizationCodeFlow", "SGVsbG8sIHdvcmxkISBUaGlzIGlzIDEgdGVzdC4=",
 		"fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8", "id 123e4567-e89b-12d3-a456-426614174000", "sha256:" + random + random,
 		`password = os.Getenv("DB_PASSWORD")`, "token := lexer.Next()", "password: string", "connect(user=user, password=password)",

@@ -16,14 +16,18 @@ var (
 	// A word of a sentence ends at a script without spaces too.
 	sentenceWord = text.Pattern(`[^\s"'\x60()«»„“”‘’「」『』（），。、：；！？ー` + unspaced + `]+`)
 	code         = text.Pattern(`[\w\])]\(|[{}]|\w\w\s*=[^=]|;\s*$|</?\w+[ >]|->|::|\]\s*[=.,]`)
+	year         = text.Pattern(`^20[0-3]\d$`)
 	speaker      = text.Pattern(`^\p{Lu}\pL+: \S+$`)
-	quotedPhrase = text.Pattern(`^[^"«„“「.]{0,60}["«„“「] ?(\p{Ll}+(?: [\p{Ll}\d]+){2,7}) ?["»“”」]`)
+	quotedPhrase = text.Pattern(`["'«„“「] ?(\p{Ll}+(?: [\p{Ll}\d]+){2,7}) ?["'»“”」]`)
+	// unrelatedWords has none of the short ones that a sentence needs.
+	unrelatedWords = text.Pattern(`^\pL{4,}(?: \pL{4,}){3,}$`)
 	// unmistakable is words and a number as people make a password of them, and not as they name a machine or a version.
 	unmistakable = text.Pattern(strings.Join([]string{
 		`^\p{Lu}?\p{Ll}{4,}(?:_\p{Ll}+)?[.!_#@$%&*+-]?\d{2,8}[!#@$%&*+]?$`,      // Summer#24
-		`\pL.*\d.*[!#$%&*]$|[\pL\d][!#$%&@][\pL\d!#$%&@]*\d`,                    // x7y!, a$b7
+		`\pL.*\d.*[!#$%&*@]$|[\pL\d][!#$%&@][\pL\d!#$%&@]*\d`,                   // x7y!, a$b7
 		`^\pL+[._-]?\d{4,}\pL?$|^\pL+\d+\pL[\w-]{0,5}$`,                         // ada1815, cat2k1
-		`^\pL{3,}[-_@]\p{Ll}{3,}\d{1,4}$`,                                       // red_fox7
+		`^\pL+\d\pL+\d\pL[\w-]*$|^\pL[0134]\pL{4}[\w.-]*$`,                      // c0nt4ct, h0melab
+		`^\pL{3,}[-_@]\pL{3,}\d{1,4}$`,                                          // red_fox7
 		`^\p{Ll}{3,}(?:-\p{Ll}{3,})+-\d{2,4}$`,                                  // red-fox-77
 		`^\pL[\pL\d]*\p{Lu}\p{Ll}+[._]\d+$|^\p{Lu}\p{Ll}+[._]\p{Lu}\p{Ll}+\d+$`, // redFox_7, Red.Fox7
 	}, "|"))
@@ -67,6 +71,9 @@ func (s statement) find(isSignIn bool) []span {
 	if isSignIn {
 		return s.findUnmistakable(len(before), line)
 	}
+	if phrase := s.findPhrase(before, line); phrase != nil {
+		return phrase
+	}
 	after := s.findAfter(line)
 	if len(after) == 0 && (!s.isWeak || strings.ContainsAny(before+line, "?？:")) {
 		after = s.findBelow(line, below)
@@ -89,6 +96,9 @@ func (s statement) wordsAt(start, stop int) (all []span) {
 	for _, at := range sentenceWord().FindAllStringIndex(s.whole[start:stop], -1) {
 		word := strings.TrimRight(s.whole[start+at[0]:start+at[1]], ".,;:?")
 		trimmed := strings.TrimLeft(word, ":=¿¡")
+		if len(trimmed) > 4 && strings.HasPrefix(trimmed, "**") && strings.HasSuffix(trimmed, "**") { // in bold
+			word, trimmed = word[:len(word)-2], trimmed[2:len(trimmed)-2]
+		}
 		from := start + at[0] + len(word) - len(trimmed)
 		all = append(all, span{from, from + len(trimmed), "password"})
 	}
@@ -102,11 +112,33 @@ func (s statement) reach() int {
 	return nearWords
 }
 
-func (s statement) findAfter(line string) (spans []span) {
-	if at := quotedPhrase().FindStringSubmatchIndex(line); at != nil && !s.isWeak && stated().MatchString(line[:at[2]]) &&
-		!aboutSecrets().MatchString(line[at[2]:at[3]]) {
-		return []span{{s.cue.stop + at[2], s.cue.stop + at[3], "password"}}
+// findPhrase takes plain words in quotes.
+func (s statement) findPhrase(before, after string) []span {
+	if s.isWeak {
+		return nil
 	}
+	start := s.cue.start - len(before)
+	for _, at := range quotedPhrase().FindAllStringSubmatchIndex(s.whole[start:s.cue.stop+len(after)], -1) {
+		w := span{start + at[2], start + at[3], "password"}
+		if aboutSecrets().MatchString(s.whole[w.start:w.stop]) || w.stop > s.cue.start && w.start < s.cue.stop {
+			continue
+		}
+		if w.stop <= s.cue.start {
+			if s.cue.start-w.stop < 20 && given().MatchString(s.whole[w.stop:s.cue.start]) {
+				return []span{w}
+			}
+			continue
+		}
+		between := s.whole[s.cue.stop:w.start]
+		isLast := unrelatedWords().MatchString(s.whole[w.start:w.stop]) && clauseEnd().MatchString(s.whole[w.stop:])
+		if len(between) <= 64 && !strings.Contains(between, ".") && (isLast || stated().MatchString(between)) {
+			return []span{w}
+		}
+	}
+	return nil
+}
+
+func (s statement) findAfter(line string) (spans []span) {
 	words := s.wordsAt(s.cue.stop, s.cue.stop+len(line))
 	for i, w := range words[:min(len(words), s.reach())] {
 		between := s.whole[s.cue.stop:w.start]
@@ -114,7 +146,8 @@ func (s statement) findAfter(line string) (spans []span) {
 			break
 		}
 		isJoined := i == 0 && between == "" && isASCII(s.whole[s.cue.start:s.cue.stop]) // as in password_hash2
-		isStated := stated().MatchString(s.whole[s.cue.start:w.start]) || stated().MatchString(between)
+		isStated := stated().MatchString(s.whole[s.cue.start:w.start]) || stated().MatchString(between) ||
+			statedAfter().MatchString(s.whole[w.stop:])
 		if isJoined || s.isWeak && !isStated && !clauseEnd().MatchString(s.whole[w.stop:]) { // or "pass" is a verb
 			continue
 		}
@@ -132,7 +165,7 @@ func (s statement) findBefore(size int) (spans []span) {
 	}
 	words := s.wordsAt(s.cue.start-size, s.cue.start)
 	for _, w := range words[max(len(words)-nearWeakWords, 0):] {
-		if w.stop < s.cue.start && given().MatchString(s.whole[w.stop:s.cue.start]) && s.isMarked(w) {
+		if w.stop < s.cue.start && given().MatchString(s.whole[w.stop:s.cue.start]) && (s.isMarked(w) || s.isChain(w) || isCode(s.whole[w.start:w.stop])) {
 			spans = append(spans, w)
 		}
 	}
@@ -147,7 +180,8 @@ func (s statement) findUnmistakable(before int, after string) (spans []span) {
 		word := s.whole[w.start:w.stop]
 		isSecond := strings.HasSuffix(s.whole[:w.start], " / ") // after a user's name
 		isApart := w.stop != s.cue.start && w.start != s.cue.stop || !isASCII(s.whole[s.cue.start:s.cue.stop])
-		if isApart && (isSecond || unmistakable().MatchString(word[strings.Index(word, "/")+1:])) && s.isMarked(w) {
+		isCommit := w.stop < s.cue.start && strings.Trim(word, "0123456789abcdef") == "" // as in a line of git's log
+		if isApart && !isCommit && (isSecond || unmistakable().MatchString(word[strings.Index(word, "/")+1:])) && s.isMarked(w) {
 			spans = append(spans, w)
 		}
 	}
@@ -184,7 +218,8 @@ func (s statement) isMarked(w span) bool {
 		return false
 	}
 	if isNumber(word) {
-		return clauseEnd().MatchString(s.whole[w.stop:]) && !strings.HasSuffix(word, "0000")
+		isApart := clauseEnd().MatchString(s.whole[w.stop:]) || size >= 8 && !s.isWeak
+		return isApart && !strings.HasSuffix(word, "0000") && !unit().MatchString(s.whole[w.stop:])
 	}
 	if !strings.ContainsFunc(word, unicode.IsLetter) || quantity().MatchString(word) && size < 8 {
 		return false
@@ -199,13 +234,32 @@ func (s statement) isPlain(w span, nth int) bool {
 		return false
 	}
 	if isNumber(word) {
-		return len(word) >= 4 && !strings.HasSuffix(word, "00")
+		return isCode(word) && !unit().MatchString(s.whole[w.stop:])
 	}
-	if strings.Count(word, "-") >= 2 && word == strings.ToLower(word) {
-		return !s.isWeak && !ordinary().MatchString(word)
+	if s.isChain(w) {
+		return true
 	}
 	isLatin := func(r rune) bool { return unicode.Is(unicode.Latin, r) && unicode.IsLower(r) }
 	isWord := utf8.RuneCountInString(word) >= 7 && strings.TrimFunc(word, isLatin) == ""
 	isNear := nth <= 4 && (!s.isWeak || nth <= 2 && len(word) >= 9)
-	return isWord && (isNear || len(word) >= longWord) && !ordinary().MatchString(word)
+	return isWord && (isNear || len(word) >= longWord) && !s.isOrdinary(word)
+}
+
+// isCode reports whether a word is a number that is neither round nor a year.
+func isCode(word string) bool {
+	return isNumber(word) && len(word) >= 4 && !strings.HasSuffix(word, "00") && !year().MatchString(word)
+}
+
+// isChain reports whether a word is three or more plain ones, with hyphens between.
+func (s statement) isChain(w span) bool {
+	word := s.whole[w.start:w.stop]
+	if s.isWeak || strings.Count(word, "-") < 2 || word != strings.ToLower(word) || technical().MatchString(word) || isStandIn(word) {
+		return false
+	}
+	return !s.isOrdinary(word) || unrelatedWords().MatchString(strings.ReplaceAll(word, "-", " "))
+}
+
+func (s statement) isOrdinary(word string) bool {
+	isVietnamese := vietnamese().MatchString(s.whole[s.cue.start:min(s.cue.stop+reachBytes, len(s.whole))])
+	return ordinary().MatchString(word) || inflected().MatchString(word) || inflectedInRomance().MatchString(word) && !isVietnamese
 }

@@ -29,8 +29,9 @@ var (
 	constant = text.Pattern(`^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$`)
 	quantity = text.Pattern(`(?i)^v?\d[\d.,:/_+-]*(?:[a-z]{1,6}|-[a-z-]+)?$|` +
 		`^[a-z]+-?(?:8|16|32|64|128|256|384|512)(?:-[a-z-]+)?$`)
-	port    = text.Pattern(`^\d+/`)
-	longRun = text.Pattern(`[A-Za-z0-9]{12}`)
+	port         = text.Pattern(`^\d+/`)
+	strewnDigits = text.Pattern(`^(?:[a-z]*\d+){3,}[a-z]*$`)
+	longRun      = text.Pattern(`[A-Za-z0-9]{12}`)
 )
 
 func isStandIn(value string) bool { return standIn().MatchString(value) }
@@ -58,10 +59,11 @@ func isRandom(s string) bool {
 		}
 	}
 	isChopped := all >= 16 && all < 3*len(parts) // into parts too short for words
+	isStrewn := all >= 24 && strewnDigits().MatchString(s)
 	if letters == 0 || !isASCII(s) || strings.ContainsAny(s, " \t") {
 		return false
 	}
-	return inWords*100 < all*55 || isChopped || base32().MatchString(s)
+	return inWords*100 < all*55 || isChopped || isStrewn || base32().MatchString(s)
 }
 
 func isPronounceable(word string) bool {

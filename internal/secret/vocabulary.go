@@ -21,13 +21,13 @@ const (
 
 // cues are in lower case. A * stands for the other letters of a word.
 var cues = [...][]string{
-	sure: list(`password, passwd, passphrase, passcode, pw, pwd, *passwort*, *kennwort*, zugangsdaten, zugangscode,
-		mot de passe, mdp, phrase secrète, phrase de passe, code d'accès, code d’accès, contraseña, contrasena,
-		senha, palavra-passe, palavra passe, парол*, mật khẩu, mat khau, mật mã, 密码, 密碼, 口令, 账密, 帳密,
-		パスワード, パスワ, パスフレーズ, パスコード, 暗証番号, 合言葉, 비밀번호, 비밀 번호, 비번, 패스워드, 암호는, 암호가, 암호를, 암호:`),
-	likely: list(`pass, pin, mk, creds, clave, la contra, wifi, wi-fi, wlan, пасс, учётк*, учетк*, パスは, パスが, パスを`),
+	sure: list(`password, pasword, passwrd, passowrd, passwd, passphrase, passcode, pw, pwd, *passwort*, *kennwort*, zugangsdaten, zugangscode,
+		mot de passe, mot2passe, mdp, code wifi, code du wifi, phrase secrète, phrase de passe, code d'accès, code d’accès, contraseña, contrasena,
+		frase de paso, frase secreta, senha, palavra-passe, palavra passe, парол*, mật khẩu, mat khau, mật mã, 密码, 密碼, 口令, 账密, 帳密,
+		パスワード, ぱすわーど, パスワ, パスフレーズ, パスコード, 暗証番号, 合言葉, 비밀번호, 비밀 번호, 비번, 패스워드, 암호는, 암호가, 암호를, 암호:`),
+	likely: list(`pass, pin, mk, creds, clave, la contra, wifi, wi-fi, wlan, 암호, пасс, учётк*, учетк*, パスは, パスが, パスを`),
 	remote: list(`log in, login, logged in, logging in, sign in, signin, signed in, signing in, credential*, reset it, sudo, encrypted,
-		unlock, zugang, anmelden, einloggen, melde dich, meld dich, identifiants, connecte-toi, connectez-vous, connecter avec,
+		unlock, admin /, root /, entsperr*, zugang, anmelden, einloggen, melde dich, meld dich, identifiants, connecte-toi, connectez-vous, connecter avec,
 		credencia*, acceso, acesso, entra co*, entrar co*, entre co*, loga com, logar com, логин, доступ, зайди, заходи, войди, войти,
 		tài khoản, đăng nhập, 登录, 登陆, 登入, 账号, 帳号, ログイン, 認証, アカウント, 로그인, 계정`),
 }
@@ -59,22 +59,28 @@ func isLetter(c byte) bool { return c >= 'a' && c <= 'z' }
 
 var (
 	// stated leads from a cue, or from whose password it is, to the password.
-	stated = text.Pattern(`(?i)(?:'s|(?:^|\s)(?:is|was|ist|lautet|war|est|était|c'est|es|era|é|eh|c’est|là|la|это|—|-)` +
-		`|[:：=是为為は는은가])(?:\s+(?:still|now|just|simply|jetzt|einfach|doch|toujours|agora|ahora|아마))*\s*["'\x60«„“「]?\s?$`)
+	stated = text.Pattern(`(?i)(?:'s|(?:^|\s)(?:is|was|ist|lautet|war|est|était|c'est|es|era|é|eh|c’est|c|là|la|это|—|-)` +
+		`|[:：=是为為はが는은가]|\s/)(?:\s+(?:still|now|just|simply|jetzt|einfach|doch|toujours|agora|ahora|아마))*\s*["'\x60«„“「『]?\s?$`)
 	// given leads from a password to its cue.
-	given = text.Pattern(`(?i)^["'\x60»“”」]?,?\s*(?:[是作做这就がを이가]` +
-		`|(?:is|as|ist|als|est|c'est|comme|es|como|de|é|là|làm|это|как|в качестве|—|-)(?:\s|$))`)
+	given = text.Pattern(`(?i)^["'\x60»“”」]?,?\s*(?:[是作做这就がをと이가]` +
+		`|(?:is|as|that's|that was|ist|als|das (?:ist|war)|est|c'est|comme|es|como|de|é|là|làm|это|как|в качестве|—|-)(?:\s|$))`)
 	// A word after an owner, or before what is owned, says whose password it is.
 	owner = text.Pattern(`(?i)(?:^|\PL)(?:for|of|on|in|from|at|via|für|fürs|von|vom|des|im|pour|du|de|dans|del|do|da|no|na|em` +
 		`|от|для|в|у|của|cho|trên|trong|vào|user(?:name)?|usu[aá]rio|benutzer|utilisateur|логин|account|host|server` +
 		`|id|line|port|version|commit|branch|issue|error|code|hash)\s+["'\x60(]*$`)
 	owned     = text.Pattern(`^["'\x60]?\s?(?:的|の[^ま]|의|에서|에 |[上里中]|'s\b)`)
-	clauseEnd = text.Pattern(`^["'\x60»“”」]?(?:\s*(?:$|\n|[,.!?;，。、–—])|\s?[` + unspaced + `]` +
-		`|\s+(?:and|but|und|aber|et|mais|y|pero|e|mas|nhé|nha|lol|jaja\w*|haha\w*|kk+)(?:\PL|$))`)
-	// ordinary words are what a sentence says of a password when it does not give it: by their endings, and by their stems.
-	ordinary = text.Pattern(`(?i)(?:ed|ity|ing|ble|ive|al|ly|ory|ent|ant|less|ous|ic|ion|ions|ure|lich|ig|isch|bar|iert|ung|feld` +
-		`|ée?s?|oire|aire|ique|if|eux|[ai]d[ao]s?|[ai]ndo|[óo]ri[ao]|[áa]ri[ao]|vel|nte|iv[ao]|ic[ao]|ção|ción)$` +
-		`|^(?:ge|ab|ver|un|in|im|be|er)\pL+(?:t|en)$|^pass|geheim$` +
+	clauseEnd = text.Pattern(`^["'\x60»“”」』]?(?:\s*(?:$|\n|[,.!?;，。、–—])|\s?[` + unspaced + `]` +
+		`|\s+(?:and|but|und|aber|et|mais|y|pero|e|mas|nhé|nha|lol|mdr|jaja\w*|h[aei]h[aei]\w*|kk+|rs\w*)(?:\PL|$)|\s?:?\)+$)`)
+	// statedAfter is stated in the languages whose verb comes last.
+	statedAfter = text.Pattern(`^["'\x60」]?\s?(?:にし|に[変設]|になっ|です|だよ|입니|이야|이에요|예요)`)
+	// unit follows a number that counts something.
+	unit = text.Pattern(`(?i)^\s?(?:[年月日位次回桁件秒자년회초]|times|iterations|rounds|seconds|bytes|users|rows)`)
+	// inflected and ordinary words are what a sentence says of a password when it does not give it: by their endings, and by their stems.
+	inflected = text.Pattern(`(?i)(?:ed|ity|ing|ble|ive|al|ly|ory|ent|ant|less|ous|ic|ion|ions|ure|lich|ig|isch|bar|iert|ung|feld|mente)$` +
+		`|^(?:ge|ab|ver|un|in|im|be|er)\pL+(?:t|en)$`)
+	inflectedInRomance = text.Pattern(`(?i)(?:^|-)\pL{0,12}(?:ée?s?|oire|aire|ique|if|eux|zco|[ai]d[ao]s?|[ai]ndo|[óo]ri[ao]|[áa]ri[ao]|vel|nte|iv[ao]|ic[ao]|ção|ción)$`)
+	vietnamese         = text.Pattern(`(?i)\blà |\bm[ậa]t kh[ẩa]u`)
+	ordinary           = text.Pattern(`(?i)^pass|geheim$` +
 		`|correc?t|crypt|clear|plain|secr|segur|secure|default|random|unknown|same|wrong|weak|strong|blank|empty|admin|root` +
 		`|every|any|some|here|there|always|never|enough|simple|short|complex|known|hidden|written|chosen|forgotten|stolen` +
 		`|unique|private|hash|salt|sicher|falsch|schwach|mauvais|nouveau|err[óô]ne|antig|siempre|sempre` +
