@@ -20,7 +20,7 @@ const (
 
 var (
 	// notAKey is a short id with its kind's prefix, a hash with its algorithm's, or the start of an encoded file or a public key.
-	notAKey = text.Pattern(`^(?:(?:[a-z]{2,12}[-_]|[A-Z]{2,4}_).{0,29}$|-|sha\d|GHSA-|_Z|Qm|baf[yk]|age1|bc1|0x|AAAA|MI[IG]|eyJ|iVBOR|/9j/|R0lG|H4sI|UEsD|/\w+/|[a-z]{4,}/)`)
+	notAKey = text.Pattern(`^(?:(?:[a-z]{2,12}[-_]|[A-Z]{2,4}_).{0,29}$|--|sha\d|GHSA-|_Z|Qm|baf[yk]|age1|bc1|0x|AAAA|MI[IG]|eyJ|iVBOR|/9j/|R0lG|H4sI|UEsD|/[a-z\d_]+/|[a-z]{4,}/)`)
 	// keyHead is the first part of a key that has two.
 	keyHead = text.Pattern(`(?:^|[^\w./-])(?:[a-z]*\d[a-z\d]{4,}|live|test|prod|[a-z]{3})\.$`)
 	namesID = text.Pattern(`(?i)(?:(?:\b|_)(?:k?ids?|[gu]?uid|doc|sha\w*|md5|h1|etag|ref|rev|pub|tx|cid|url)|(?-i:Ids?|ID)|hash\w*|sum|PublicKey|digest|integrity` +

@@ -14,11 +14,12 @@ import (
 
 var (
 	// A word of a sentence ends at a script without spaces too.
-	sentenceWord = text.Pattern(`[^\s"'\x60()«»„“”‘’「」『』（），。、：；！？ー` + unspaced + `]+`)
-	code         = text.Pattern(`[\w\])]\(|[{}]|\w\w\s*=[^=]|;\s*$|</?\w+[ >]|->|::|\]\s*[=.,]`)
-	year         = text.Pattern(`^20[0-3]\d$`)
-	speaker      = text.Pattern(`^\p{Lu}\pL+: \S+$`)
-	quotedPhrase = text.Pattern(`["'«„“「] ?(\p{Ll}+(?: [\p{Ll}\d]+){2,7}) ?["'»“”」]`)
+	sentenceWord     = text.Pattern(`[^\s"'\x60()«»„“”‘’「」『』（），。、：；！？ー` + unspaced + `]+`)
+	code             = text.Pattern(`[\w\])]\(|[{}]|\w\w\s*=[^=]|;\s*$|</?\w+[ >]|->|::|\]\s*[=.,]`)
+	disguisedWithDot = text.Pattern(`^\p{Lu}\p{Ll}*[0134]\p{Ll}{3,}\.\p{Ll}+$`) // and so no file
+	year             = text.Pattern(`^20[0-3]\d$`)
+	speaker          = text.Pattern(`^\p{Lu}\pL+: \S+$`)
+	quotedPhrase     = text.Pattern(`["'«„“「] ?(\p{Ll}+(?: [\p{Ll}\d]+){2,7}|\pL+(?: \pL+){1,5} \d+) ?["'»“”」]`)
 	// unrelatedWords has none of the short ones that a sentence needs.
 	unrelatedWords = text.Pattern(`^\pL{4,}(?: \pL{4,}){3,}$`)
 	// unmistakable is words and a number as people make a password of them, and not as they name a machine or a version.
@@ -26,7 +27,7 @@ var (
 		`^\p{Lu}?\p{Ll}{4,}(?:_\p{Ll}+)?[.!_#@$%&*+-]?\d{2,8}[!#@$%&*+]?$`,      // Summer#24
 		`\pL.*\d.*[!#$%&*@]$|[\pL\d][!#$%&@][\pL\d!#$%&@]*\d`,                   // x7y!, a$b7
 		`^\pL+[._-]?\d{4,}\pL?$|^\pL+\d+\pL[\w-]{0,5}$`,                         // ada1815, cat2k1
-		`^\pL+\d\pL+\d\pL[\w-]*$|^\pL[0134]\pL{4}[\w.-]*$`,                      // c0nt4ct, h0melab
+		`^\pL+\d\pL+\d\pL[\w-]*$|^\pL{1,3}[0134]\pL{2,}\.?\pL+$`,                // c0nt4ct, h0melab
 		`^\pL{3,}[-_@]\pL{3,}\d{1,4}$`,                                          // red_fox7
 		`^\p{Ll}{3,}(?:-\p{Ll}{3,})+-\d{2,4}$`,                                  // red-fox-77
 		`^\pL[\pL\d]*\p{Lu}\p{Ll}+[._]\d+$|^\p{Lu}\p{Ll}+[._]\p{Lu}\p{Ll}+\d+$`, // redFox_7, Red.Fox7
@@ -67,6 +68,10 @@ func (s statement) find(isSignIn bool) []span {
 	}
 	if word == "PASS" || code().MatchString(before+word+line) {
 		return nil
+	}
+	if word == "sudo" && asks().MatchString(line) {
+		isOther := func(w span) bool { return !s.isMarked(w) && (w.stop-w.start < 10 || !s.isPlain(w, 0)) }
+		return slices.DeleteFunc(s.wordsAt(s.cue.stop, s.cue.stop+len(line)), isOther)
 	}
 	if isSignIn {
 		return s.findUnmistakable(len(before), line)
@@ -210,7 +215,8 @@ func (s statement) isMarked(w span) bool {
 		word = password // after a user's name
 	}
 	size := utf8.RuneCountInString(word)
-	if size < 6 || size > 64 || isStandIn(word) || technical().MatchString(word) || constant().MatchString(word) {
+	isTechnical := technical().MatchString(word) && !disguisedWithDot().MatchString(word)
+	if size < 6 || size > 64 || isStandIn(word) || isTechnical || constant().MatchString(word) {
 		return false
 	}
 	lead := s.whole[max(w.start-20, 0):w.start]

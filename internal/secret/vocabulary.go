@@ -59,11 +59,11 @@ func isLetter(c byte) bool { return c >= 'a' && c <= 'z' }
 
 var (
 	// stated leads from a cue, or from whose password it is, to the password.
-	stated = text.Pattern(`(?i)(?:'s|(?:^|\s)(?:is|was|ist|lautet|war|est|était|c'est|es|era|é|eh|c’est|c|là|la|это|—|-)` +
+	stated = text.Pattern(`(?i)(?:'s|(?:^|\s)(?:is|was|ist|lautet|war|est|était|c'est|es|era|é|eh|c’est|c|là|это|—|-)|^(?:mat khau|mk|pass)\b.* la` +
 		`|[:：=是为為はが는은가]|\s/)(?:\s+(?:still|now|just|simply|jetzt|einfach|doch|toujours|agora|ahora|아마))*\s*["'\x60«„“「『]?\s?$`)
 	// given leads from a password to its cue.
 	given = text.Pattern(`(?i)^["'\x60»“”」]?,?\s*(?:[是作做这就がをと이가]` +
-		`|(?:is|as|that's|that was|ist|als|das (?:ist|war)|est|c'est|comme|es|como|de|é|là|làm|это|как|в качестве|—|-)(?:\s|$))`)
+		`|(?:is|as|en|that's|that was|ist|als|das (?:ist|war)|est|c'est|comme|es|como|de|é|là|làm|это|как|в качестве|—|-)(?:\s|$))`)
 	// A word after an owner, or before what is owned, says whose password it is.
 	owner = text.Pattern(`(?i)(?:^|\PL)(?:for|of|on|in|from|at|via|für|fürs|von|vom|des|im|pour|du|de|dans|del|do|da|no|na|em` +
 		`|от|для|в|у|của|cho|trên|trong|vào|user(?:name)?|usu[aá]rio|benutzer|utilisateur|логин|account|host|server` +
@@ -73,18 +73,20 @@ var (
 		`|\s+(?:and|but|und|aber|et|mais|y|pero|e|mas|nhé|nha|lol|mdr|jaja\w*|h[aei]h[aei]\w*|kk+|rs\w*)(?:\PL|$)|\s?:?\)+$)`)
 	// statedAfter is stated in the languages whose verb comes last.
 	statedAfter = text.Pattern(`^["'\x60」]?\s?(?:にし|に[変設]|になっ|です|だよ|입니|이야|이에요|예요)`)
+	// asks follows "sudo" where it stands for the password that it asks for.
+	asks = text.Pattern(`(?i)^.{0,12}(?:asks|prompts|fragt|demande|pide|pedir|спро[сш]|hỏi|聞かれ|물어|问)`)
 	// unit follows a number that counts something.
 	unit = text.Pattern(`(?i)^\s?(?:[年月日位次回桁件秒자년회초]|times|iterations|rounds|seconds|bytes|users|rows)`)
 	// inflected and ordinary words are what a sentence says of a password when it does not give it: by their endings, and by their stems.
 	inflected = text.Pattern(`(?i)(?:ed|ity|ing|ble|ive|al|ly|ory|ent|ant|less|ous|ic|ion|ions|ure|lich|ig|isch|bar|iert|ung|feld|mente)$` +
 		`|^(?:ge|ab|ver|un|in|im|be|er)\pL+(?:t|en)$`)
-	inflectedInRomance = text.Pattern(`(?i)(?:^|-)\pL{0,12}(?:ée?s?|oire|aire|ique|if|eux|zco|[ai]d[ao]s?|[ai]ndo|[óo]ri[ao]|[áa]ri[ao]|vel|nte|iv[ao]|ic[ao]|ção|ción)$`)
+	inflectedInRomance = text.Pattern(`(?i)(?:^|-)\pL{0,12}(?:ée?s?|oire|aire|ique|if|eux|[ai]d[ao]s?|[ai]ndo|[óo]ri[ao]|[áa]ri[ao]|vel|nte|iv[ao]|ic[ao]|ção|ción)$`)
 	vietnamese         = text.Pattern(`(?i)\blà |\bm[ậa]t kh[ẩa]u`)
 	ordinary           = text.Pattern(`(?i)^pass|geheim$` +
 		`|correc?t|crypt|clear|plain|secr|segur|secure|default|random|unknown|same|wrong|weak|strong|blank|empty|admin|root` +
 		`|every|any|some|here|there|always|never|enough|simple|short|complex|known|hidden|written|chosen|forgotten|stolen` +
 		`|unique|private|hash|salt|sicher|falsch|schwach|mauvais|nouveau|err[óô]ne|antig|siempre|sempre` +
-		`|vault|keychain|slack|null|token|string|text`)
+		`|vault|credential|keychain|slack|null|token|string|text`)
 	// technical words have digits and are no passwords.
 	technical = text.Pattern(`(?i)` + strings.Join([]string{
 		// An algorithm, a standard or a product with its number.
