@@ -67,7 +67,7 @@ func isBareKey(word string) bool {
 	// Words have two vowels in five letters. Keys have one, and so has the alphabet.
 	isUnspoken := 10*vowels <= 3*(upper+lower) && !strings.Contains(strings.ToLower(word), "abcdef")
 	isMixed := 6*upper >= size && 6*lower >= size && 6*signs <= size && (5*changes >= 2*size || isUnspoken && 4*changes >= size && signs == 0)
-	isLongerThanIDs := size >= 32 || lower == 0 && size >= 22 && word[0] != '0' // a ULID begins so
+	isLongerThanIDs := size >= 27 || size >= 22 && word[0] != '0' && word[0] != 'c' // as a ULID and a CUID begin
 	isHex := strings.Trim(strings.ToLower(word), "0123456789abcdef") == ""
 	isOneCase := upper*lower == 0 && signs == 0 && isLongerThanIDs && !isHex && (digits >= 3 && 5*changes >= size || digits > 0 && isUnspoken)
 	if !isMixed && !isOneCase || digits < 2 && size < 20 || digits == 0 && size < 24 {
@@ -103,7 +103,7 @@ func isEncodedText(word string) bool {
 
 // standsAlone reports whether a word is no part of an address, a file's name or a block of data, and is not called an id or a hash.
 func standsAlone(before string, size int, after string) bool {
-	if strings.HasSuffix(before, `("`) && size < 28 { // an argument of that size is mostly an id
+	if (strings.HasSuffix(before, `("`) || strings.HasSuffix(before, `= "`)) && size < 28 { // in code, that is mostly an id
 		return false
 	}
 	if keyHead().MatchString(before) {

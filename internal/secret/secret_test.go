@@ -55,7 +55,9 @@ func TestSecretsAreReplaced(t *testing.T) {
 		{"staging has admin / ^", "kensho_Z31"}, {"log in with ^ first", "c0nt4ct_sheet"},
 		{"パスワードが^なんだけど", "yakisobapan"}, {"mật khẩu là ^ nhé", "banhmichada"}, {"Nimm ^ als Kennwort", "730519"}, {"use ^ as password", "red-fox-den"},
 		{"if sudo asks, type ^", "applecrumbles"}, {`the password is "^"`, "Elm Street 1931"}, {"Kennwort: ^", "Abr3chnung.neu"},
+		{"The PIN of the panel in the hall is ^.", "260931"}, {"machine git.example.com login bot password ^", "tagAndShip3"},
 		// Nothing but its form.
+		{"try ^", "w7kq2zj9xv4mh8tp3nb6rd"},
 		{"it is ^", "WQXKD7ZHTMBNRPLCGVJSYAF"}, {"it is ^", "QWXkdzhTMBnrplCGVjsyaFKLmnp"},
 		{"try ^", strings.ToUpper(random[:24])},
 		{"try ^ instead", random}, {"用这个：^", random[:24] + "+/Zx="}, {"type ^ there", "Volga3131#"}, {"as root, give ^", "Sw1tchR00m"},
@@ -79,7 +81,7 @@ func TestOrdinaryTextIsUntouched(t *testing.T) {
 		"Das Passwort ist abgelaufen.", "Le mot de passe est obligatoire.", "La contraseña es incorrecta", "Пароль хешируется через argon2id",
 		"パスワードは1Passwordにあります", "비밀번호는 8자 이상이어야 합니다", "The password for server01 has expired", "pass jinja2 variables on",
 		"e48c931d Fix password reset", "パスワードは2031年に変更済みです", "01ARZ3NDEKTSV4RRFFQ69G5FAV", `the password field says "must not be empty"`,
-		"sudo asks for credentials", "olvidé la contraseña, ¿cómo la recupero?", "AJAX/XmlHttpRequestSupport",
+		"the password is up-to-date", "sudo asks for credentials", "olvidé la contraseña, ¿cómo la recupero?", "AJAX/XmlHttpRequestSupport",
 		"digits 0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", "request id " + random, "sha256-" + random, "https://example.com/d/" + random + "/edit", "h1:" + random + "=",
 		"commit 0276cee754e15e7c05716cd3f1564ec92bcd59a5", "useOAuth2PKCEAuthorizationCodeFlow", "SGVsbG8sIHdvcmxkISBUaGlzIGlzIDEgdGVzdC4=",
 		"fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8", "id 123e4567-e89b-12d3-a456-426614174000", "sha256:" + random + random,

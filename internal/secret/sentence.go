@@ -19,15 +19,15 @@ var (
 	disguisedWithDot = text.Pattern(`^\p{Lu}\p{Ll}*[0134]\p{Ll}{3,}\.\p{Ll}+$`) // and so no file
 	year             = text.Pattern(`^20[0-3]\d$`)
 	speaker          = text.Pattern(`^\p{Lu}\pL+: \S+$`)
-	quotedPhrase     = text.Pattern(`["'«„“「] ?(\p{Ll}+(?: [\p{Ll}\d]+){2,7}|\pL+(?: \pL+){1,5} \d+) ?["'»“”」]`)
+	quotedPhrase     = text.Pattern(`["'\x60«„“「] ?(\p{Ll}+(?: [\p{Ll}\d]+){2,7}|\pL+(?: \pL+){1,5} \d+) ?["'\x60»“”」]`)
 	// unrelatedWords has none of the short ones that a sentence needs.
-	unrelatedWords = text.Pattern(`^\pL{4,}(?: \pL{4,}){3,}$`)
+	unrelatedWords = text.Pattern(`^\pL{4,}(?: \pL{3,}){2,} \pL{4,}$`)
 	// unmistakable is words and a number as people make a password of them, and not as they name a machine or a version.
 	unmistakable = text.Pattern(strings.Join([]string{
 		`^\p{Lu}?\p{Ll}{4,}(?:_\p{Ll}+)?[.!_#@$%&*+-]?\d{2,8}[!#@$%&*+]?$`,      // Summer#24
 		`\pL.*\d.*[!#$%&*@]$|[\pL\d][!#$%&@][\pL\d!#$%&@]*\d`,                   // x7y!, a$b7
 		`^\pL+[._-]?\d{4,}\pL?$|^\pL+\d+\pL[\w-]{0,5}$`,                         // ada1815, cat2k1
-		`^\pL+\d\pL+\d\pL[\w-]*$|^\pL{1,3}[0134]\pL{2,}\.?\pL+$`,                // c0nt4ct, h0melab
+		`^\pL+\d\pL+\d\pL[\w-]*$|^\pL{1,3}[0134]\pL{2,}[.-]?\pL+$`,              // c0nt4ct, h0melab
 		`^\pL{3,}[-_@]\pL{3,}\d{1,4}$`,                                          // red_fox7
 		`^\p{Ll}{3,}(?:-\p{Ll}{3,})+-\d{2,4}$`,                                  // red-fox-77
 		`^\pL[\pL\d]*\p{Lu}\p{Ll}+[._]\d+$|^\p{Lu}\p{Ll}+[._]\p{Lu}\p{Ll}+\d+$`, // redFox_7, Red.Fox7
@@ -70,7 +70,7 @@ func (s statement) find(isSignIn bool) []span {
 		return nil
 	}
 	if word == "sudo" && asks().MatchString(line) {
-		isOther := func(w span) bool { return !s.isMarked(w) && (w.stop-w.start < 10 || !s.isPlain(w, 0)) }
+		isOther := func(w span) bool { return !s.isMarked(w) && (w.stop-w.start < 8 || !s.isPlain(w, 0)) }
 		return slices.DeleteFunc(s.wordsAt(s.cue.stop, s.cue.stop+len(line)), isOther)
 	}
 	if isSignIn {
@@ -111,7 +111,7 @@ func (s statement) wordsAt(start, stop int) (all []span) {
 }
 
 func (s statement) reach() int {
-	if s.isWeak {
+	if s.isWeak && s.whole[s.cue.start:s.cue.stop] != "PIN" {
 		return nearWeakWords
 	}
 	return nearWords
@@ -259,7 +259,7 @@ func isCode(word string) bool {
 // isChain reports whether a word is three or more plain ones, with hyphens between.
 func (s statement) isChain(w span) bool {
 	word := s.whole[w.start:w.stop]
-	if s.isWeak || strings.Count(word, "-") < 2 || word != strings.ToLower(word) || technical().MatchString(word) || isStandIn(word) {
+	if s.isWeak || strings.Count(word, "-") < 2 || word == strings.ToUpper(word) || technical().MatchString(word) || isStandIn(word) {
 		return false
 	}
 	return !s.isOrdinary(word) || unrelatedWords().MatchString(strings.ReplaceAll(word, "-", " "))

@@ -93,6 +93,8 @@ var shapes = []shape{
 	random("q~", `\b(\w{3}\dQ~[\w~.-]{30,})`),
 	random("webhook /hook", `(?i)https://[^\s"']*/(?:webhooks/\d+|hooks?|IncomingWebhook)/([\w/-]{20,})`),
 
+	password("machine", `\bmachine +[\w-]+\.\S+\s+login +\S+\s+password +(\S+)`),
+
 	// Headers.
 	random("bearer", `(?i)\bbearer +([\w.~+/|-]{12,}=*)`),
 	{"token", []string{"authorization"},

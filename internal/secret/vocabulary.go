@@ -25,7 +25,8 @@ var cues = [...][]string{
 		mot de passe, mot2passe, mdp, code wifi, code du wifi, phrase secrète, phrase de passe, code d'accès, code d’accès, contraseña, contrasena,
 		frase de paso, frase secreta, senha, palavra-passe, palavra passe, парол*, mật khẩu, mat khau, mật mã, 密码, 密碼, 口令, 账密, 帳密,
 		パスワード, ぱすわーど, パスワ, パスフレーズ, パスコード, 暗証番号, 合言葉, 비밀번호, 비밀 번호, 비번, 패스워드, 암호는, 암호가, 암호를, 암호:`),
-	likely: list(`pass, pin, mk, creds, clave, la contra, wifi, wi-fi, wlan, 암호, пасс, учётк*, учетк*, パスは, パスが, パスを`),
+	likely: list(`pass, pin, mk, creds, clave, la contra, wifi, wi-fi, wlan,
+		암호, пасс, код доступа, учётк*, учетк*, パスは, パスが, パスを`),
 	remote: list(`log in, login, logged in, logging in, sign in, signin, signed in, signing in, credential*, reset it, sudo, encrypted,
 		unlock, admin /, root /, entsperr*, zugang, anmelden, einloggen, melde dich, meld dich, identifiants, connecte-toi, connectez-vous, connecter avec,
 		credencia*, acceso, acesso, entra co*, entrar co*, entre co*, loga com, logar com, логин, доступ, зайди, заходи, войди, войти,
@@ -65,7 +66,7 @@ var (
 	given = text.Pattern(`(?i)^["'\x60»“”」]?,?\s*(?:[是作做这就がをと이가]` +
 		`|(?:is|as|en|that's|that was|ist|als|das (?:ist|war)|est|c'est|comme|es|como|de|é|là|làm|это|как|в качестве|—|-)(?:\s|$))`)
 	// A word after an owner, or before what is owned, says whose password it is.
-	owner = text.Pattern(`(?i)(?:^|\PL)(?:for|of|on|in|from|at|via|für|fürs|von|vom|des|im|pour|du|de|dans|del|do|da|no|na|em` +
+	owner = text.Pattern(`(?i)(?:^|\PL)(?:for|of|on|in|from|at|via|für|fürs|von|vom|des|im|pour|sur|du|de|dans|del|do|da|no|na|em` +
 		`|от|для|в|у|của|cho|trên|trong|vào|user(?:name)?|usu[aá]rio|benutzer|utilisateur|логин|account|host|server` +
 		`|id|line|port|version|commit|branch|issue|error|code|hash)\s+["'\x60(]*$`)
 	owned     = text.Pattern(`^["'\x60]?\s?(?:的|の[^ま]|의|에서|에 |[上里中]|'s\b)`)
@@ -74,7 +75,7 @@ var (
 	// statedAfter is stated in the languages whose verb comes last.
 	statedAfter = text.Pattern(`^["'\x60」]?\s?(?:にし|に[変設]|になっ|です|だよ|입니|이야|이에요|예요)`)
 	// asks follows "sudo" where it stands for the password that it asks for.
-	asks = text.Pattern(`(?i)^.{0,12}(?:asks|prompts|fragt|demande|pide|pedir|спро[сш]|hỏi|聞かれ|물어|问)`)
+	asks = text.Pattern(`(?i)^.{0,12}(?:asks|prompts|fragt|demande|pide|pedir|спро[сш]|hỏi|聞かれ|물어|问|要密)`)
 	// unit follows a number that counts something.
 	unit = text.Pattern(`(?i)^\s?(?:[年月日位次回桁件秒자년회초]|times|iterations|rounds|seconds|bytes|users|rows)`)
 	// inflected and ordinary words are what a sentence says of a password when it does not give it: by their endings, and by their stems.
@@ -82,7 +83,7 @@ var (
 		`|^(?:ge|ab|ver|un|in|im|be|er)\pL+(?:t|en)$`)
 	inflectedInRomance = text.Pattern(`(?i)(?:^|-)\pL{0,12}(?:ée?s?|oire|aire|ique|if|eux|[ai]d[ao]s?|[ai]ndo|[óo]ri[ao]|[áa]ri[ao]|vel|nte|iv[ao]|ic[ao]|ção|ción)$`)
 	vietnamese         = text.Pattern(`(?i)\blà |\bm[ậa]t kh[ẩa]u`)
-	ordinary           = text.Pattern(`(?i)^pass|geheim$` +
+	ordinary           = text.Pattern(`(?i)^pass|geheim$|-(?:to|by|of)-` +
 		`|correc?t|crypt|clear|plain|secr|segur|secure|default|random|unknown|same|wrong|weak|strong|blank|empty|admin|root` +
 		`|every|any|some|here|there|always|never|enough|simple|short|complex|known|hidden|written|chosen|forgotten|stolen` +
 		`|unique|private|hash|salt|sicher|falsch|schwach|mauvais|nouveau|err[óô]ne|antig|siempre|sempre` +
