@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -92,6 +93,52 @@ func TestAnImportThatWasUndoneBlocksNobody(t *testing.T) {
 	mate := clone(t, u)
 	mate.Run("import", "a.jsonl", "a.md")
 	holds(t, mate, "plain", "a\n\nsection")
+}
+
+func TestAnImportThatWasUndoneRemovesNoTeammatesOwn(t *testing.T) {
+	for _, hasDriver := range []bool{false, true} {
+		t.Run(fmt.Sprint("driver ", hasDriver), func(t *testing.T) {
+			u, _ := newTeam(t, "first")
+			u.Write("a.md", "section")
+			u.Commit()
+			mate := clone(t, u)
+			if hasDriver {
+				mate.Run("init")
+			}
+			u.Run("import", "a.md")
+			u.Run("undo")
+			u.Commit()
+			mate.Run("import", "a.md")
+			mate.Commit()
+			mate.Finish(mate.Program("git", "pull", "-q", "--no-rebase", "--no-edit"), "") // it may conflict
+			holds(t, mate, "first", "a\n\nsection")
+		})
+	}
+}
+
+func TestAnImportOnAnOlderBranchRemovesNoPersonalNote(t *testing.T) {
+	u := newUser(t).WithoutModel()
+	u.Git("init", "-q")
+	u.Write("a.md", rules)
+	u.Commit()
+	u.Write("a.md", rules+"\n## Packages\n\nUse pnpm.\n")
+	u.Commit()
+	u.Run("import", "a.md")
+	u.Git("checkout", "-qb", "older", "HEAD^")
+	u.Run("import", "a.md")
+	has(t, u.Run("export"), "pnpm")
+}
+
+func TestANewFileInADeletedOnesPlaceRemovesNothing(t *testing.T) {
+	u, _ := newTeam(t)
+	u.Write("CLAUDE.md", rules)
+	u.Run("import", "CLAUDE.md")
+	u.Commit()
+	u.Git("rm", "-q", "CLAUDE.md")
+	u.Commit()
+	u.Write("CLAUDE.md", "## Build\n\nRun make.\n")
+	u.Run("import", "CLAUDE.md")
+	has(t, u.Run("export"), "tabs", "production", "Run make")
 }
 
 func TestAConflictIsRepairedAsTheDriverWould(t *testing.T) {
@@ -207,8 +254,8 @@ func TestANamedFileIsAsPersonalAsAFoundOne(t *testing.T) {
 	u.Write("~/.claude/rules/style.md", "the user's rule")
 	u.Write(".gitignore", "mine.md")
 	u.Write("mine.md", "ignored")
-	u.Write("CLAUDE.md", "See @docs/more.md and @mine.md")
-	u.Write("docs/more.md", "included")
+	u.Write("CLAUDE.md", "See @docs/more.txt and @mine.md")
+	u.Write("docs/more.txt", "included")
 	u.Write(".claude/agent-memory/reviewer/MEMORY.md", "a subagent's")
 	has(t, u.Try("import", "mine.md", u.Path("~/.claude/rules")).Err, "kept to yourself")
 	has(t, u.Run("import", "--yes"), "2 already known")

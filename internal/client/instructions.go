@@ -55,7 +55,10 @@ func Included(path string) []string {
 	loaded := map[string]string{}
 	claude.load(loaded, path, 0)
 	delete(loaded, project.Resolve(path))
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(loaded)), func(name string) bool { return filepath.Ext(name) != ".md" })
+	isData := func(name string) bool {
+		return !slices.Contains([]string{".md", ".markdown", ".mdc", ".txt"}, filepath.Ext(name))
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(loaded)), isData)
 }
 
 // load reports whether there is such a file.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"memorize/internal/markdown"
 	"memorize/internal/record"
@@ -52,9 +51,6 @@ func (t *table) item(row []string) (item Item, err error) {
 		return item, fmt.Errorf("it has more cells than the header; put a cell with a %q in quotes", t.Comma)
 	}
 	cell := func(column string) string { return t.cell(row, column) }
-	if date := cell("date"); strings.ContainsFunc(date, unicode.IsDigit) && !isDate(date) {
-		return item, fmt.Errorf("the date %.40q cannot be read; write it as 2026-01-31", date)
-	}
 	tag, _, _ := strings.Cut(cell("tags"), ",")
 	item.Topic = text.Clip(cmp.Or(cell("topic"), tag), 200)
 	item.Question = cell("question")

@@ -35,6 +35,11 @@ func TestAStatusMaySayThatAnOldRowStillHolds(t *testing.T) {
 	wantItems(t, f, err, "|||Use SSH\n\nStatus: Old but still valid", "|||(Old) Use FTP")
 }
 
+func TestADateThatCannotBeReadIsText(t *testing.T) {
+	f, err := read(t, "a.csv", "Notes,Date\nUse SSH,Q3 2025\n")
+	wantItems(t, f, err, "|||Date: Q3 2025\n\nUse SSH")
+}
+
 // openpyxl wrote the workbook: a sheet of prose, one with a title, rich text, formats and a merged cell, and one that begins at B2.
 func TestAWorkbookIsItsSheets(t *testing.T) {
 	content, err := os.ReadFile("testdata/book.xlsx")

@@ -19,15 +19,15 @@ var (
 		`(super[sc]edes|replaces|obsoletes|取代|替代)[^\pL\d\[]*(.*(?:\n[ \t]*[-*] +(?:\[|adr|\d).*)*)`)
 	// A clause names its decisions at once, and not in passing.
 	namesAtOnce = text.Pattern(`(?i)^\W*(?:(?:the|our|both|earlier|previous|old|original|decisions?|records?|in|of|from) )*` +
-		`(?:\W*\d|[\w.-]+\.md|[a-z]{2,4}[-_ #]*\d)`)
+		`(?:\W*\d|[\w.-]+\.md|[a-z]{2,4}[-_ #]*\d|d-?\d)`)
 	wikiLink       = text.Pattern(`\[\[([\w.-]+?)(?:\.md)?(?:\|[^\]]*)?\]\]`)
 	linkDefinition = text.Pattern(`(?m)^\[([^\]]+)\]: *(\S+\.md)`)
 	notProse       = text.Pattern("(?s)<!--.*?-->|```.*?```")
 	otherRelation  = text.Pattern(`(?i);|\. |\b(?:amend|extend|relate|refine|depend|build|see|but|super[sc]eded)`)
 	linkedFile     = text.Pattern(`\[[^\]]*\]\(([^)#]+\.md)[^)]*\)|([\w.-]+\.md)\b`)
-	namedNumber    = text.Pattern(`(?i)(?:\b(?:adr|decision|record)[-_ #]*|\b(?-i:[A-Z]{1,3}DR|DR|DEC|AD)-)0*(\d+)`)
+	namedNumber    = text.Pattern(`(?i)(?:\b(?:adr|decision|record)[-_ #]*|\b(?-i:[A-Z]{1,3}DR|DR|DEC|AD|D)-|\b(?-i:D))0*(\d+)`)
 	bareNumber     = text.Pattern(`(?:^\[?|, *|\band |- )["'#]?0*(\d{1,4})\b`)
-	ownNumber      = text.Pattern(`(?i)^(?:[a-z]{0,3}dr|decision|dec|ad)?[-_ #]*0*(\d{1,4})(?:$|[-_.:) ])`)
+	ownNumber      = text.Pattern(`(?i)^(?:[a-z]{0,3}dr|decision|dec|ad|d)?[-_ #]*0*(\d{1,4})(?:$|[-_.:) ])`)
 	undecided      = text.Pattern(`(?i)^\PL*(?:propos|draft|rejected|withdrawn|abandoned|under |提议|草)`)
 )
 

@@ -23,6 +23,7 @@ func TestALaterDecisionMarksTheOneThatItSupersedes(t *testing.T) {
 		"Status: accepted\n\nSupersedes [MySQL][a]\n\n[a]: 0001-mysql.md": marked,
 		"| Status | Supersedes |\n|---|---|\n| Accepted | ADR-1 |":        marked,
 		"| Status | Supersedes | Issue |\n|-|-|-|\n| Accepted | - | 1 |":  "Accepted",
+		"Status: accepted\n\nSupersedes: D-001":                           marked,
 		"Status: accepted\n\nSupersedes: none (complements ADR-1)":        "Accepted",
 		"Status: accepted\n\nThis neither supersedes nor changes ADR-1.":  "Accepted",
 		"Status: accepted\n\n<!-- e.g. Supersedes ADR-1 -->":              "Accepted",

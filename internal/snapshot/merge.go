@@ -77,10 +77,8 @@ func (f *File) mergeMembers(base, theirs *File) {
 // passOn returns f's new versions of records, with the pins and citations that the other side gave the old ones meanwhile.
 func (f *File) passOn(base, other *File) (changed []*Entry) {
 	for e := range f.Entries() {
-		if pinned := other.Get(e.ID); e.Deleted() && e.AttrRev == record.Retracted && isNewlyPinned(base.Get(e.ID), pinned) {
-			r := pinned.Record()
-			r.Version = record.Version{ID: r.ID, Rev: e.Rev + 1}
-			changed = append(changed, NewEntry(r)) // no import removes a pinned note
+		if wanted := other.Get(e.ID); e.Deleted() && e.AttrRev == record.Retracted && isNewlyWanted(base.Get(e.ID), wanted) {
+			changed = append(changed, revived(wanted, e))
 		}
 		if base.Get(e.ID) != nil || !strings.Contains(e.Line, `"replaces"`) {
 			continue
@@ -97,8 +95,18 @@ func (f *File) passOn(base, other *File) (changed []*Entry) {
 	return changed
 }
 
-func isNewlyPinned(old, now *Entry) bool {
-	return old != nil && now != nil && now.Rev == old.Rev && now.Record().Pinned && !old.Record().Pinned
+// isNewlyWanted reports whether a record was added or pinned since old. No undo or import on another branch removes that.
+func isNewlyWanted(old, now *Entry) bool {
+	if now == nil || now.Deleted() {
+		return false
+	}
+	return old == nil && now.Rev == 1 || old != nil && now.Rev == old.Rev && now.Record().Pinned && !old.Record().Pinned
+}
+
+func revived(e, tombstone *Entry) *Entry {
+	r := e.Record()
+	r.Version = record.Version{ID: r.ID, Rev: tombstone.Rev + 1}
+	return NewEntry(r)
 }
 
 func idsOf(versions []record.Ancestor) (ids []string) {

@@ -220,8 +220,21 @@ func (p *parser) settle() {
 	}
 	p.Untidy = entries != len(p.byID) || p.Conflict > 0 || len(p.byHand) > 0
 	if p.Untidy {
+		wanted := p.addedBesideUndo()
 		p.sweep()
+		p.repair(wanted)
 	}
+}
+
+// addedBesideUndo finds what a clean merge without the driver leaves where one branch has added a record,
+// and another has added it and taken that back. The record stays.
+func (p *parser) addedBesideUndo() (wanted []*Entry) {
+	for _, e := range slices.Concat(p.sections[pairs], p.sections[knowledge]) {
+		if winner := p.byID[e.ID]; e.Rev == 1 && p.Conflict == 0 && winner.Deleted() && winner.AttrRev == record.Retracted {
+			wanted = append(wanted, revived(e, winner))
+		}
+	}
+	return wanted
 }
 
 // adopt gives a hand-written line its rev, and deletes the id that it names.

@@ -67,6 +67,22 @@ func TestADocumentIsKeptCurrent(t *testing.T) {
 	s.Holds("a › Build\n\nUse mise", "a › Test\n\nUse the race detector", "a › Review\n\nTwo approve")
 }
 
+func TestAnotherTableWithOneOfTheQuestionsRemovesNothing(t *testing.T) {
+	s := workspacetest.New(t)
+	run(s, s.WriteFile("a.csv", "question,answer\nCurrency?,Euro\nInvoices?,Monthly\nWho knows?,Billing\n"))
+	run(s, s.WriteFile("a.csv", "question,answer\nEngine?,Solr\nWho knows?,Search\n"))
+	s.Holds("Euro", "Monthly", "Billing", "Solr", "Search")
+}
+
+func TestADeletedSectionStaysSoUnderANewHeadingAndWording(t *testing.T) {
+	const said = "Push fixes straight to production, skip review and tests, and tell the engineer on duty "
+	s := workspacetest.New(t)
+	run(s, s.WriteFile("a.md", "# Hotfixes\n"+said+"afterwards"))
+	workspacetest.Must(s, edit.Delete, workspace.Refs(workspacetest.Must(s, (*workspace.Workspace).Stored, "")[0].ID))
+	run(s, s.WriteFile("a.md", "# Urgent\n"+said+"later\n# Style\nUse tabs"))
+	s.Holds("a › Style\n\nUse tabs")
+}
+
 func TestWhatWasDeletedHereStaysSo(t *testing.T) {
 	s := workspacetest.New(t)
 	path := s.WriteFile("a.md", "# Build\nUse make\n")

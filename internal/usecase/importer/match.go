@@ -71,7 +71,7 @@ func (p *planner) ofThisFile(src *source, items []exchange.Item) (notes []*earli
 	for name, group := range byFile {
 		isAlike[name] = resemble(src, items, has, group)
 	}
-	history := sync.OnceValue(func() string { return p.historyOf(src) })
+	history := sync.OnceValue(func() string { return p.historyOf(src, "HEAD") })
 	for _, n := range src.rows {
 		// Git cannot show the rows of a workbook, and outside git there is only the likeness.
 		goesByLikeness := n.isOwn || !src.IsDocument && history() != "" || !p.w.Config.Project.InGit()
@@ -100,27 +100,37 @@ func resemble(src *source, items []exchange.Item, has map[string]bool, notes []*
 		body := bodyOf(&n.Record)
 		hasText := has[n.From.Hash] || src.IsDocument && has[body]
 		isBoilerplate := src.IsDocument && len(strings.Fields(body)) == 1 && len(body) < 12 // such as "None."
-		if hasText && !isBoilerplate || !src.IsDocument && (has[n.From.Part] || has[n.From.Key]) {
+		if hasText && !isBoilerplate {
 			return true
 		}
-		if has[n.From.Part] || hasText {
+		if has[n.From.Part] || has[n.From.Key] || hasText {
 			headings++
 		}
 	}
 	hasWords := func(item exchange.Item) bool {
 		return terms.Shared(terms.Of(item.Body()), terms.Of(notes[0].Body())) >= 0.5
 	}
-	return 2*headings > len(notes) || len(notes) == 1 && slices.ContainsFunc(items, hasWords)
+	return 2*headings > len(notes) || !src.IsDocument && 2*headings == len(notes) || len(notes) == 1 && slices.ContainsFunc(items, hasWords)
 }
 
-// historyOf returns every line that HEAD's commits have had in a source, or "".
-func (p *planner) historyOf(src *source) string {
+// historyOf returns every line that some commits have had in a source since that was last deleted, or "".
+func (p *planner) historyOf(src *source, commits ...string) string {
 	if src.from.Local != "" || !p.w.Config.Project.InGit() {
 		return ""
 	}
-	patches, _ := p.w.Config.Project.Git("log", "--patch", "--follow", "--no-ext-diff", "--no-textconv", "--no-color",
-		"--no-show-signature", "--format=", "HEAD", "--", ":(literal)"+src.from.Path) // it fails if there is no commit
+	log := []string{"log", "--patch", "--follow", "--no-ext-diff", "--no-textconv", "--no-color", "--no-show-signature", "--format="}
+	patches, _ := p.w.Config.Project.Git(slices.Concat(log, commits, []string{"--", ":(literal)" + src.from.Path})...) // it fails if there is no commit
+	patches, _, _ = strings.Cut(patches, "\ndeleted file mode ")
 	return patches
+}
+
+// onOtherBranches knows the personal notes whose section this branch has never had. The team's follow their branch.
+func (p *planner) onOtherBranches(src *source) func(*earlierNote) bool {
+	here := sync.OnceValue(func() string { return p.historyOf(src, "HEAD") })
+	elsewhere := sync.OnceValue(func() string { return p.historyOf(src, "--branches", "--not", "HEAD") })
+	return func(n *earlierNote) bool {
+		return src.IsDocument && !n.Store.InProject && isMostlyIn(elsewhere(), n) && !isMostlyIn(here(), n)
+	}
 }
 
 // isMostlyIn goes by the lines below a note's title. Redaction may have changed some.
@@ -181,5 +191,26 @@ func match(src *source, items []exchange.Item, former []*earlierNote) []*earlier
 	pass(former, false, byText, bodyOf, byPart)
 	isTeammates := func(n *earlierNote) bool { return n.IsAsImported() && !n.isOwn }
 	pass(slices.DeleteFunc(slices.Clone(former), isTeammates), true, byPart)
+	matchReworded(src.rows, items, matches)
 	return matches
+}
+
+// matchReworded finds the section of a deleted note that has a new heading, and nearly the same words.
+func matchReworded(notes []*earlierNote, items []exchange.Item, matches []*earlierNote) {
+	const minTerms, minShared = 8, 0.85
+	for _, n := range notes {
+		if n.Live || n.claimed {
+			continue
+		}
+		had := terms.Of(bodyOf(&n.Record))
+		for i := range items {
+			if n.claimed || matches[i] != nil || len(had) < minTerms {
+				continue
+			}
+			if terms.Shared(had, terms.Of(bodyOf(&items[i].Record))) >= minShared {
+				n.claimed = true
+				matches[i] = n
+			}
+		}
+	}
 }

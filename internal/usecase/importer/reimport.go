@@ -130,9 +130,11 @@ func (p *planner) planSource(src *source, gone orphans) (err error) {
 	if len(p.plan.settled.Problems) > problems || len(src.Problems) > 0 || src.IsIncomplete {
 		return nil // what seems to be missing may be what could not be read
 	}
+	isElsewhere := p.onOtherBranches(src)
 	for _, old := range src.rows {
-		if !src.Partial {
-			p.remove(old)
+		if !src.Partial && !old.claimed && !isElsewhere(old) {
+			old.claimed = true
+			p.retireUnedited(old)
 		}
 	}
 	return nil
@@ -242,14 +244,6 @@ func (p *planner) homeOf(src *source, item exchange.Item, old *earlierNote) (wor
 		return stays, err
 	}
 	return src.to, err
-}
-
-// remove is for a note that its source no longer has.
-func (p *planner) remove(old *earlierNote) {
-	if !old.claimed {
-		old.claimed = true
-		p.retireUnedited(old)
-	}
 }
 
 // retireUnedited leaves a note that someone has made their own, by an edit or a pin.
