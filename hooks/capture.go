@@ -79,6 +79,9 @@ func (h *hook) captureInto(to memory, cfg *config.Config, m *marker, hasPrivate 
 	if err != nil {
 		return err
 	}
+	if err := privacy.RememberFromGit(h.ctx, cfg.Project); err != nil {
+		return err
+	}
 	why, err := privacy.KeptOut(cfg)
 	if err != nil {
 		return err

@@ -218,3 +218,90 @@ func TestAnInterruptedTurnStaysOutOnceCaptureIsOn(t *testing.T) {
 	talk(u, "s", "2026-03-04", "main", "Who earns most?", "Bob does.", "Why is it slow?", "An index is missing.")
 	equal(t, turns(u), []string{turn("Why is it slow?", "An index is missing.")})
 }
+
+func TestAPurgeReachesWhatOnlyAnotherWorkTreeHas(t *testing.T) {
+	u, _ := newTeam(t, "stays")
+	u.Git("worktree", "add", "-q", "../tree")
+	tree := u.In("../tree")
+	tree.Run("edit", add(tree, marked+" was the name", "--topic", "deal"), marked+" is the name")
+	id := add(tree, marked+" pays")
+	has(t, u.Run("forget", "--purge", "--topic", "deal", "--yes"), "purged")
+	u.Run("forget", "--purge", id)
+	lacks(t, everyFile(u, ".."), marked)
+	holds(t, tree, "stays")
+}
+
+func TestTheNextCommitPublishesNothingPurged(t *testing.T) {
+	u, _ := newTeam(t)
+	id := add(u, marked+" is the name")
+	add(u, "stays")
+	u.Git("add", "-A")
+	u.Run("forget", "--purge", id)
+	has(t, u.Git("diff", "--cached"), "stays")
+	lacks(t, u.Git("diff", "--cached"), marked)
+}
+
+func TestCaptureIsOffThoughGitTookTheSettingBeforeAnyHook(t *testing.T) {
+	for _, away := range [][][]string{
+		{{"stash", "-qu"}},
+		{{"add", "-A"}, {"commit", "-qm", "off"}, {"checkout", "-qb", "older", "HEAD^"}},
+	} {
+		t.Run(away[0][0], func(t *testing.T) {
+			u, _ := newTeam(t)
+			u.Write(".memorize/memorize.conf", "MEMORIZE_CAPTURE=off")
+			for _, args := range away {
+				u.Git(args...)
+			}
+			talk(u, "s", "2026-03-04", "main", "Who earns most?", "Bob does.")
+			equal(t, len(turns(u)), 0)
+		})
+	}
+}
+
+func TestHistoryLeavesOutAConversationThatWentIntoAFolderThatIsKeptOut(t *testing.T) {
+	u := newUser(t).WithoutModel()
+	u.Write("hr/.memorize/memorize.conf", "MEMORIZE_CAPTURE=off")
+	u.Write("~/.claude/projects/p/s.jsonl", fmt.Sprintln(claudeLine("user", "Who earns most?", object{"cwd": u.Dir}))+
+		fmt.Sprintln(claudeLine("assistant", "Bob does.", object{"cwd": u.Path("hr")})))
+	has(t, u.Run("import", "--history"), "1 kept out")
+}
+
+func TestABackupKnowsWhatIsKeptOut(t *testing.T) {
+	u := newUser(t).WithoutModel()
+	u.Write(".memorize/memorize.conf", "MEMORIZE_CAPTURE=off")
+	talk(u, "s", "2026-03-04", "main", "Who earns most?", "Bob does.")
+	u.Check(os.RemoveAll(u.Path(".memorize")))
+	u.Run("backup", u.Path("../backup.gz"))
+	u.Check(os.RemoveAll(u.Path("~/.memorize-mcp")))
+	u.Run("import", u.Path("../backup.gz"))
+	talk(u, "other", "2026-03-05", "main", "Who earns least?", "Eve does.")
+	u.Write(".memorize/memorize.conf", "MEMORIZE_CAPTURE=on")
+	talk(u, "s", "2026-03-04", "main", "Who earns most?", "Bob does.", "Why is it slow?", "An index is missing.")
+	equal(t, turns(u), []string{turn("Why is it slow?", "An index is missing.")})
+}
+
+func TestAPrivateReplyOrWordIsNotRepeated(t *testing.T) {
+	u := newUser(t).WithoutModel()
+	talk(u, "s", "2026-03-04", "main", "<private>Draft the letter</private>", "You leave because of the audit.",
+		"Make it shorter", "Sorry: you leave because of the audit.")
+	equal(t, turns(u), []string{turn("Make it shorter", "Sorry: [private].")})
+	u.Prompt("s", "The door opens with <private>4821</private>")
+	add(u, "The door opens with 4821")
+	has(t, u.Run("export"), "The door opens with [private]")
+}
+
+func TestAMembersGlobalRecordIsTheirOwn(t *testing.T) {
+	server := newUser(t).WithoutModel().With("MEMORIZE_API_TOKEN=sesame")
+	server.Run("add", "--global", "The office closes early")
+	address := serveHTTP(server)
+	ada := member(t, address, "ada", "api").WithoutModel()
+	id := ada.Serve().Call("add_memory", object{"text": "The user prefers short answers", "scope": "global"}).Get("id").Str
+	texts := func(name string) string {
+		return member(t, address, name, "web").WithoutModel().Serve().Call("list_memories", object{}).Raw
+	}
+	has(t, texts("ada"), "short answers", "office")
+	lacks(t, texts("ada"), "from_project")
+	has(t, texts("bob"), "office")
+	lacks(t, texts("bob"), "short answers")
+	has(t, ada.Run("forget", "--purge", id), id)
+}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"memorize/internal/privacy"
 	"memorize/internal/record"
 	"memorize/internal/snapshot"
 	"memorize/store"
@@ -46,8 +47,9 @@ type Entry struct {
 	Event  *store.Event   `json:"event,omitempty"`
 	Usage  *store.Usage   `json:"usage,omitempty"`
 	// Local and Path are one of the files that only this user has; see record.Provenance.
-	Local string `json:"local,omitempty"`
-	Path  string `json:"path,omitempty"`
+	Local   string        `json:"local,omitempty"`
+	Path    string        `json:"path,omitempty"`
+	KeptOut *privacy.List `json:"kept_out,omitempty"`
 }
 
 // Personal is the Store of an Entry that was not shared.

@@ -22,6 +22,9 @@ const (
 // LocalInstructions is the user's own in any folder.
 const LocalInstructions = "CLAUDE.local.md"
 
+// inHome are the user's own besides those in the clients' folders.
+var inHome = []string{"CLAUDE.md", "basic-memory", "Documents/Cline/Rules", ".codeium/windsurf/memories/global_rules.md"}
+
 // Own is a file or a folder that is the user's, and not the team's.
 type Own struct{ Path, Scope string }
 
@@ -55,7 +58,9 @@ func OwnFiles(in project.Project) (all []Own) {
 		}
 	}
 	if home, err := os.UserHomeDir(); err == nil {
-		add(Global, filepath.Join(home, "basic-memory"))
+		for _, name := range inHome {
+			add(Global, filepath.Join(home, name))
+		}
 	}
 	for _, name := range []string{"CLAUDE.md", ".claude/CLAUDE.md"} {
 		add(Personal, slices.DeleteFunc(client.Included(filepath.Join(in.Root, name)), in.Has)...)

@@ -3,6 +3,7 @@
 package privacy
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"memorize/internal/files"
 	"memorize/internal/project"
 	"memorize/internal/record"
+	"memorize/internal/text"
 )
 
 // KeptOut says why the conversations of a project are not captured, or returns "" if they are.
@@ -70,11 +72,45 @@ func isUsersOwn(path string) bool {
 	return err == nil && missing != nil
 }
 
-// KeptOutEarlier is KeptOut for a conversation that is over. Its project goes by these names, since its folder may have gone.
-func KeptOutEarlier(cfg *config.Config, names []string) (bool, error) {
+// KeptOutEarlier is KeptOut for a conversation that is over, and that went to some more folders.
+// Its project goes by these names, since its folder may have gone.
+func KeptOutEarlier(cfg *config.Config, names, entered []string) (bool, error) {
+	for _, dir := range entered {
+		there := config.Config{Project: project.Find(dir), Capture: true}
+		if why, err := keptOutHere(&there); why != "" || err != nil {
+			return why != "", err
+		}
+	}
 	why, err := keptOutHere(cfg)
 	return why != "" || readLedger().entryOf(names) != "", err
 }
+
+// RememberFromGit finds a setting that a stash or a checkout has taken away before any hook saw it.
+// It runs git, which is too slow for a prompt.
+func RememberFromGit(ctx context.Context, in project.Project) error {
+	const path = project.StoreDir + "/" + config.FileName
+	here, _ := config.ReadFile(filepath.Join(in.Root, path)) // KeptOut reports that
+	if !in.InGit() || here["MEMORIZE_CAPTURE"] != "" {
+		return nil
+	}
+	branches, _ := in.Git("for-each-ref", "--count=200", "--sort=-committerdate", "--format=%(refname)", "refs/heads")
+	places := append(strings.Fields(branches), "stash", "stash^3") // the third parent has the untracked files
+	for i := range places {
+		places[i] += ":" + path
+	}
+	blobs, _ := in.Blobs(ctx, places...) // without git, nothing was taken away
+	for _, blob := range record.Union(nil, blobs) {
+		if blob.ID == "" {
+			continue
+		}
+		if content, _ := in.ReadBlob(ctx, blob, path, 1<<20); turnedOff().MatchString(content) {
+			return readLedger().remember(namesOf(in.Root))
+		}
+	}
+	return nil
+}
+
+var turnedOff = text.Pattern(`(?im)^[^#\n]*\bMEMORIZE_CAPTURE *= *["']?off\b`)
 
 // AnyKeptOut reports whether some folder on this machine is kept out.
 func AnyKeptOut() bool { return len(readLedger()) > 0 }

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,8 +17,13 @@ import (
 // An agent may drop the tags of a prompt's private part, and store its words. So the prompt hook leaves hashes
 // of those words for the project's servers and commands, which know no conversation.
 
-// saidLife is how long the hashes of a prompt count.
-const saidLife = 24 * time.Hour
+// The hashes of a prompt count for saidLife. Those of words that other texts may have by chance count only
+// while the agent is likely to be at that task, and are in files with the commonSuffix.
+const (
+	saidLife     = 24 * time.Hour
+	commonLife   = time.Hour
+	commonSuffix = ".common"
+)
 
 func saidDir(cfg *config.Config) string {
 	return config.StateDir("private/" + record.Hash(cfg.Project.Main()))
@@ -30,13 +36,24 @@ func NoteSaid(cfg *config.Config, prompt string) error {
 	if screen.Note(prompt); !screen.IsUsed() {
 		return nil
 	}
-	return appendLine(filepath.Join(saidDir(cfg), rand.Text()), screen.Hashes())
+	path := filepath.Join(saidDir(cfg), rand.Text())
+	rare, common := screen.Hashes()
+	return cmp.Or(appendLine(path, rare), appendLine(path+commonSuffix, common))
 }
 
-// Screen returns one that knows what has lately been said in private in the project.
-func Screen(cfg *config.Config) secret.Screen {
+// Screen returns one for a new record, which knows what has lately been said in private in the project.
+func Screen(cfg *config.Config) secret.Screen { return screenOf(current(saidDir(cfg))) }
+
+// ScreenForTurns hides no single words, since the turns may be of another conversation. Their own reader knows its words.
+func ScreenForTurns(cfg *config.Config) secret.Screen {
+	return screenOf(slices.DeleteFunc(current(saidDir(cfg)), isCommon))
+}
+
+func isCommon(path string) bool { return strings.HasSuffix(path, commonSuffix) }
+
+func screenOf(paths []string) secret.Screen {
 	var all []string
-	for _, path := range current(saidDir(cfg)) {
+	for _, path := range paths {
 		hashes, _ := os.ReadFile(path) // it has just expired
 		all = append(all, strings.Fields(string(hashes))...)
 	}
@@ -48,7 +65,11 @@ func current(dir string) (paths []string) {
 	entries, _ := os.ReadDir(dir) // no folder, nothing said
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > saidLife {
+		life := saidLife
+		if isCommon(path) {
+			life = commonLife
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > life {
 			os.Remove(path)
 		} else {
 			paths = append(paths, path)

@@ -8,6 +8,7 @@ import (
 
 	"memorize/internal/project"
 	"memorize/internal/record"
+	"memorize/internal/text"
 	"memorize/store"
 )
 
@@ -153,5 +154,26 @@ func (s *Store) Scrub(ctx context.Context, ids, topics []string) error {
 			return err
 		}
 	}
-	return s.Sync(ctx, Flush, topics...)
+	if err := s.Sync(ctx, Flush, topics...); err != nil {
+		return err
+	}
+	return s.restage(ids)
 }
+
+// restage keeps the next commit from publishing an erased record that was staged, and is in no commit yet.
+func (s *Store) restage(ids []string) error {
+	if s.gitPath == "" {
+		return nil
+	}
+	staged, _ := s.git.Git("diff", "--cached", "--no-ext-diff", "--no-color", "--diff-filter=AM", "-U0", "--", s.Snapshot) // no git, no index
+	isErased := record.Set(ids)
+	for _, added := range stagedID().FindAllStringSubmatch(staged, -1) {
+		if isErased[added[1]] {
+			_, err := s.git.Git("add", "--", s.Snapshot)
+			return err
+		}
+	}
+	return nil
+}
+
+var stagedID = text.Pattern(`(?m)^\+.*"topic": .*"id": "(\w+)"`)

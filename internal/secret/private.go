@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,7 +18,9 @@ const (
 	repeated = "[private]"
 	// maxPhrase is how many words in a row make a repeat of a longer private text.
 	maxPhrase = 4
-	unspaced  = `\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}`
+	// minStem is how many bytes a private word needs to give away a longer one that begins with it.
+	minStem  = 6
+	unspaced = `\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}`
 )
 
 var (
@@ -29,6 +30,9 @@ var (
 	afterVerb = text.Pattern(`^(?:the|an?|it|this|that|these|those|my|our|your|all|me|us|them|him|her|\w+thing)$`)
 	// commandOrFile is what a client makes more of.
 	commandOrFile = text.Pattern(`^\s*/\S+|(?:^|\s)@\S+`)
+	spacedNumber  = text.Pattern(`\d(?:[ ,.-]?\d){4,}`)
+	// An unspacedClause may be shorter than a phrase, as a Chinese name between commas is.
+	unspacedClause = text.Pattern(`[` + unspaced + `]{3,}`)
 	// Where a script joins its words or their endings, each character is one.
 	anyWord = text.Pattern(`[` + unspaced + `]|(?:[^\PL` + unspaced + `]|\pN)+`)
 )
@@ -86,18 +90,32 @@ func IsOpen(s string) bool { return !strings.HasSuffix(Public(s+"\x00"), "\x00")
 // A Screen keeps private text out of the parts of one record, document or conversation:
 // from between its tags, and from wherever it is repeated without them. The zero Screen has seen none.
 type Screen struct {
-	// phrases has the hashes of up to maxPhrase words in lower case, and whether each is telling enough for Hashes.
+	// phrases has the keyOf up to maxPhrase words, and whether each is too rare for another text to have by chance.
 	phrases map[string]bool
 	words   map[string]bool // in lower case, unless only its capital makes a word telling
 }
 
-// Hashes returns what ScreenOf needs.
-func (sc *Screen) Hashes() []string {
-	return slices.DeleteFunc(slices.Collect(maps.Keys(sc.phrases)), func(hash string) bool { return !sc.phrases[hash] })
+// Hashes returns what ScreenOf needs: those that no other text has by chance, and those of single words and short phrases.
+func (sc *Screen) Hashes() (rare, common []string) {
+	for hash, isRare := range sc.phrases {
+		if isRare {
+			rare = append(rare, hash)
+		} else {
+			common = append(common, hash)
+		}
+	}
+	for word := range sc.words {
+		if word == strings.ToLower(word) {
+			common = append(common, keyOf(word))
+		}
+	}
+	return rare, common
 }
 
-// ScreenOf returns a screen for what another has seen. Since it is for other texts,
-// it hides nothing that those could have by chance.
+// keyOf is the same for "91,000" and "91000".
+func keyOf(words ...string) string { return record.Hash(strings.ToLower(strings.Join(words, ""))) }
+
+// ScreenOf returns a screen for what another has seen.
 func ScreenOf(hashes []string) (sc Screen) {
 	if len(hashes) > 0 {
 		sc = Screen{phrases: record.Set(hashes), words: map[string]bool{}}
@@ -126,6 +144,19 @@ func (sc *Screen) Note(s string) {
 	for _, part := range private {
 		sc.addPhrases(wordsIn(part))
 		sc.addWords(strings.Fields(part), isHidden)
+		for _, value := range slices.Concat(spacedNumber().FindAllString(part, -1), unspacedClause().FindAllString(part, -1)) {
+			sc.addPhrases(wordsIn(value))
+		}
+	}
+}
+
+// NoteReply learns the phrases and the numbers of a reply to a private message. Its names are mostly the project's own.
+func (sc *Screen) NoteReply(s string) {
+	if words := wordsIn(s); len(words) >= maxPhrase {
+		sc.addPhrases(words)
+	}
+	for _, number := range spacedNumber().FindAllString(s, -1) {
+		sc.addPhrases(wordsIn(number))
 	}
 }
 
@@ -149,6 +180,8 @@ func (sc *Screen) addWords(fields []string, isHidden func(string) bool) {
 				sc.words[strings.ToLower(word)] = true
 			case isName(word):
 				sc.words[word] = true
+			case len(word) >= minStem && isASCII(word): // it is a name if a reply writes it as one
+				sc.words[strings.ToUpper(word[:1])+word[1:]] = true
 			}
 		}
 	}
@@ -182,7 +215,7 @@ func (sc *Screen) addPhrases(words []string) {
 	size := min(len(words), maxPhrase)
 	for i := 0; i+size <= len(words); i++ {
 		phrase := strings.Join(words[i:i+size], " ")
-		hash := record.Hash(strings.ToLower(phrase))
+		hash := keyOf(words[i : i+size]...)
 		if len(terms.Of(phrase)) > 0 { // words such as "of the" give nothing away
 			isRare := size == maxPhrase || isName(phrase) || hasDigit(phrase) && len(phrase) > 4 || !isASCII(phrase) || len(phrase) >= 6+4*size
 			sc.phrases[hash] = sc.phrases[hash] || isRare
@@ -220,14 +253,24 @@ func (sc *Screen) HideRepeats(s string) string {
 
 // repeatAt returns how many of the words of s at these places, from the first, repeat private text.
 func (sc *Screen) repeatAt(s string, places [][]int) (size int) {
-	phrase := ""
-	for i, place := range places[:min(len(places), maxPhrase)] {
-		word := s[place[0]:place[1]]
-		phrase += " " + strings.ToLower(word)
-		_, isPhrase := sc.phrases[record.Hash(phrase[1:])]
-		if (isPhrase || i == 0 && (sc.words[word] || sc.words[phrase[1:]])) && phrase != " private" {
-			size = i + 1
+	var words []string
+	for _, place := range places[:min(len(places), maxPhrase)] {
+		words = append(words, s[place[0]:place[1]])
+		_, isPhrase := sc.phrases[keyOf(words...)]
+		if len(words) > 1 && isPhrase || len(words) == 1 && words[0] != "private" && (isPhrase || sc.hasWord(words[0])) {
+			size = len(words)
 		}
 	}
 	return size
+}
+
+// hasWord also knows a private word with an ending, or at the start of a name in code.
+func (sc *Screen) hasWord(word string) bool {
+	lower := strings.ToLower(word)
+	for end := minStem; end < min(len(lower), 64); end++ {
+		if sc.words[lower[:end]] {
+			return true
+		}
+	}
+	return sc.words[word] || sc.words[lower]
 }

@@ -19,6 +19,10 @@ func TestAScreenHidesPrivateTextAndItsRepeats(t *testing.T) {
 		{"", "use Key<Private> to sign", "use Key<Private> to sign"},
 		{"<private>project zebra</private>", "zebra is not in it", "[private] is not in it"},
 		{"<private>Fix the date. Ask Wu for 731 now.</private>", "Fix it for WU: 731", "Fix it for [private]"},
+		{"<private>he wants 91000 on card 4539 1488 0343</private>", "$91,000 to 453914880343", "$[private] to [private]"},
+		{"<private>王建国，他下个月离职</private>", "通知王建国", "通知[private]"},
+		{"<private>it is for marguerite who left us</private>", "Marguerite's desk", "[private]'s desk"},
+		{"<private>Zebrafrost</private>", "see zebrafrostClient", "see [private]"},
 		{"<private>the</private>", "the end", "the end"},
 	} {
 		var screen secret.Screen

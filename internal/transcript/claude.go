@@ -13,6 +13,9 @@ var claudeWrites = []string{"Write", "Edit", "MultiEdit", "NotebookEdit", "Searc
 // readClaude also reads Qoder.
 func (r *reader) readClaude(f fields) {
 	r.Dir = cmp.Or(r.Dir, strings.Clone(f["cwd"].Str))
+	if dir := f["cwd"].Str; dir != "" && dir != r.Dir && !slices.Contains(r.Entered, dir) {
+		r.Entered = append(r.Entered, strings.Clone(dir))
+	}
 	r.branch = strings.Clone(f["gitBranch"].Str)
 	if f["isSidechain"].Bool() {
 		r.Subagent = len(r.asked) == 0

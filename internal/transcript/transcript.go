@@ -24,8 +24,9 @@ const (
 // Conversation is what a transcript says. Only Turns is complete after a read from a Cursor.
 type Conversation struct {
 	ID       string
-	Dir      string // that the client ran in
-	Remote   string // the repository's address
+	Dir      string   // that the client ran in
+	Entered  []string // the other folders that the agent went to
+	Remote   string   // the repository's address
 	Subagent bool
 	// HasPrivate means that some message has a private part, which a reply from any other source may repeat.
 	HasPrivate bool
@@ -161,6 +162,9 @@ func (r *reader) current() *record.Turn {
 func (r *reader) reply(id, message string) bool {
 	said := clean.Shorten(strings.TrimSpace(r.screen.Hide(withoutClientText(message))), maxReply)
 	r.isAnswered = r.isAnswered || said != ""
+	if r.isPrivate {
+		r.screen.NoteReply(message)
+	}
 	if said == "" || r.isPrivate {
 		return false
 	}

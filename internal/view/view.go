@@ -48,19 +48,40 @@ func (s Store) Sharing() Sharing {
 const NoProject = "(global)"
 
 // ProjectOf names the project of a scope in s.
-func (s Store) ProjectOf(scope store.Scope) string { return cmp.Or(scope.Project, s.Owner, NoProject) }
+func (s Store) ProjectOf(scope store.Scope) string {
+	if IsOfOneMember(scope.Project) {
+		return NoProject
+	}
+	return cmp.Or(scope.Project, s.Owner, NoProject)
+}
+
+const memberPrefix = "(global) of "
+
+// Global returns the project that the caller's global records name. On a shared server, each member has their own.
+func (c Caller) Global() string {
+	if c.Remote {
+		return memberPrefix + c.User
+	}
+	return ""
+}
+
+// IsOfOneMember reports whether a record's project is the Global of a shared server's member.
+func IsOfOneMember(project string) bool { return strings.HasPrefix(project, memberPrefix) }
 
 // Foreign returns the project of a record in s that names project, or "" if that is the caller's or none.
 func (c Caller) Foreign(s Store, project string) string {
 	project = cmp.Or(project, s.Owner)
-	if slices.Contains(c.Projects, project) {
+	if slices.Contains(c.Projects, project) || project == c.Global() {
 		return ""
 	}
 	return project
 }
 
-// MaySee keeps conversations private on a shared server.
-func (c Caller) MaySee(kind record.Kind, author string) bool {
+// MaySee keeps conversations and global records private on a shared server.
+func (c Caller) MaySee(kind record.Kind, project, author string) bool {
+	if c.Remote && IsOfOneMember(project) {
+		return project == c.Global()
+	}
 	return kind.Traits().Shareable || !c.Remote || author == c.User
 }
 
@@ -105,7 +126,7 @@ func (f Filter) Takes(c Caller, s Store, scope store.Scope) bool {
 	isOurs := slices.Contains(c.Projects, f.Project) && slices.Contains(c.Projects, s.ProjectOf(scope))
 	inProject := f.Project == "" || f.Project == s.ProjectOf(scope) || isOurs
 	inStore := f.Sharing == "" || f.Sharing == s.Sharing()
-	return inProject && inStore && f.Wants(scope.Kind) && c.MaySee(scope.Kind, scope.Author) && (!f.Own || c.Owns(s, scope))
+	return inProject && inStore && f.Wants(scope.Kind) && c.MaySee(scope.Kind, scope.Project, scope.Author) && (!f.Own || c.Owns(s, scope))
 }
 
 // In returns f as the database of s takes it. Its Scopes are empty, and not nil, if nothing passes.

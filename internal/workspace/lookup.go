@@ -19,7 +19,7 @@ func (w *Workspace) Rows(query func(*store.Store) ([]*store.Row, error)) (all []
 			return nil, err
 		}
 		for _, row := range rows {
-			if w.Caller.MaySee(row.Kind, row.Author) {
+			if w.Caller.MaySee(row.Kind, row.Project, row.Author) {
 				all = append(all, Row{Row: row, Store: s})
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"memorize/internal/files"
@@ -111,3 +112,22 @@ func (p *Pool) purgeLimit() int64 {
 
 // Purge does a job, in the call's stores and in any other.
 func (w *Workspace) Purge(job *purge.Job) error { return job.Run(w.Ctx, w.pool.opener(w.Ctx)) }
+
+// AddOtherTrees puts the stores of the project's other work trees before the personal one, until the caller runs remove.
+func (w *Workspace) AddOtherTrees() (added []*replica.Store, remove func()) {
+	own := w.Stores
+	for _, s := range own {
+		for _, loc := range s.InOtherTrees() {
+			if other, err := w.pool.opener(w.Ctx)(loc); err == nil { // a purge reports one that cannot be opened
+				added = append(added, other)
+			}
+		}
+	}
+	w.Stores = slices.Insert(slices.Clone(own), len(own)-1, added...)
+	return added, func() {
+		w.Stores = own
+		for _, s := range added {
+			s.Release()
+		}
+	}
+}

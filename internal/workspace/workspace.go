@@ -76,7 +76,7 @@ func (p Place) IsGlobal() bool { return p.Project == "" && !p.Store.InProject }
 func (w *Workspace) Place(scope string) (Place, error) {
 	switch scope {
 	case "global":
-		return Place{w.Personal(), ""}, nil
+		return Place{w.Personal(), w.Caller.Global()}, nil
 	case "project", "":
 		return w.placeIn(w.Stores[0]), nil
 	}

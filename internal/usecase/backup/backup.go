@@ -8,6 +8,7 @@ import (
 
 	"memorize/internal/config"
 	"memorize/internal/exchange"
+	"memorize/internal/privacy"
 	"memorize/internal/project"
 	"memorize/internal/replica"
 	"memorize/internal/workspace"
@@ -28,6 +29,13 @@ func Take(w *workspace.Workspace) (*exchange.Backup, error) {
 	}
 	if err := w.TakeUses(); err != nil {
 		return nil, err
+	}
+	lists, err := privacy.Lists()
+	if err != nil {
+		return nil, err
+	}
+	for _, list := range lists {
+		b.Entries = append(b.Entries, exchange.Entry{Store: exchange.Personal, KeptOut: &list})
 	}
 	var databases []*store.Store
 	for _, s := range w.Stores {

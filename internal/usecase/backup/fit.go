@@ -12,6 +12,7 @@ import (
 	"memorize/internal/clean"
 	"memorize/internal/exchange"
 	"memorize/internal/files"
+	"memorize/internal/privacy"
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/workspace"
@@ -26,6 +27,7 @@ type Fitted struct {
 	Usage    []store.Usage
 	Paths    map[string]string // of the imported files that only this user has
 	StandIns []store.StandIn
+	KeptOut  []privacy.List
 	// Projects are those that its records are of.
 	Projects []string
 }
@@ -63,6 +65,8 @@ func Fit(w *workspace.Workspace, b *exchange.Backup) (out Fitted, err error) {
 	out = Fitted{History: map[*replica.Store][]store.Event{}, Paths: map[string]string{}}
 	for _, e := range b.Entries {
 		switch {
+		case e.KeptOut != nil:
+			out.KeptOut = append(out.KeptOut, *e.KeptOut)
 		case e.Store == exchange.Personal && w.Personal().InProject:
 			return out, errors.New("it has personal records, and --db-path names a shared store; leave that out")
 		case e.Local != "" && files.Exists(f.pathHere(e.Path)):

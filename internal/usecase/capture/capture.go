@@ -123,7 +123,7 @@ func planFor(w *workspace.Workspace, db store.Reader, said Conversation) (*plan,
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{db: db, isShared: w.Caller.Remote, screen: privacy.Screen(w.Config), Captured: Captured{Turns: len(said.Turns)}}
+	p := &plan{db: db, isShared: w.Caller.Remote, screen: privacy.ScreenForTurns(w.Config), Captured: Captured{Turns: len(said.Turns)}}
 	if summary != nil && !summary.Live && !summary.IsSuperseded() && last == nil {
 		p.Forgotten = true
 		return p, nil

@@ -96,7 +96,7 @@ func (t Transcript) Load(here *config.Config) (said Conversation, caller view.Ca
 	}
 	name, _, _ := strings.Cut(filepath.Base(t.Path), ".json")
 	said = Conversation{Client: t.client.Name, ID: cmp.Or(c.ID, name), Written: t.updated}
-	isKeptOut, err := privacy.KeptOutEarlier(cfg, caller.Projects)
+	isKeptOut, err := privacy.KeptOutEarlier(cfg, caller.Projects, c.Entered)
 	if err != nil {
 		return said, caller, err
 	}

@@ -16,6 +16,8 @@ import (
 // Purge deletes records, live or not, and erases them and their other
 // versions from the files. A live successor with another text stays.
 func Purge(w *workspace.Workspace, refs []workspace.Ref) ([]string, error) {
+	_, remove := w.AddOtherTrees()
+	defer remove()
 	named, err := workspace.Gather(refs, w.Named)
 	if err != nil {
 		return nil, err
@@ -63,14 +65,25 @@ func isOwn(w *workspace.Workspace, row workspace.Row) bool {
 	return !w.Caller.Remote || row.Text == "" || w.Caller.User == row.Author || w.Caller.User == row.EditedBy
 }
 
-// Erasable returns the records that pass a filter, are not live, and still have their text.
-// It leaves out an earlier state of a text that is live, under another topic or in another store.
+// Erasable returns the records that pass a filter, are not live here, and still have their text: deleted ones, and
+// other work trees'. It leaves out an earlier state of a text that is live, under another topic or in another store.
 func Erasable(w *workspace.Workspace, filter view.Filter) (items []*view.Item, err error) {
+	others, remove := w.AddOtherTrees()
+	defer remove()
+	isListed := map[string]bool{}
 	for _, s := range w.Stores {
-		dead := store.Filter{Dead: true, Topic: strings.TrimSpace(filter.Topic), Narrowing: filter.Narrowing}
-		rows, err := s.DB.List(dead, store.Position{}, -1)
+		wanted := store.Filter{Dead: true, Topic: strings.TrimSpace(filter.Topic), Narrowing: filter.Narrowing}
+		rows, err := s.DB.List(wanted, store.Position{}, -1)
 		if err != nil {
 			return nil, err
+		}
+		if slices.Contains(others, s) {
+			wanted.Dead = false
+			live, err := s.DB.List(wanted, store.Position{}, -1)
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, live...)
 		}
 		for _, row := range rows {
 			if !filter.Takes(w.Caller, w.View(s), store.Scope{Kind: row.Kind, Project: row.Project, Author: row.Author}) {
@@ -80,8 +93,11 @@ func Erasable(w *workspace.Workspace, filter view.Filter) (items []*view.Item, e
 			if err != nil {
 				return nil, err
 			}
-			isLive := func(other workspace.Row) bool { return other.Live && other.Body() == row.Body() }
-			if !slices.ContainsFunc(versions, isLive) {
+			isLive := func(other workspace.Row) bool {
+				return other.Live && other.Body() == row.Body() && !slices.Contains(others, other.Store)
+			}
+			if !isListed[row.ID] && !slices.ContainsFunc(versions, isLive) {
+				isListed[row.ID] = true
 				items = append(items, w.Item(workspace.Row{Row: row, Store: s}))
 			}
 		}

@@ -43,6 +43,11 @@ type Change struct {
 
 // Apply carries the plan out, as one change.
 func (p *Plan) Apply(w *workspace.Workspace) (Report, error) {
+	for _, list := range p.keptOut {
+		if err := list.Restore(); err != nil {
+			return Report{}, err
+		}
+	}
 	if err := p.applyBookkeeping(w); err != nil {
 		return Report{}, err
 	}

@@ -30,6 +30,7 @@ type Plan struct {
 	history  map[*replica.Store][]store.Event
 	usage    []store.Usage
 	standIns []store.StandIn
+	keptOut  []privacy.List
 	// settled counts the entries that need no step.
 	settled Report
 }
@@ -169,6 +170,7 @@ func (p *planner) planBackup(f *exchange.File) error {
 		p.keepPath(key, path)
 	}
 	p.plan.standIns = append(p.plan.standIns, fitted.StandIns...)
+	p.plan.keptOut = append(p.plan.keptOut, fitted.KeptOut...)
 	p.plan.usage = append(p.plan.usage, fitted.Usage...)
 	return nil
 }
