@@ -47,7 +47,7 @@ const (
 func findInSentences(whole string) (spans []span) {
 	start := 0
 	for line := range strings.Lines(whole) {
-		if containsAny(strings.ToLower(line), cueHints) {
+		if mayHaveCue(line) {
 			for _, at := range cue().FindAllStringSubmatchIndex(line, -1) {
 				s := statement{whole: whole, cue: span{start: start + at[0], stop: start + at[1]}, isWeak: at[2+2*likely] >= 0}
 				spans = append(spans, s.find(at[2+2*remote] >= 0)...)

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"memorize/internal/text"
 )
@@ -35,8 +36,32 @@ var cues = [...][]string{
 
 func list(items string) []string { return strings.Split(text.OneLine(items), ", ") }
 
-// cueHints spare most lines the pattern.
-var cueHints = list(strings.ReplaceAll(strings.Join(slices.Concat(cues[:]...), ", "), "*", ""))
+// cueHints has the cues that are plain words, and what a line must contain to have one of the others.
+var cueHints = sync.OnceValues(func() (plain map[string]bool, parts []string) {
+	plain = map[string]bool{}
+	for _, word := range slices.Concat(cues[:]...) {
+		if strings.ContainsFunc(word, isNoLetter) {
+			parts = append(parts, strings.ReplaceAll(word, "*", ""))
+		} else {
+			plain[word] = true
+		}
+	}
+	return plain, parts
+})
+
+func isNoLetter(r rune) bool { return r < 'a' || r > 'z' }
+
+// mayHaveCue spares most lines the pattern, which is slow.
+func mayHaveCue(line string) bool {
+	plain, parts := cueHints()
+	line = strings.ToLower(line)
+	for word := range strings.FieldsFuncSeq(line, isNoLetter) {
+		if plain[word] {
+			return true
+		}
+	}
+	return containsAny(line, parts)
+}
 
 // cue has a group for each weight.
 var cue = text.Pattern("(?i)" + anyOf(cues[sure]) + "|" + anyOf(cues[likely]) + "|" + anyOf(cues[remote]))

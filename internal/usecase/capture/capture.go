@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -39,6 +40,9 @@ type Conversation struct {
 	Written time.Time `json:"-"`
 	// Untraced means that its folder has gone, and nothing tells which project that was of.
 	Untraced bool `json:"-"`
+	// Thorough redacts again the turns that are stored as they were said. A hook skips those,
+	// so that one which runs out of time on a long transcript leaves the next one less to do.
+	Thorough bool `json:"-"`
 }
 
 // Captured is what Keep did.
@@ -92,11 +96,12 @@ type plan struct {
 	records   []record.Record
 	discarded []*store.Row
 
-	db       store.Reader
-	screen   secret.Screen
-	isShared bool          // other users have turns in the store
-	blank    record.Record // what all its records have
-	last     int           // the highest number of a turn
+	db         store.Reader
+	screen     secret.Screen
+	isThorough bool
+	isShared   bool          // other users have turns in the store
+	blank      record.Record // what all its records have
+	last       int           // the highest number of a turn
 }
 
 func (p *plan) run(put func(*record.Record, replica.Arrival) (replica.Outcome, error)) (Captured, error) {
@@ -124,6 +129,7 @@ func planFor(w *workspace.Workspace, db store.Reader, said Conversation) (*plan,
 		return nil, err
 	}
 	p := &plan{db: db, isShared: w.Caller.Remote, screen: privacy.ScreenForTurns(w.Config), Captured: Captured{Turns: len(said.Turns)}}
+	p.isThorough = said.Thorough
 	if summary != nil && !summary.Live && !summary.IsSuperseded() && last == nil {
 		p.Forgotten = true
 		return p, nil
@@ -221,7 +227,8 @@ func (p *plan) add(id, said string, turn record.Turn, pinned bool) error {
 			return err
 		}
 	}
-	if strings.TrimSpace(r.Text) != "" {
+	isStored := old.Live && r.Text == old.Text && r.Created == old.Created && r.Pinned == old.Pinned && reflect.DeepEqual(r.Origin, old.Origin)
+	if strings.TrimSpace(r.Text) != "" && (p.isThorough || !isStored) {
 		p.records = append(p.records, r)
 	}
 	return nil

@@ -39,6 +39,24 @@ func TestATurnTakesThePlaceOfItsEarlierState(t *testing.T) {
 	s.Holds("User: Why slow?\n\nAssistant: An index was missing.")
 }
 
+// A hook that runs out of time begins again at the same cursor, so it must not do the same work again.
+func TestAHookPlansNoTurnThatIsStoredAsItWasSaid(t *testing.T) {
+	s := workspacetest.New(t)
+	first := turn(1, "Why slow?", "The disk.")
+	first.Files = []string{"a.go"}
+	keep(s, said(first))
+	for thorough, want := range map[bool]int{false: 1, true: 2} {
+		both := said(first, turn(2, "Why full?", "The logs."))
+		both.Thorough = thorough
+		p := workspacetest.Must(s, func(w *workspace.Workspace, c Conversation) (*plan, error) {
+			return planFor(w, w.Personal().DB.Reader, c)
+		}, both)
+		if len(p.records) != want {
+			t.Errorf("thorough %v: it plans %d turns", thorough, len(p.records))
+		}
+	}
+}
+
 func TestTurnsReplaceASummary(t *testing.T) {
 	s := workspacetest.New(t)
 	keep(s, Conversation{Client: "claude", ID: "s", Summary: "The export was slow"})

@@ -95,7 +95,7 @@ func (t Transcript) Load(here *config.Config) (said Conversation, caller view.Ca
 		caller.Projects = project.NamesOf(c.Remote)
 	}
 	name, _, _ := strings.Cut(filepath.Base(t.Path), ".json")
-	said = Conversation{Client: t.client.Name, ID: cmp.Or(c.ID, name), Written: t.updated}
+	said = Conversation{Client: t.client.Name, ID: cmp.Or(c.ID, name), Written: t.updated, Thorough: true}
 	isKeptOut, err := privacy.KeptOutEarlier(cfg, caller.Projects, c.Entered)
 	if err != nil {
 		return said, caller, err
