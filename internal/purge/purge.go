@@ -47,6 +47,21 @@ type Part struct {
 	IsErased bool
 }
 
+// Add gives the job more to erase in a store. Each store has one Part, since writing it anew is slow.
+func (j *Job) Add(loc replica.Location, ids, texts []string) {
+	at := slices.IndexFunc(j.Stores, func(p *Part) bool { return p.Database == loc.Database })
+	if at < 0 {
+		at = len(j.Stores)
+		j.Stores = append(j.Stores, &Part{Location: loc})
+	}
+	j.Stores[at].IDs = distinct(j.Stores[at].IDs, ids)
+	j.Stores[at].Texts = distinct(j.Stores[at].Texts, texts)
+}
+
+func distinct(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
 // Open gives a store as the process has it open. The purge releases it.
 type Open func(replica.Location) (*replica.Store, error)
 

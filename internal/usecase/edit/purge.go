@@ -181,9 +181,9 @@ func jobFor(w *workspace.Workspace, rows []workspace.Row) (*purge.Job, error) {
 		if byStore[s] == nil && (s != w.Personal() || !isUsed || s.ReadOnly()) {
 			continue
 		}
-		job.Stores = append(job.Stores, &purge.Part{Location: s.Location, IDs: byStore[s]})
+		job.Add(s.Location, byStore[s], nil)
 		for _, loc := range s.InOtherTrees() {
-			job.Stores = append(job.Stores, &purge.Part{Location: loc, IDs: byStore[s], Texts: texts})
+			job.Add(loc, byStore[s], texts)
 		}
 	}
 	return job, nil
