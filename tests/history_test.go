@@ -6,6 +6,8 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -21,6 +23,7 @@ type history struct {
 	clones   []*user
 	live     map[string]bool
 	seen     []map[string]bool // by clone: true for its own writes, and false for what it has removed
+	chosen   map[string]bool   // the side of a dispute that someone kept, which beats another clone's removal of it
 	imports  [][]object
 	backups  []string
 	sections [3]string // of each clone's document
@@ -35,6 +38,7 @@ func TestRandomHistoriesConverge(t *testing.T) {
 				random: rand.New(rand.NewPCG(*firstSeed+i, 0)),
 				clones: []*user{first, clone(t, first), clone(t, first)},
 				live:   map[string]bool{},
+				chosen: map[string]bool{},
 				seen:   []map[string]bool{{}, {}, {}},
 			}
 			h.clones[1].Run("init") // the third has no driver
@@ -55,7 +59,7 @@ func (h *history) step(at int, text string) {
 	records := u.JSON("list", "--limit", "1000").Get("results")
 	visible := stringsAt(records, "#.text")
 	for known, isOwn := range h.seen[at] {
-		if isOwn && h.live[known] && !slices.Contains(visible, known) || !isOwn && slices.Contains(visible, known) {
+		if isOwn && h.live[known] && !slices.Contains(visible, known) || !isOwn && !h.chosen[known] && slices.Contains(visible, known) {
 			h.t.Fatalf("before %s, clone %d has %q, and is wrong about %q", text, at, visible, known)
 		}
 	}
@@ -67,6 +71,11 @@ func (h *history) step(at int, text string) {
 	}
 	picked := records.Array()[h.random.IntN(len(visible))]
 	id := picked.Get("id").Str
+	for _, rival := range stringsAt(picked, "disputed") {
+		if action == 4 || action == 9 {
+			h.chosen[records.Get(`#(id=="`+rival+`").text`).Str] = true
+		}
+	}
 	switch action {
 	case 3:
 		u.Run("edit", id, text)
@@ -184,6 +193,11 @@ func (h *history) converge() {
 		pull(h.clones[pair[0]], h.clones[pair[1]])
 	}
 	want := h.clones[0].Run("export")
+	for text := range h.chosen {
+		if strings.Contains(want, strconv.Quote(text)) {
+			h.live[text] = true
+		}
+	}
 	for _, u := range append(h.clones, clone(h.t, h.clones[0])) {
 		holds(h.t, u, slices.Collect(maps.Keys(h.live))...)
 		equal(h.t, u.Run("export"), want)

@@ -266,6 +266,58 @@ func TestANamedFileIsAsPersonalAsAFoundOne(t *testing.T) {
 	has(t, u.Read(personalFile), "the user's rule")
 }
 
+func TestTwoRenamesOfATopicLeaveOneRecord(t *testing.T) {
+	for _, last := range []string{"Laws", "Habits"} {
+		t.Run(last, func(t *testing.T) {
+			u, ids := newTeam(t, "tabs")
+			mate := clone(t, u)
+			u.Run("edit", ids[0], "--topic", "Laws", "--pin")
+			u.Commit()
+			mate.Run("topics", "rename", "general", "Habits")
+			mate.Commit()
+			late := map[string]*user{"Laws": clone(t, mate), "Habits": clone(t, u)}[last]
+			pull(u, mate)
+			holds(t, u, "tabs")
+			has(t, u.Run("export"), `"pinned":true`)
+			u.Run("sync")
+			u.Commit()
+			late.Run("edit", idOf(late, "tabs"), "--topic", last) // the topic that the other side chose, whether that won or lost
+			late.Commit()
+			pull(u, late)
+			holds(t, u, "tabs")
+		})
+	}
+}
+
+func TestADeletionOutlivesATopicThatIsRenamedAndBack(t *testing.T) {
+	for name, then := range map[string][]string{"committed": {"commit", "-qam", "forget"}, "pending": {"reset", "--hard"}} {
+		t.Run(name, func(t *testing.T) {
+			u, ids := newTeam(t, "wrong", "right")
+			mate := clone(t, u)
+			mate.Run("topics", "rename", "general", "Habits")
+			mate.Run("topics", "rename", "Habits", "general")
+			mate.Commit()
+			u.Run("forget", ids[0])
+			u.Git(then...)
+			pull(u, mate)
+			holds(t, u, "right")
+			u.Run("sync")
+			holds(t, u, "right")
+		})
+	}
+}
+
+func TestAPendingDeletionOutlivesAPulledRename(t *testing.T) {
+	u, ids := newTeam(t, "wrong")
+	mate := clone(t, u)
+	mate.Run("topics", "rename", "general", "Habits")
+	mate.Commit()
+	u.Run("forget", ids[0])
+	u.Git("reset", "--hard")
+	pull(u, mate)
+	holds(t, u)
+}
+
 func TestARenameGivesWayWithoutTheDriver(t *testing.T) {
 	for want, change := range map[string]func(u *user, id string){
 		"[]":                    func(u *user, id string) { u.Run("forget", u.JSON("edit", id, "new").Get("id").Str) },

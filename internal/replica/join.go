@@ -71,6 +71,11 @@ func (s *syncing) joinAll(tx *store.Tx, work *snapshot.File) (waiting []*snapsho
 	if s.head.file != nil && s.head.file != work {
 		all = append(all, s.head.file)
 	}
+	if len(pending) > 0 { // each file has settled its own, but a pending deletion is in none
+		ended := snapshot.New()
+		ended.Apply(snapshot.SettleDerived(all.entries, all.best), "")
+		all = append(all, ended)
+	}
 	missing, err := join(tx, append(all, shared...), s.head.tracked != "")
 	if err != nil {
 		return nil, err

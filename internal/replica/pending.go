@@ -184,6 +184,11 @@ func (s *syncing) combineWithHead(pending []*record.Record) []*record.Record {
 	}
 	for i, r := range pending {
 		now := s.head.file.Get(r.ID)
+		if now != nil && now.Deleted() != r.Deleted() {
+			if ended := snapshot.Ended(now, snapshot.NewEntry(r)); ended != nil {
+				pending[i] = ended.Record()
+			}
+		}
 		if now == nil || now.Rev != r.Rev || r.Deleted() || r.AttrRev == 0 || strings.HasPrefix(s.head.tracked, s.head.before.ID) {
 			continue
 		}

@@ -124,6 +124,11 @@ func takes(db store.Reader, r *record.Record, old *store.Row, how Arrival) (bool
 func advance(r *record.Record, old *store.Row) bool {
 	if !old.Live {
 		r.Version = record.Version{ID: r.ID, Rev: record.NextRev(old.SeenRev, false)}
+		for _, a := range r.Ancestors() {
+			if a.EndsAt == record.Edited { // it has only a new topic, which must beat the tombstone of a twin
+				r.Rev = max(r.Rev, a.Rev+2)
+			}
+		}
 		return true
 	}
 	r.Version = old.Version

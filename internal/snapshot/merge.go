@@ -118,6 +118,9 @@ func idsOf(versions []record.Ancestor) (ids []string) {
 
 // Combine returns what two entries for one id come to. old is the one that both were made from, or nil.
 func Combine(old, a, b *Entry) *Entry {
+	if ended := Ended(a, b); ended != nil {
+		return ended
+	}
 	if b.beats(a) {
 		a, b = b, a
 	}

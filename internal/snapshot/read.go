@@ -220,21 +220,27 @@ func (p *parser) settle() {
 	}
 	p.Untidy = entries != len(p.byID) || p.Conflict > 0 || len(p.byHand) > 0
 	if p.Untidy {
-		wanted := p.addedBesideUndo()
+		overruled := p.overruled()
 		p.sweep()
-		p.repair(wanted)
+		p.repair(overruled)
 	}
 }
 
-// addedBesideUndo finds what a clean merge without the driver leaves where one branch has added a record,
-// and another has added it and taken that back. The record stays.
-func (p *parser) addedBesideUndo() (wanted []*Entry) {
-	for _, e := range slices.Concat(p.sections[pairs], p.sections[knowledge]) {
-		if winner := p.byID[e.ID]; e.Rev == 1 && p.Conflict == 0 && winner.Deleted() && winner.AttrRev == record.Retracted {
-			wanted = append(wanted, revived(e, winner))
+// overruled is for a record and its tombstone that a merge without the driver has both left in the file.
+// It returns an entry wherever the one with the lower rev is to win.
+func (p *parser) overruled() (changes []*Entry) {
+	for _, e := range slices.Concat(p.sections[pairs], p.sections[knowledge], p.sections[deleted]) {
+		winner := p.byID[e.ID]
+		if winner == nil || winner == e {
+			continue
+		}
+		if ended := Ended(e, winner); ended != nil {
+			changes = append(changes, ended)
+		} else if e.Rev == 1 && p.Conflict == 0 && winner.Deleted() && winner.AttrRev == record.Retracted {
+			changes = append(changes, revived(e, winner)) // one branch has added it, and another added it and took that back
 		}
 	}
-	return wanted
+	return changes
 }
 
 // adopt gives a hand-written line its rev, and deletes the id that it names.
