@@ -10,4 +10,6 @@ var _ = register(&Client{
 	Folder:  ".codeium/windsurf",
 	User:    Settings{Server: "mcp_config.json"},
 	Servers: usualServers,
+
+	UserFolders: []string{"memories/global_rules.md"},
 })

@@ -23,7 +23,7 @@ const (
 const LocalInstructions = "CLAUDE.local.md"
 
 // inHome are the user's own besides those in the clients' folders.
-var inHome = []string{"CLAUDE.md", "basic-memory", "Documents/Cline/Rules", ".codeium/windsurf/memories/global_rules.md"}
+var inHome = []string{"CLAUDE.md", "basic-memory", "Documents/Cline/Rules"}
 
 // Own is a file or a folder that is the user's, and not the team's.
 type Own struct{ Path, Scope string }

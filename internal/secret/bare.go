@@ -64,12 +64,12 @@ func isBareKey(word string) bool {
 	}
 	size := len(word)
 	signs := size - upper - lower - digits
+	inLower := strings.ToLower(word)
 	// Words have two vowels in five letters. Keys have one, and so has the alphabet.
-	isUnspoken := 10*vowels <= 3*(upper+lower) && !strings.Contains(strings.ToLower(word), "abcdef")
+	isUnspoken := 10*vowels <= 3*(upper+lower) && !strings.Contains(inLower, "abcdef")
 	isMixed := 6*upper >= size && 6*lower >= size && 6*signs <= size && (5*changes >= 2*size || isUnspoken && 4*changes >= size && signs == 0)
 	isLongerThanIDs := size >= 27 || size >= 22 && word[0] != '0' && word[0] != 'c' // as a ULID and a CUID begin
-	isHex := strings.Trim(strings.ToLower(word), "0123456789abcdef") == ""
-	isOneCase := upper*lower == 0 && signs == 0 && isLongerThanIDs && !isHex && (digits >= 3 && 5*changes >= size || digits > 0 && isUnspoken)
+	isOneCase := upper*lower == 0 && signs == 0 && isLongerThanIDs && !isHex(inLower) && (digits >= 3 && 5*changes >= size || digits > 0 && isUnspoken)
 	if !isMixed && !isOneCase || digits < 2 && size < 20 || digits == 0 && size < 24 {
 		return false
 	}

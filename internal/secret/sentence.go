@@ -185,7 +185,7 @@ func (s statement) findUnmistakable(before int, after string) (spans []span) {
 		word := s.whole[w.start:w.stop]
 		isSecond := strings.HasSuffix(s.whole[:w.start], " / ") // after a user's name
 		isApart := w.stop != s.cue.start && w.start != s.cue.stop || !isASCII(s.whole[s.cue.start:s.cue.stop])
-		isCommit := w.stop < s.cue.start && strings.Trim(word, "0123456789abcdef") == "" // as in a line of git's log
+		isCommit := w.stop < s.cue.start && isHex(word) // as in a line of git's log
 		if isApart && !isCommit && (isSecond || unmistakable().MatchString(word[strings.Index(word, "/")+1:])) && s.isMarked(w) {
 			spans = append(spans, w)
 		}
@@ -215,8 +215,10 @@ func (s statement) isMarked(w span) bool {
 		word = password // after a user's name
 	}
 	size := utf8.RuneCountInString(word)
-	isTechnical := technical().MatchString(word) && !disguisedWithDot().MatchString(word)
-	if size < 6 || size > 64 || isStandIn(word) || isTechnical || constant().MatchString(word) {
+	if size < 6 || size > 64 || isStandIn(word) || constant().MatchString(word) {
+		return false
+	}
+	if technical().MatchString(word) && !disguisedWithDot().MatchString(word) {
 		return false
 	}
 	lead := s.whole[max(w.start-20, 0):w.start]

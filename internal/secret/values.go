@@ -40,6 +40,8 @@ func hasDigit(s string) bool { return strings.ContainsFunc(s, unicode.IsDigit) }
 
 func isNumber(s string) bool { return strings.Trim(s, "0123456789") == "" }
 
+func isHex(s string) bool { return strings.Trim(s, "0123456789abcdef") == "" }
+
 func isASCII(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII })
 }

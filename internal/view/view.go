@@ -49,7 +49,7 @@ const NoProject = "(global)"
 
 // ProjectOf names the project of a scope in s.
 func (s Store) ProjectOf(scope store.Scope) string {
-	if IsOfOneMember(scope.Project) {
+	if isOfOneMember(scope.Project) {
 		return NoProject
 	}
 	return cmp.Or(scope.Project, s.Owner, NoProject)
@@ -65,8 +65,8 @@ func (c Caller) Global() string {
 	return ""
 }
 
-// IsOfOneMember reports whether a record's project is the Global of a shared server's member.
-func IsOfOneMember(project string) bool { return strings.HasPrefix(project, memberPrefix) }
+// isOfOneMember reports whether a record's project is the Global of a shared server's member.
+func isOfOneMember(project string) bool { return strings.HasPrefix(project, memberPrefix) }
 
 // Foreign returns the project of a record in s that names project, or "" if that is the caller's or none.
 func (c Caller) Foreign(s Store, project string) string {
@@ -79,7 +79,7 @@ func (c Caller) Foreign(s Store, project string) string {
 
 // MaySee keeps conversations and global records private on a shared server.
 func (c Caller) MaySee(kind record.Kind, project, author string) bool {
-	if c.Remote && IsOfOneMember(project) {
+	if c.Remote && isOfOneMember(project) {
 		return project == c.Global()
 	}
 	return kind.Traits().Shareable || !c.Remote || author == c.User

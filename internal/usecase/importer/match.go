@@ -71,12 +71,11 @@ func (p *planner) ofThisFile(src *source, items []exchange.Item) (notes []*earli
 	for name, group := range byFile {
 		isAlike[name] = resemble(src, items, has, group)
 	}
-	history := sync.OnceValue(func() string { return p.historyOf(src, "HEAD") })
 	for _, n := range src.rows {
 		// Git cannot show the rows of a workbook, and outside git there is only the likeness.
-		goesByLikeness := n.isOwn || !src.IsDocument && history() != "" || !p.w.Config.Project.InGit()
+		goesByLikeness := n.isOwn || !src.IsDocument && src.history() != "" || !p.w.Config.Project.InGit()
 		isUnchanged := !n.Live || !n.IsAsImported() || has[n.From.Hash] || src.IsDocument && has[bodyOf(&n.Record)]
-		if isUnchanged || goesByLikeness && isAlike[n.From.File] || src.IsDocument && isMostlyIn(history(), n) {
+		if isUnchanged || goesByLikeness && isAlike[n.From.File] || src.IsDocument && isMostlyIn(src.history(), n) {
 			notes = append(notes, n)
 		}
 	}
@@ -126,10 +125,9 @@ func (p *planner) historyOf(src *source, commits ...string) string {
 
 // onOtherBranches knows the personal notes whose section this branch has never had. The team's follow their branch.
 func (p *planner) onOtherBranches(src *source) func(*earlierNote) bool {
-	here := sync.OnceValue(func() string { return p.historyOf(src, "HEAD") })
 	elsewhere := sync.OnceValue(func() string { return p.historyOf(src, "--branches", "--not", "HEAD") })
 	return func(n *earlierNote) bool {
-		return src.IsDocument && !n.Store.InProject && isMostlyIn(elsewhere(), n) && !isMostlyIn(here(), n)
+		return src.IsDocument && !n.Store.InProject && isMostlyIn(elsewhere(), n) && !isMostlyIn(src.history(), n)
 	}
 }
 
@@ -198,18 +196,26 @@ func match(src *source, items []exchange.Item, former []*earlierNote) []*earlier
 // matchReworded finds the section of a deleted note that has a new heading, and nearly the same words.
 func matchReworded(notes []*earlierNote, items []exchange.Item, matches []*earlierNote) {
 	const minTerms, minShared = 8, 0.85
+	itemTerms := map[int][]terms.Term{} // made once, and only if a deleted note asks
 	for _, n := range notes {
 		if n.Live || n.claimed {
 			continue
 		}
 		had := terms.Of(bodyOf(&n.Record))
+		if len(had) < minTerms {
+			continue
+		}
 		for i := range items {
-			if n.claimed || matches[i] != nil || len(had) < minTerms {
+			if matches[i] != nil {
 				continue
 			}
-			if terms.Shared(had, terms.Of(bodyOf(&items[i].Record))) >= minShared {
+			if itemTerms[i] == nil {
+				itemTerms[i] = terms.Of(bodyOf(&items[i].Record))
+			}
+			if terms.Shared(had, itemTerms[i]) >= minShared {
 				n.claimed = true
 				matches[i] = n
+				break
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"memorize/internal/clean"
@@ -28,6 +29,7 @@ type source struct {
 	items     []exchange.Item
 	rows      []*earlierNote
 	relations []exchange.Relation
+	history   func() string // its historyOf HEAD, which git is asked for once
 }
 
 type sourceKey struct {
@@ -46,6 +48,7 @@ func (p *planner) sourcesOf(tracked []*exchange.File) (all []*source, err error)
 	byKey := map[sourceKey]*source{}
 	for _, f := range tracked {
 		src := &source{File: f}
+		src.history = sync.OnceValue(func() string { return p.historyOf(src, "HEAD") })
 		src.to, err = p.placeOf(f)
 		if err != nil {
 			return nil, err
