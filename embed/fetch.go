@@ -1,17 +1,11 @@
 package embed
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
-	"path"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -19,8 +13,6 @@ import (
 	"memorize/internal/files"
 	"memorize/internal/model"
 )
-
-const stallLimit = time.Minute
 
 // Progress starts a report on one download of size bytes, or -1 if that is
 // unknown. The bytes are written to the result as they arrive.
@@ -49,7 +41,7 @@ func Fetch(ctx context.Context, dir string, progress Progress) error {
 	}
 	return fetching(ctx, progress, func(scratch string, progress Progress) error {
 		if wantModel {
-			if err := fetchModel(ctx, model.English, scratch, progress); err != nil {
+			if err := fetchModel(ctx, model.English, progress); err != nil {
 				return fmt.Errorf("cannot fetch the model: %w; run `memorize setup` when online, or use --model-dir", err)
 			}
 		}
@@ -81,57 +73,22 @@ func fetching(ctx context.Context, progress Progress, fn func(scratch string, pr
 	return fn(scratch, progress.Start)
 }
 
-func fetchModel(ctx context.Context, e model.Spec, scratch string, progress Progress) error {
+func fetchModel(ctx context.Context, e model.Spec, progress Progress) error {
 	for _, file := range e.Files() {
 		if verify(cachedFile(e, file), file.SHA256) == nil {
 			continue
 		}
-		partial := filepath.Join(scratch, path.Base(file.Path))
+		partial := cached(file.SHA256[:16] + ".part")
 		if err := download(ctx, e, file, partial, progress); err != nil {
 			return err
 		}
-		if err := verify(partial, file.SHA256); err != nil {
-			return err
+		err := verify(partial, file.SHA256)
+		if err == nil {
+			err = files.Copy(partial, cachedFile(e, file), 0o644)
 		}
-		if err := files.Copy(partial, cachedFile(e, file), 0o644); err != nil {
+		if err := errors.Join(err, os.Remove(partial)); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func download(ctx context.Context, e model.Spec, file model.File, to string, progress Progress) error {
-	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv("HF_HUB_OFFLINE"))) {
-		return errors.New("HF_HUB_OFFLINE is set")
-	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	stall := time.AfterFunc(stallLimit, func() { cancel(errors.New("the download stalled")) })
-	defer stall.Stop()
-	hub := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
-	url := hub + "/" + e.Repository + "/resolve/" + e.Revision + "/" + file.Path
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return err
-	}
-	resp, err := http.DefaultClient.Do(req)
-	if err != nil {
-		return err
-	}
-	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s answered %s", req.URL.Host, resp.Status)
-	}
-	bar := progress(path.Base(file.Path), resp.ContentLength)
-	defer bar.Close()
-	body := io.LimitReader(resp.Body, file.Bytes+1)
-	return files.Replace(to, 0o644, io.TeeReader(body, io.MultiWriter(bar, watchdog{stall})))
-}
-
-// watchdog puts its timer back whenever bytes arrive.
-type watchdog struct{ *time.Timer }
-
-func (w watchdog) Write(p []byte) (int, error) {
-	w.Reset(stallLimit)
-	return len(p), nil
 }

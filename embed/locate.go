@@ -54,16 +54,8 @@ func besideBinary(name string) string {
 
 func cachedRuntime() string { return cached("onnxruntime-"+runtimeVersion, libraryName()) }
 
-// version tells a model's folders from those of its other revisions.
-func version(e model.Spec) string {
-	if e.Revision == "main" {
-		return e.Weights.SHA256[:8]
-	}
-	return e.Revision[:8]
-}
-
 func cachedFile(e model.Spec, file model.File) string {
-	return cached(e.Name+"-"+version(e), filepath.Base(file.Path))
+	return cached(e.Name+"-"+e.Version, filepath.Base(file.Path))
 }
 
 var modelFile = filepath.Base(model.English.Weights.Path)

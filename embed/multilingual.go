@@ -149,8 +149,8 @@ func (e *encoder) prepareWithTable(weights *os.File, dir string) error {
 
 // FetchLanguages is Fetch for the model that reads other languages than English.
 func FetchLanguages(ctx context.Context, progress Progress) error {
-	return fetching(ctx, progress, func(scratch string, progress Progress) error {
-		if err := fetchModel(ctx, model.Multilingual, scratch, progress); err != nil {
+	return fetching(ctx, progress, func(_ string, progress Progress) error {
+		if err := fetchModel(ctx, model.Multilingual, progress); err != nil {
 			return fmt.Errorf("cannot fetch the model for other languages: %w; %w when online", err, ErrNoLanguages)
 		}
 		return nil

@@ -48,7 +48,7 @@ func (p preparation) ready() (string, error) {
 	if preparedRoot() == "" {
 		return "", errors.New("there is no cache folder")
 	}
-	dir := filepath.Join(preparedRoot(), version(p.of)+"-"+ort.GetVersion())
+	dir := filepath.Join(preparedRoot(), p.of.Version+"-"+ort.GetVersion())
 	if p.isIn(dir) {
 		return dir, nil
 	}

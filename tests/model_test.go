@@ -144,6 +144,7 @@ func TestFetching(t *testing.T) {
 			content[100]++
 		case "cut":
 			w.Header().Set("Content-Length", "99999999")
+			content = nil
 		case "slow":
 			<-release
 		default:

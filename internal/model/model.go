@@ -41,6 +41,7 @@ const (
 // Download describes a model that memorize can fetch.
 type Download struct {
 	Name, Repository, Revision string
+	Version                    string // names its folders in the cache
 	Weights, Tokenizer         File
 	Inputs                     []string
 	Output                     string
@@ -65,6 +66,7 @@ var English = Spec{
 		Name:       "all-MiniLM-L6-v2",
 		Repository: "Xenova/all-MiniLM-L6-v2",
 		Revision:   "751bff37182d3f1213fa05d7196b954e230abad9",
+		Version:    "751bff37",
 		Weights: File{
 			"onnx/model_quantized.onnx", "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1", 22_972_370,
 		},
@@ -84,7 +86,8 @@ var Multilingual = Spec{
 	Download: Download{
 		Name:       "paraphrase-multilingual-MiniLM-L12-v2",
 		Repository: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-		Revision:   "main", // the checksums pin it
+		Revision:   "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+		Version:    "98a01d88",
 		Weights: File{
 			"onnx/model_quint8_avx2.onnx", "98a01d88b7de996cdea58c32ca71208c09968d143798814b2ea09d3439dc334f", 118_453_870,
 		},
