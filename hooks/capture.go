@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"memorize/internal/clean"
+	"memorize/internal/client"
 	"memorize/internal/config"
 	"memorize/internal/files"
 	"memorize/internal/privacy"
@@ -36,7 +38,6 @@ func (h *hook) capture() error {
 		return err
 	}
 	removeOldMarkers()
-	h.awaitTranscript()
 	var prompts marker
 	err = h.withMarker(h.Agent, func(m *marker) error {
 		prompts = *m
@@ -45,25 +46,41 @@ func (h *hook) capture() error {
 	if err != nil {
 		return err
 	}
+	h.awaitTranscript(prompts.LastAt)
 	if prompts.LastHasPrivate {
 		h.Reply = "" // the transcript may lag, and lack the message that it answers
 	}
 	to := h.open(cfg)
-	err = h.withMarker("capture", func(m *marker) error { return h.captureInto(to, cfg, m, prompts.HasPrivate) })
+	var copied []string
+	err = h.withMarker(captureMarker, func(m *marker) (err error) {
+		copied, err = h.captureInto(to, cfg, m, prompts.HasPrivate)
+		return err
+	})
+	if err == nil && len(copied) > 0 {
+		err = h.withMarker(h.Agent, func(m *marker) error {
+			m.inherit(copied)
+			return nil
+		})
+	}
 	if err == nil && h.pool != nil {
 		_, err = h.pool.Embed(h.ctx)
 	}
 	return err
 }
 
-// awaitTranscript gives a client a moment to write the turn. What comes later still is taken with the next turn.
-func (h *hook) awaitTranscript() {
+// awaitTranscript gives a client a moment to write the turn that began at a time.
+// What comes later still is taken with the next turn, or when the conversation ends.
+func (h *hook) awaitTranscript(began time.Time) {
 	const tailBytes = 64 << 10
 	ending := h.client.Ending
-	if ending.Closed == "" || h.Transcript == "" {
+	if ending.Closed == "" || h.Transcript == "" || h.Moment == client.End {
 		return
 	}
 	for start := time.Now(); time.Since(start) < writingTime; time.Sleep(10 * time.Millisecond) {
+		info, err := os.Stat(h.Transcript)
+		if err != nil || info.ModTime().Before(began) {
+			continue
+		}
 		tail := string(files.Tail(h.Transcript, tailBytes))
 		if strings.LastIndex(tail, ending.Closed) > strings.LastIndex(tail, ending.Open) {
 			return
@@ -71,43 +88,51 @@ func (h *hook) awaitTranscript() {
 	}
 }
 
-func (h *hook) captureInto(to memory, cfg *config.Config, m *marker, hasPrivate bool) error {
+// captureInto returns the ids of the stored turns that the conversation has as a fork.
+func (h *hook) captureInto(to memory, cfg *config.Config, m *marker, hasPrivate bool) (copied []string, err error) {
 	// Only the reading may take long, so a locked store or a dead server costs no more than on a prompt.
 	h.timer.Reset(h.deadline + readingTime)
 	said, next, err := h.read(m.Captured, hasPrivate)
 	h.timer.Reset(h.deadline)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := privacy.RememberFromGit(h.ctx, cfg.Project); err != nil {
-		return err
+		return nil, err
 	}
 	why, err := privacy.KeptOut(cfg)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	turns := privacy.TurnsOf(cfg, said.Client, said.ID)
 	if why != "" {
+		m.IsUntitled = true
 		if err := turns.KeepOut(said.Turns...); err != nil {
-			return err
+			return nil, err
 		}
 		m.Captured = next
-		return nil
+		return nil, nil
 	}
+	read := len(said.Turns)
 	said.Turns, err = turns.Allowed(said.Turns)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	m.IsUntitled = m.IsUntitled || len(said.Turns) < read
+	if m.IsUntitled {
+		said.Title = ""
+	}
+	dir := cmp.Or(h.Dir, ".")
 	if len(said.Turns) > 0 {
 		last := &said.Turns[len(said.Turns)-1]
-		last.Branch = cmp.Or(last.Branch, cfg.Project.BranchName())
+		last.Branch = cmp.Or(last.Branch, cfg.Project.TreeOf(dir).BranchName())
 	}
-	capture.Relate(said.Turns, cfg.Project, cmp.Or(h.Dir, "."))
+	capture.Relate(said.Turns, cfg.Project, dir)
 	out, err := keep(h.ctx, to, said)
 	if err == nil && !out.Forgotten { // a deletion may be undone
 		m.Captured = next
 	}
-	return err
+	return out.Copied, err
 }
 
 // read takes the best source that has anything to say. Once a conversation has private text,
@@ -122,13 +147,20 @@ func (h *hook) read(from transcript.Cursor, hasPrivate bool) (capture.Conversati
 		return said, from, err
 	}
 	if len(messages) > 0 {
+		read := transcript.FromMessages(messages)
+		if !read.HasPrivate {
+			said.Title = h.Title
+		}
 		var next transcript.Cursor
-		said.Turns, next = transcript.Since(from, transcript.FromMessages(messages))
+		said.Turns, next = transcript.Since(from, read.Turns)
 		return said, next, nil
 	}
 	read, next, err := transcript.Read(h.Transcript, from, h.Reply)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return said, from, err
+	}
+	if !hasPrivate && !read.HasPrivate {
+		said.Title = read.Title
 	}
 	hasRequest := func(t record.Turn) bool { return t.Request != "" }
 	switch summary := transcript.Spoken(h.Summary); {
@@ -142,17 +174,19 @@ func (h *hook) read(from transcript.Cursor, hasPrivate bool) (capture.Conversati
 	return said, next, nil
 }
 
-// keep returns what the last part of a conversation did.
+// keep returns what the last part of a conversation did, with the copies of all parts.
 func keep(ctx context.Context, to memory, said capture.Conversation) (out capture.Captured, err error) {
-	if said.Summary != "" {
+	if said.Summary != "" || said.Title != "" && len(said.Turns) == 0 {
 		return to.Capture(ctx, said)
 	}
 	for turns := range slices.Chunk(said.Turns, turnsAtOnce) {
 		said.Turns = turns
+		copied := out.Copied
 		out, err = to.Capture(ctx, said)
 		if err != nil {
 			return out, err
 		}
+		out.Copied = append(out.Copied, copied...)
 	}
 	return out, nil
 }

@@ -19,7 +19,7 @@ const denial = "Memory files are off in this setup: save this with the memorize 
 
 func (h *hook) guard() error {
 	targets := slices.DeleteFunc(h.Written(), func(f client.File) bool {
-		return !strings.EqualFold(path.Base(f.Path), memoryFile) && !inMemoryFolder(f.Path)
+		return !strings.EqualFold(path.Base(f.Path), memoryFile) && !inMemoryFolder(f.Path) || isSubagents(f.Path)
 	})
 	if len(targets) == 0 {
 		return nil
@@ -36,9 +36,17 @@ func (h *hook) guard() error {
 	return nil
 }
 
+// isSubagents reports whether a file is in a subagent's memory. The user has turned that on in the
+// subagent's definition, which may give it no tool of ours, so its notes and their index are left alone.
+func isSubagents(p string) bool {
+	p = strings.ToLower(p)
+	return strings.Contains(p, "/agent-memory/") || strings.Contains(p, "/agent-memory-local/")
+}
+
 // isPage reports whether a file only shares the name: it is committed, and not where agents keep their notes.
 func isPage(in project.Project, p string) bool {
-	rel, inside := in.Rel(project.Resolve(p))
+	in = in.TreeOf(p)
+	rel, inside := in.File(p)
 	if !inside || rel == memoryFile || inMemoryFolder(p) || inAgentFolder(rel) {
 		return false
 	}
@@ -80,7 +88,7 @@ func within(pattern, p string) bool {
 
 // allowed takes entries that are absolute, or start at the project's root.
 func allowed(cfg *config.Config, p string) bool {
-	fromRoot, _ := cfg.Project.Rel(project.Resolve(p))
+	fromRoot, _ := cfg.Project.File(p)
 	return slices.ContainsFunc(cfg.GuardAllow, func(entry string) bool {
 		entry = strings.ToLower(path.Clean(strings.ReplaceAll(strings.TrimSpace(entry), `\`, "/")))
 		return within(entry, strings.ToLower(p)) || within(entry, strings.ToLower(fromRoot))

@@ -95,19 +95,16 @@ func (h *hook) run(args []string, in io.Reader) error {
 	})
 	recordOutcome(h.task, nil)
 	switch h.Moment {
-	case client.Prompt:
+	case client.Start, client.Prompt:
 		return h.do(h.recall)
 	case client.AfterTool:
 		return h.do(h.afterTool)
-	case client.TurnEnd:
+	case client.TurnEnd, client.End:
 		return h.do(h.capture)
 	case client.BeforeTool:
 		return h.do(h.guard)
 	case client.Compaction:
-		return h.withMarker(h.Agent, func(m *marker) error {
-			m.compacted()
-			return nil
-		})
+		return h.withMarker(h.Agent, h.compacted)
 	}
 	return nil
 }

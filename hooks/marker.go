@@ -27,9 +27,12 @@ type marker struct {
 	// Last and LastAt identify the latest prompt, which a plugin and an install both report.
 	Last    string    `json:"last"`
 	LastAt  time.Time `json:"last_at"`
-	Scanned int64     `json:"scanned"` // bytes of the transcript that were searched for a compaction
+	Scanned int64     `json:"scanned"`        // bytes of the transcript that were searched for a compaction
+	Lost    int       `json:"lost,omitempty"` // the turns that the conversation had at its last compaction
 
 	Captured transcript.Cursor `json:"captured,omitzero"`
+	// IsUntitled is set once a turn has been kept out, of which the title may tell.
+	IsUntitled bool `json:"untitled,omitempty"`
 	// HasPrivate is set once a prompt has had a private part, and LastHasPrivate while the latest has one.
 	HasPrivate     bool `json:"has_private,omitempty"`
 	LastHasPrivate bool `json:"last_has_private,omitempty"`
@@ -38,10 +41,29 @@ type marker struct {
 	saved []byte
 }
 
-func (m *marker) compacted() {
+const captureMarker = "capture"
+
+// compacted notes that the agent has lost what it was shown, and the turns so far.
+func (h *hook) compacted(m *marker) error {
 	m.Briefed = false
 	m.Shown = nil
 	m.Last = ""
+	return h.withMarker(captureMarker, func(captured *marker) error {
+		read, _, _ := transcript.Read(h.Transcript, captured.Captured, "") // without it, the counts have to do
+		turns := len(captured.Captured.Asked)
+		for _, turn := range read.Turns {
+			turns = max(turns, turn.Number)
+		}
+		m.Lost = cmp.Or(turns, m.Prompts)
+		return nil
+	})
+}
+
+// inherit counts as shown the turns that a fork has from another conversation, while the agent still has them.
+func (m *marker) inherit(ids []string) {
+	if m.Lost == 0 {
+		m.Shown = record.Union(m.Shown, ids)
+	}
 }
 
 // save need not be durable: a lost marker costs one repeat.

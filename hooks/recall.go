@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"memorize/internal/client"
 	"memorize/internal/config"
 	"memorize/internal/privacy"
 	"memorize/internal/record"
@@ -34,7 +35,12 @@ func (h *hook) recall() error {
 		}
 		from := h.open(cfg)
 		if h.client.LogsCompaction && m.scan(h.Transcript) {
-			m.compacted()
+			if err := h.compacted(m); err != nil {
+				return err
+			}
+		}
+		if h.Moment == client.Start && m.Briefed {
+			return nil
 		}
 		prompt, wanted := inject.NewPrompt(cfg, transcript.Spoken(h.Prompt), m.Prompts)
 		key := record.Hash(prompt.Text, h.PromptID)
@@ -43,6 +49,7 @@ func (h *hook) recall() error {
 		}
 		prompt.Brief = !m.Briefed
 		prompt.Shown = m.Shown
+		prompt.Lost = m.Lost
 		prompt.Client = h.client.Name
 		prompt.Conversation = h.Session
 		if prompt.Brief {
@@ -52,7 +59,9 @@ func (h *hook) recall() error {
 		if err != nil {
 			return err
 		}
-		m.Prompts++
+		if h.Moment == client.Prompt {
+			m.Prompts++
+		}
 		m.Briefed = true
 		m.Shown = slices.Concat(m.Shown, out.IDs, out.Quoted)
 		m.Last = key
@@ -67,11 +76,10 @@ func (h *hook) keepOut(cfg *config.Config) error {
 	if err := privacy.NoteSaid(cfg, h.Prompt); err != nil {
 		return err
 	}
-	spoken := transcript.Spoken(h.Prompt)
-	if why, _ := privacy.KeptOut(cfg); why == "" || spoken == "" { // capture reports a failure
+	if why, _ := privacy.KeptOut(cfg); why == "" || transcript.Spoken(h.Prompt) == "" { // capture reports a failure
 		return nil
 	}
-	return privacy.TurnsOf(cfg, h.client.Name, cmp.Or(h.Session, h.Transcript)).KeepOut(record.Turn{ID: transcript.Asked(spoken)})
+	return privacy.TurnsOf(cfg, h.client.Name, cmp.Or(h.Session, h.Transcript)).KeepOut(record.Turn{ID: transcript.Asked(h.Prompt)})
 }
 
 // notePrivate saves at once, since the deadline may come first.

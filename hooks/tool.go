@@ -35,6 +35,9 @@ func (h *hook) afterTool() error {
 	if len(call.Errors)+len(call.Files) == 0 {
 		return nil
 	}
+	if all := slices.Concat(written, read); len(all) > 0 {
+		call.Tree = cfg.Project.TreeOf(all[0].Path)
+	}
 	return h.withMarker(h.Agent, func(m *marker) error {
 		call.Shown = m.Shown
 		out, err := h.open(cfg).AfterTool(h.ctx, call)
@@ -46,7 +49,7 @@ func (h *hook) afterTool() error {
 
 func touches(in project.Project, files []client.File, changed bool) (all []cite.Touch) {
 	for _, f := range files {
-		if rel, inside := in.Rel(project.Resolve(f.Path)); inside {
+		if rel, inside := in.File(f.Path); inside {
 			all = append(all, cite.Touch{Path: rel, First: f.First, Last: f.Last, Changed: changed, Wrote: f.Wrote})
 		}
 	}

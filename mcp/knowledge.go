@@ -63,7 +63,7 @@ type knowledge struct {
 }
 
 func (s service) readKnowledge(ctx context.Context, req *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
-	entries, err := answer(ctx, s, req, findKnowledge, req)
+	entries, err := answer(ctx, req, findKnowledge, req)
 	if err != nil {
 		return nil, err
 	}

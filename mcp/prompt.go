@@ -41,7 +41,7 @@ func (s service) addPrompts() {
 // addPrompt sends what run returns as the user's message.
 func (s service) addPrompt(prompt *sdk.Prompt, run func(*workspace.Workspace, *sdk.GetPromptRequest) (string, error)) {
 	s.AddPrompt(prompt, func(ctx context.Context, req *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
-		said, err := answer(ctx, s, req, run, req)
+		said, err := answer(ctx, req, run, req)
 		if err != nil {
 			return nil, err
 		}

@@ -32,7 +32,7 @@ func addTool[Args any](s service, tool *sdk.Tool, run func(*workspace.Workspace,
 		if err != nil {
 			return toolResult(nil, err), nil
 		}
-		value, err := answer(ctx, s, req, func(w *workspace.Workspace, args Args) (any, error) {
+		value, err := answer(ctx, req, func(w *workspace.Workspace, args Args) (any, error) {
 			w.Tell(ignored(unknown))
 			value, err := run(w, args)
 			if reply, hasRecords := value.(giving); hasRecords && err == nil {

@@ -14,7 +14,9 @@ type Filter struct {
 	Pinned bool
 	Cites  bool // or was imported, so that it can go stale
 	// Ends takes of each conversation only its last turn.
-	Ends        bool
+	Ends bool
+	// Attended leaves out a script's turns, also when it decides which turn is the last.
+	Attended    bool
 	Branch      string // that a turn was on
 	Undistilled bool
 	// Dead takes, in place of the live records, those that are not and still have their text.
@@ -62,7 +64,13 @@ func (f Filter) where() (where string, args []any) {
 	and(f.File != "", aboutFile, f.File+"/", f.File, f.File+"/", f.File+"/", f.File, mention(f.File))
 	and(f.Pinned, "pinned")
 	and(f.Cites, "(cites OR "+provenance+" IS NOT NULL)")
-	and(f.Ends, "(kind != 'session' OR NOT EXISTS ("+turnsAfter("n")+"))")
+	later := turnsAfter("records.n")
+	if f.Attended {
+		later += " AND (SELECT attrs ->> '$.origin.scripted' FROM records r WHERE r.n = b.record) IS NULL"
+	}
+	and(f.Ends, "(kind != 'session' OR NOT EXISTS ("+later+"))")
+	and(f.Ends || f.File != "" || f.Undistilled, "(kind != 'session' OR attrs ->> '$.origin.rewound' IS NULL)")
+	and(f.Attended, "attrs ->> '$.origin.scripted' IS NULL")
 	and(f.Branch != "", "attrs ->> '$.origin.branch' = ?", f.Branch)
 	and(f.Undistilled, "attrs ->> '$.origin.distilled' IS NULL")
 	return where, args

@@ -46,7 +46,7 @@ func (tx *Tx) indexTurns() {
 	}
 	for _, row := range rows {
 		var pieces []passage.Piece
-		if row.Live {
+		if row.Live && !row.Origin.Rewound { // with no pieces, no search or list finds a turn
 			pieces = passage.ParseTurn(row.Text).Pieces()
 		}
 		for i, p := range pieces {
@@ -85,10 +85,10 @@ type Turn struct {
 	Pieces       int
 }
 
-// Turns returns those that pass f.
-func (r Reader) Turns(f Filter) ([]Turn, error) {
-	where := "pieces > 0 AND scope IN (SELECT value FROM json_each(?))"
-	args := []any{asJSON(f.Scopes)}
+// Turns returns those that pass f. Of one conversation it takes only those up to a number.
+func (r Reader) Turns(f Filter, conversation string, upTo int) ([]Turn, error) {
+	where := "pieces > 0 AND scope IN (SELECT value FROM json_each(?)) AND (conversation != ? OR number BETWEEN 1 AND ?)"
+	args := []any{asJSON(f.Scopes), conversation, upTo}
 	if f.IsNarrow() {
 		narrow, more := f.where()
 		where += " AND record IN (SELECT n FROM records WHERE " + narrow + ")"
@@ -156,5 +156,8 @@ func (r Reader) Barring(hashes []string) ([]string, error) {
 
 // WithTurnIDs returns the turns of every conversation, live or not, that have one of these ids.
 func (r Reader) WithTurnIDs(ids []string) ([]*Row, error) {
-	return r.rows("kind = 'session' AND attrs ->> '$.origin.turn_id' IN (SELECT value FROM json_each(?))", asJSON(ids))
+	return r.rows("kind = 'session' AND "+turnID+" IN (SELECT value FROM json_each(?))", asJSON(ids))
 }
+
+// turnID is spelt as its index has it.
+const turnID = "iif(json_valid(attrs), attrs ->> '$.origin.turn_id', NULL)"

@@ -148,7 +148,7 @@ func TestEveryClientInstallsAndUninstallsCleanly(t *testing.T) {
 		u.Run("uninstall", scope)
 		equal(t, tree(u), original)
 	}
-	fails(t, u.Try("install", "--platform", "windsurf"), "use --global")
+	fails(t, u.Try("install", "--platform", "claude-desktop"), "use --global")
 	has(t, u.Run("install", "--platform", "kimi"), "--global --platform kimi")
 }
 
@@ -226,4 +226,15 @@ func TestAProjectsServerStartsWhereItWasLaunched(t *testing.T) {
 	s.Call("add_memory", object{"text": stackNote})
 	s.Close()
 	has(t, u.Read("api/.memorize/memorize_data.json"), stackNote)
+}
+
+func TestClientsThatHaveMovedTheirSettings(t *testing.T) {
+	u := newInstaller(t)
+	u = u.With("LOCALAPPDATA=" + u.Path("~/Local"))
+	u.Write("~/.config/devin/mcp_config.json", "{}")
+	u.Write("~/Local/Packages/Claude_abc/Settings/settings.dat", "")
+	u.Run("install", "--global", "--platform", "windsurf,claude-desktop")
+	for _, path := range []string{"~/.config/devin/mcp_config.json", "~/Local/Packages/Claude_abc/LocalCache/Roaming/Claude/claude_desktop_config.json"} {
+		has(t, settingsIn(u, path).Get("mcpServers.memorize.command").Str, "memorize")
+	}
 }

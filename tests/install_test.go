@@ -144,12 +144,12 @@ func TestInstallTypes(t *testing.T) {
 	u := newInstaller(t)
 	events := func() []string { return stringsAt(settingsIn(u, ".claude/settings.json"), "hooks.@keys") }
 	u.Run("install", "--platform=claude", "--platform=qoder", "--type=write")
-	equal(t, events(), []string{"Stop", "PreToolUse"})
+	equal(t, events(), []string{"Stop", "SessionEnd", "PreToolUse"})
 	u.Run("install", "--platform=claude", "--type=read")
 	equal(t, events(), []string{"UserPromptSubmit", "SessionStart", "PostToolUse", "PostToolUseFailure"})
 	u.Run("install", "--platform=claude")
 	u.Run("uninstall", "--platform=claude", "--type=read")
-	equal(t, events(), []string{"Stop", "PreToolUse"})
+	equal(t, events(), []string{"Stop", "SessionEnd", "PreToolUse"})
 	u.Run("uninstall", "--platform=claude")
 	has(t, u.Read(".mcp.json")+u.Read("AGENTS.md"), "exec memorize", "search_memories") // Qoder still needs them
 	u.Run("uninstall")

@@ -32,6 +32,9 @@ func NewChecker(p project.Project) *Checker {
 	}
 }
 
+// Enter has k read the files of another work tree. Call it before any other method.
+func (k *Checker) Enter(tree project.Project) { k.project = tree }
+
 func (k *Checker) file(path string) *file {
 	if k.files[path] == nil {
 		k.files[path] = newFile(read(k.project, path))

@@ -59,7 +59,11 @@ func (k *Checker) Pin(c record.Citation) (record.Cited, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(k.project.Root, path)
 	}
-	rel, inside := k.project.Rel(project.Resolve(path))
+	path = project.Resolve(path)
+	if tree := k.project.TreeOf(path); tree.Root != k.project.Root {
+		return NewChecker(tree).Pin(record.Citation{Path: path, Lines: c.Lines})
+	}
+	rel, inside := k.project.Rel(path)
 	if !inside {
 		return record.Cited{}, fmt.Errorf("%s is outside the project; cite a file under %s", c.Path, k.project.Root)
 	}

@@ -102,7 +102,7 @@ func texts(r *record.Record) []*string {
 		fields = append(fields, &r.From.Tool, &r.From.Path, &r.From.Part, &r.From.SupersededBy)
 	}
 	if r.Kind == record.Session {
-		fields = append(fields, &r.Origin.Client, &r.Origin.Session, &r.Origin.TurnID, &r.Origin.Branch)
+		fields = append(fields, &r.Origin.Client, &r.Origin.Session, &r.Origin.TurnID, &r.Origin.Branch, &r.Origin.Title)
 	}
 	for i := range r.Origin.Files {
 		fields = append(fields, &r.Origin.Files[i])

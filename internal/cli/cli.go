@@ -108,6 +108,10 @@ func settings(c *cli.Context) (*config.Config, error) {
 	if !files.Exists(dir) { // with no folder open, Cursor leaves its variable as it is
 		dir = "."
 	}
+	return settingsAt(c, dir)
+}
+
+func settingsAt(c *cli.Context, dir string) (*config.Config, error) {
 	cfg, err := config.Load(dir, config.Flags{DBPath: c.String("db-path"), ModelDir: c.String("model-dir")})
 	if err == nil {
 		_, _ = privacy.KeptOut(cfg) // so that it is remembered; capture reports a failure

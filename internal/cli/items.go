@@ -63,6 +63,9 @@ func sayHeading(it *view.Item, relevance float64) {
 		if origin.Conversation != "" {
 			facts = append(facts, fmt.Sprint("turn ", origin.Turn, " of ", origin.Conversation))
 		}
+		if origin.Scripted {
+			facts = append(facts, "run by a script")
+		}
 	}
 	if it.Pinned {
 		facts = append(facts, "pinned")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
@@ -19,6 +21,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"memorize/internal/api"
+	"memorize/internal/client"
 	"memorize/internal/config"
 	"memorize/internal/files"
 	"memorize/internal/record"
@@ -62,7 +65,7 @@ func serve(c *cli.Context) error {
 	case transport != "stdio" && transport != "http":
 		return fmt.Errorf("--transport is %.40q; use stdio or http", transport)
 	}
-	cfg, err := settings(c)
+	cfg, err := serverSettings(c)
 	if err != nil {
 		return err
 	}
@@ -72,20 +75,29 @@ func serve(c *cli.Context) error {
 	}
 	var running sync.WaitGroup
 	ctx, stop := untilSignal(c)
-	var pool *workspace.Pool
+	opened := memories{}
+	defer opened.close()
+	router := &mcp.Router{}
+	if transport == "stdio" && isAdrift(cfg) {
+		router.Open = func(dir string) (mcp.Memory, error) {
+			found, err := settingsAt(c, cmp.Or(dir, cfg.Project.Root))
+			if err != nil {
+				return mcp.Memory{}, err
+			}
+			return opened.of(found, true), nil
+		}
+	}
 	var routes http.Handler
-	shared := remote.New(cfg)
 	token := cfg.APIToken
-	if shared != nil && transport == "stdio" {
-		routes = api.Forward(shared)
+	if router.Open == nil || c.Int("hook-port") != 0 {
+		router.Memory = opened.of(cfg, transport == "stdio")
+		routes = api.Routes(router.Pool)
+	}
+	if router.Shared != nil {
+		routes = api.Forward(router.Shared)
 		if api.IsLoopback(host) {
 			token = "" // it is the shared server's, and local callers need none
 		}
-	} else {
-		shared = nil
-		pool = workspace.Open(cfg, workspace.Server, progress)
-		defer closePool(pool)
-		routes = api.Routes(pool)
 	}
 	defer running.Wait()
 	defer stop()
@@ -98,14 +110,62 @@ func serve(c *cli.Context) error {
 		})
 	}
 	if transport == "stdio" {
-		return mcp.ServeStdio(ctx, pool, shared, os.Stdin, os.Stdout)
+		return mcp.ServeStdio(ctx, router, os.Stdin, os.Stdout)
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/api/", routes)
-	mux.Handle("/mcp", mcp.Handler(pool))
+	mux.Handle("/mcp", mcp.Handler(router.Pool))
 	return listen(ctx, host, c.Int("port"), api.Guard(token, mux), func(address string) {
 		warn("serving MCP at " + address + "/mcp")
 	})
+}
+
+// isAdrift reports whether the process runs where a client starts a server that belongs to no project.
+func isAdrift(cfg *config.Config) bool {
+	return cfg.Project.IsHome() || filepath.Dir(cfg.Project.Root) == cfg.Project.Root
+}
+
+// serverSettings are those of the project that a client's variable names, if the folder names none.
+func serverSettings(c *cli.Context) (*config.Config, error) {
+	cfg, err := settings(c)
+	if err != nil || !isAdrift(cfg) {
+		return cfg, err
+	}
+	for flag, folder := range map[string]string{"db-path": cfg.DBPath, "model-dir": cfg.ModelDir} {
+		if c.String(flag) != "" {
+			_ = c.Set(flag, folder) // a relative one is not to move with the project
+		}
+	}
+	if dir := client.ProjectFolder(); dir != "" {
+		return settingsAt(c, dir)
+	}
+	return cfg, nil
+}
+
+// memories are what a server has open, by the projects' roots.
+type memories map[string]mcp.Memory
+
+func (all memories) of(cfg *config.Config, mayForward bool) mcp.Memory {
+	m, isOpen := all[cfg.Project.Root]
+	if isOpen {
+		return m
+	}
+	if mayForward {
+		m.Shared = remote.New(cfg)
+	}
+	if m.Shared == nil {
+		m.Pool = workspace.Open(cfg, workspace.Server, progress)
+	}
+	all[cfg.Project.Root] = m
+	return m
+}
+
+func (all memories) close() {
+	for _, m := range all {
+		if m.Pool != nil {
+			closePool(m.Pool)
+		}
+	}
 }
 
 func bind(host string, port int) (net.Listener, error) {

@@ -15,6 +15,7 @@ import (
 	"memorize/internal/doctor"
 	"memorize/internal/exchange"
 	"memorize/internal/install"
+	"memorize/internal/record"
 )
 
 func installFlags(more ...cli.Flag) []cli.Flag {
@@ -161,8 +162,10 @@ func request(c *cli.Context) (req install.Request, cfg *config.Config, err error
 			req.Clients = within(req.Global, client.All)
 		case err != nil:
 			return req, nil, fmt.Errorf("--platform: %w", err)
-		case !slices.Contains(req.Clients, named):
-			req.Clients = append(req.Clients, named)
+		case named.Successor != nil && named.Successor.Found():
+			req.Clients = record.Union(req.Clients, within(req.Global, []*client.Client{named, named.Successor}))
+		default:
+			req.Clients = record.Union(req.Clients, []*client.Client{named})
 		}
 	}
 	return req, cfg, nil

@@ -22,6 +22,7 @@ var claude = register(&Client{
 			{Prompt, "UserPromptSubmit", ""},
 			{Compaction, "SessionStart", "compact"},
 			{TurnEnd, "Stop", ""},
+			{End, "SessionEnd", ""},
 			{BeforeTool, "PreToolUse", claudeTools.Writes},
 			{AfterTool, "PostToolUse", claudeTools.matcher()},
 			{AfterTool, "PostToolUseFailure", claudeTools.Runs},

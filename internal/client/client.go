@@ -22,6 +22,8 @@ type Client struct {
 	Name, Title, Command string
 	Approval             string // what the user must still do after an install
 	place                int    // in lists
+	// Successor is the same product under a new name. Naming this client names that one too, if it is here.
+	Successor *Client
 
 	// Folder is its own, from the home folder, unless FolderVariable names another, or locate does.
 	Folder, FolderVariable string
@@ -95,11 +97,13 @@ const (
 
 // Hooks says how hooks are registered.
 type Hooks struct {
-	Layout    Layout
-	Events    []Hook
-	Handler   func(command string) Handler
-	Windows   shell.Dialect // of the shell that runs them there
-	PlainJSON bool          // it drops a file that has a comment
+	Layout  Layout
+	Events  []Hook
+	Handler func(command string) Handler
+	// EndSeconds is the longest timeout that the client takes for End without a warning, or 0 for any.
+	EndSeconds float64
+	Windows    shell.Dialect // of the shell that runs them there
+	PlainJSON  bool          // it drops a file that has a comment
 }
 
 // Hook is an event to register for.
@@ -205,4 +209,19 @@ func (c *Client) Jobs() (jobs []Job) {
 		}
 	}
 	return jobs
+}
+
+// ProjectFolder returns the project that a client has named in this process's environment, or "".
+func ProjectFolder() string {
+	first, _, _ := strings.Cut(os.Getenv("WORKSPACE_FOLDER_PATHS"), ",") // Cursor's
+	named := []string{first}
+	for _, c := range All {
+		named = append(named, os.Getenv(c.ProjectVariable))
+	}
+	for _, dir := range named {
+		if filepath.IsAbs(dir) && files.Exists(dir) {
+			return dir
+		}
+	}
+	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -33,12 +34,14 @@ var _ = register(&Client{
 			{Prompt, "UserPromptSubmit", ""},
 			{Compaction, "SessionStart", "compact"},
 			{TurnEnd, "Stop", ""},
+			{End, "SessionEnd", ""},
 			{BeforeTool, "PreToolUse", codexTools},
 			{AfterTool, "PostToolUse", codexTools},
 		},
-		Handler:   usualHandler,
-		Windows:   shell.PowerShell,
-		PlainJSON: true,
+		Handler:    usualHandler,
+		EndSeconds: 3,
+		Windows:    shell.PowerShell,
+		PlainJSON:  true,
 	},
 
 	Tools: Tools{Writes: "apply_patch", Runs: "Bash"},
@@ -57,17 +60,18 @@ var _ = register(&Client{
 	UserInstructions: []string{"AGENTS.md"},
 })
 
-var sharedVariables = []any{
-	"MEMORIZE_CONFIG_DIR", "MEMORIZE_DB_PATH", "MEMORIZE_MODEL_DIR", "MEMORIZE_API_URL", "MEMORIZE_API_TOKEN",
-	"MEMORIZE_USER_ID", "ORT_DYLIB_PATH", "XDG_CACHE_HOME",
-}
+// sharedVariables are the settings that a server reads, and what says where it downloads from.
+var sharedVariables = strings.Fields(`MEMORIZE_CONFIG_DIR MEMORIZE_DB_PATH MEMORIZE_MODEL_DIR MEMORIZE_API_URL MEMORIZE_API_TOKEN
+	MEMORIZE_USER_ID ORT_DYLIB_PATH XDG_CACHE_HOME MEMORIZE_API_PROJECTS MEMORIZE_LANGUAGES MEMORIZE_CAPTURE MEMORIZE_PROJECT_DIR
+	HF_ENDPOINT HF_HUB_OFFLINE HTTPS_PROXY HTTP_PROXY NO_PROXY https_proxy http_proxy no_proxy SSL_CERT_FILE SSL_CERT_DIR
+	PIP_INDEX_URL npm_config_registry NPM_CONFIG_REGISTRY`)
 
 // fillCodex names our variables. Codex gives hooks the whole environment, and a server only what is named.
 func fillCodex(entry map[string]any, command []string) {
 	fillCommand(entry, command)
 	names, _ := entry["env_vars"].([]any)
 	for _, name := range sharedVariables {
-		if !slices.Contains(names, name) {
+		if !slices.Contains(names, any(name)) {
 			names = append(slices.Clip(names), name)
 		}
 	}

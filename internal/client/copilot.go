@@ -2,6 +2,7 @@ package client
 
 import (
 	"os"
+	"path/filepath"
 
 	"github.com/tidwall/gjson"
 
@@ -29,6 +30,7 @@ var _ = register(&Client{
 			{Prompt, "UserPromptSubmit", ""},
 			{Compaction, "PreCompact", ""},
 			{TurnEnd, "Stop", ""},
+			{End, "SessionEnd", ""},
 			{BeforeTool, "PreToolUse", copilotTools.Writes},
 			{AfterTool, "PostToolUse", copilotTools.matcher()},
 		},
@@ -52,7 +54,10 @@ var _ = register(&Client{
 	UserInstructions: []string{"copilot-instructions.md"},
 })
 
-func adaptCopilot(_ *Client, raw gjson.Result, e *Event) {
+func adaptCopilot(c *Client, raw gjson.Result, e *Event) {
+	if e.Moment == End && e.Transcript == "" && filepath.IsLocal(e.Session) {
+		e.Transcript = c.Path("session-state/" + e.Session + "/events.jsonl")
+	}
 	if e.Moment == TurnEnd && e.Agent != "" { // the transcript is its parent's
 		e.Moment = 0
 	}

@@ -29,9 +29,11 @@ var _ = register(&Client{
 	Hooks: Hooks{
 		Layout: Flat,
 		Events: []Hook{
+			{Start, "sessionStart", ""}, // the prompt's event takes context too, but that is not documented
 			{Prompt, "beforeSubmitPrompt", ""},
 			{Compaction, "preCompact", ""},
 			{TurnEnd, "stop", ""},
+			{End, "sessionEnd", ""},
 			{BeforeTool, "preToolUse", cursorTools.Writes},
 			{AfterTool, "postToolUse", cursorTools.matcher()},
 			{AfterTool, "postToolUseFailure", cursorTools.Runs},
@@ -48,6 +50,7 @@ var _ = register(&Client{
 	word:            wordCursor,
 
 	Transcripts:  []string{"projects/*/agent-transcripts/*.jsonl", "projects/*/agent-transcripts/*/*.jsonl"},
+	Ending:       Ending{Open: `"role":"`, Closed: `"turn_ended"`},
 	Origin:       cursorOrigin,
 	Instructions: [][]string{{"AGENTS.md", "CLAUDE.md", ".cursorrules"}},
 	Rules:        ".cursor/rules",

@@ -33,11 +33,15 @@ const (
 	BeforeTool
 	AfterTool
 	TurnEnd
+	Start // of a conversation, for a client that is sure to take context only then
+	End   // of a conversation, whose last turn may have had no TurnEnd
 )
 
 // Job is the one that an event is registered for.
 func (m Moment) Job() Job {
-	return [...]Job{Prompt: Recall, Compaction: Recall, BeforeTool: Guard, AfterTool: ToolRecall, TurnEnd: Capture}[m]
+	return [...]Job{
+		Start: Recall, Prompt: Recall, Compaction: Recall, BeforeTool: Guard, AfterTool: ToolRecall, TurnEnd: Capture, End: Capture,
+	}[m]
 }
 
 // Event is what a client tells a hook.
@@ -57,8 +61,8 @@ type Event struct {
 	MayHaveWorked bool
 
 	// What a turn's end can offer in place of a transcript.
-	Summary, Reply string
-	Messages       gjson.Result
+	Summary, Reply, Title string
+	Messages              gjson.Result
 }
 
 // pluginName is what the plugin calls its client, since several run it.
@@ -66,6 +70,9 @@ const pluginName = "plugin"
 
 // Sender returns the client that an event comes from. name is that of the one for which the hook was installed.
 func Sender(name string, event gjson.Result) (*Client, error) {
+	if isFromVSCode(name, event) {
+		return vscode, nil
+	}
 	if name != pluginName && name != claude.Name {
 		return Named(name)
 	}
@@ -98,6 +105,7 @@ func (c *Client) Read(raw gjson.Result) Event {
 		Failure:    f["error"].Str,
 		Summary:    f["conversation_summary"].Str,
 		Reply:      cmp.Or(f["last_assistant_message"].Str, f["prompt_response"].Str),
+		Title:      f["title"].Str,
 		Messages:   f["messages"],
 	}
 	e.Moment = momentOf(e.Name, f)
@@ -110,8 +118,6 @@ func (c *Client) Read(raw gjson.Result) Event {
 // momentOf knows every client's names, and some that users register by hand.
 func momentOf(name string, f map[string]gjson.Result) Moment {
 	switch {
-	case name == "SessionEnd":
-		return TurnEnd
 	case name == "SessionStart" && f["source"].Str != "compact" && f["source"].Str != "clear":
 		return 0
 	case name == "PreCompress" && f["trigger"].Str != "manual": // the other comes before every request

@@ -30,6 +30,7 @@ var _ = register(&Client{
 			{Prompt, "BeforeAgent", ""},
 			{Compaction, "PreCompress", "manual"},
 			{TurnEnd, "AfterAgent", ""},
+			{End, "SessionEnd", ""},
 			{BeforeTool, "BeforeTool", geminiTools.Writes},
 			{AfterTool, "AfterTool", geminiTools.matcher()},
 		},

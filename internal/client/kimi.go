@@ -30,6 +30,7 @@ var _ = register(&Client{
 			{Prompt, "UserPromptSubmit", ""},
 			{Compaction, "PostCompact", ""},
 			{TurnEnd, "Stop", ""},
+			{End, "SessionEnd", ""},
 			{BeforeTool, "PreToolUse", "Write|Edit"},
 		},
 		Handler: func(command string) Handler { return Handler{Command: command, Timeout: hookSeconds} },
@@ -58,7 +59,7 @@ func adaptKimi(c *Client, raw gjson.Result, e *Event) {
 	for _, text := range raw.Get(`prompt.#(type=="text")#.text`).ForEach {
 		e.Prompt = strings.TrimSpace(e.Prompt + "\n" + text.Str)
 	}
-	if e.Moment != TurnEnd || e.Session == "" {
+	if e.Moment.Job() != Capture && e.Moment != Compaction || e.Session == "" {
 		return
 	}
 	if logs := c.Glob("sessions/*/" + e.Session + "/" + kimiLog); len(logs) > 0 {

@@ -28,6 +28,7 @@ var _ = register(&Client{
 			{Prompt, "UserPromptSubmit", ""},
 			{Compaction, "PostCompact", ""},
 			{TurnEnd, "Stop", ""},
+			{End, "SessionEnd", ""},
 			{BeforeTool, "PreToolUse", qoderTools.Writes},
 			{AfterTool, "PostToolUse", qoderTools.matcher()},
 			{AfterTool, "PostToolUseFailure", qoderTools.Runs},

@@ -30,6 +30,7 @@ var _ = register(&Client{
 			{Prompt, "UserPromptSubmit", ""},
 			{Compaction, "PostCompact", ""},
 			{TurnEnd, "Stop", ""},
+			{End, "SessionEnd", ""},
 			{BeforeTool, "PreToolUse", qwenTools.Writes},
 			{AfterTool, "PostToolUse", qwenTools.matcher()},
 			{AfterTool, "PostToolUseFailure", qwenTools.Runs},

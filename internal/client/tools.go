@@ -78,8 +78,8 @@ func (e Event) Read() []File {
 	number := func(key string) int { return int(e.Input.Get(key).Int()) }
 	f := File{
 		Path:  absolute(e.Dir, e.path()),
-		First: cmp.Or(number("offset"), number("start_line"), number("view_range.0")),
-		Last:  cmp.Or(number("end_line"), number("view_range.1")),
+		First: cmp.Or(number("offset"), number("start_line"), number("startLine"), number("view_range.0")),
+		Last:  cmp.Or(number("end_line"), number("endLine"), number("view_range.1")),
 	}
 	if limit := number("limit"); limit > 0 {
 		f.Last = f.First + limit

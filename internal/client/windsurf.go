@@ -7,6 +7,8 @@ var _ = register(&Client{
 	Approval: "restart it",
 	place:    12,
 
+	Successor: devin,
+
 	Folder:  ".codeium/windsurf",
 	User:    Settings{Server: "mcp_config.json"},
 	Servers: usualServers,

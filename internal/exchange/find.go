@@ -27,7 +27,7 @@ var (
 	instructions = []string{"CLAUDE.md", "AGENTS.md", "GEMINI.md", "QWEN.md"}
 	atRoot       = []string{
 		".claude/CLAUDE.md", ".claude/agent-memory", "MEMORY.md", "memory.md", ".claude/rules", ".claude/memory", ".qoder/memory",
-		".cursorrules", ".cursor/rules", ".windsurfrules", ".windsurf/rules", ".clinerules",
+		".cursorrules", ".cursor/rules", ".windsurfrules", ".windsurf/rules", ".devin/rules", ".clinerules",
 		".github/copilot-instructions.md", ".github/instructions",
 		"memory-bank", "cline_docs", ".serena/memories", ".engram", "memory.jsonl", "memory.json",
 		"adr", "doc/adr", "docs/adr", "docs/adrs", "doc/decisions", "docs/decisions", "docs/architecture/decisions",

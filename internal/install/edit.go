@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -100,7 +101,11 @@ func (r *Registration) setHooks(jobs []client.Job, words []string, command strin
 func (r *Registration) wanted(jobs []client.Job, command string) (all []hook) {
 	for _, e := range r.client.Hooks.Events {
 		if slices.Contains(jobs, e.Moment.Job()) {
-			all = append(all, hook{e.Name, e.Matcher, r.client.Hooks.Handler(command)})
+			handler := r.client.Hooks.Handler(command)
+			if e.Moment == client.End {
+				handler.Timeout = cmp.Or(r.client.Hooks.EndSeconds, handler.Timeout)
+			}
+			all = append(all, hook{e.Name, e.Matcher, handler})
 		}
 	}
 	return all

@@ -13,12 +13,13 @@ const writeTools = ["write", "edit", "multiedit", "patch", "apply_patch"];
 /**
  * @typedef {{id?: string, type: string, text?: string, synthetic?: boolean, sessionID?: string, messageID?: string,
  *   files?: string[], tool?: string, state?: {status: string, input?: {filePath?: string}}}} Part
- * @typedef {{info: {role: string, summary?: unknown, time?: {created: number}}, parts: Part[]}} Message
+ * @typedef {{info: {id?: string, role: string, summary?: unknown, time?: {created: number}}, parts: Part[]}} Message
  * @typedef {{path: {id: string}}} Session
+ * @typedef {{parentID?: string, title?: string, revert?: {messageID: string}, permission?: {permission: string, action: string}[]}} Info
  * @typedef {{output: string, metadata?: {exit?: number}}} Result
  * @typedef {{decision?: string, reason?: string, systemMessage?: string, hookSpecificOutput?: {additionalContext?: string}}} Reply
  * @typedef {{
- *   session: {get(s: Session): Promise<{data?: {parentID?: string}}>, messages(s: Session): Promise<{data?: Message[]}>},
+ *   session: {get(s: Session): Promise<{data?: Info}>, messages(s: Session): Promise<{data?: Message[]}>},
  *   tui?: {showToast(toast: {body: {message: string, variant: string}}): Promise<unknown>},
  * }} Client
  */
@@ -31,6 +32,15 @@ function changed(part) {
   if (part.type === "patch") return part.files ?? [];
   const wrote = writeTools.includes(part.tool ?? "") && part.state?.status === "completed";
   return wrote ? [part.state?.input?.filePath ?? ""] : [];
+}
+
+/**
+ * The arguments of a call that wrote Markdown, which may be a plan.
+ * @param {Part} part
+ */
+function markdownEdit({ tool, state }) {
+  const wrote = writeTools.includes(tool ?? "") && state?.status === "completed";
+  return wrote && /plans[\\/].*\.md/.test(JSON.stringify(state.input ?? {})) ? [state.input] : [];
 }
 
 /** @param {{client: Client, directory: string}} context */
@@ -54,20 +64,27 @@ export const Memorize = async ({ client, directory }) => {
     child.stdin?.on("error", () => {}).end(JSON.stringify({ hook_event_name: event, session_id: session, cwd: directory, ...more }));
   });
 
-  /** @param {string} id */
-  const isSubagent = (id) => client.session.get({ path: { id } }).then((s) => Boolean(s.data?.parentID), () => false);
+  /** @type {(id: string) => Promise<Info>} */
+  const infoOf = (id) => client.session.get({ path: { id } }).then((s) => s.data ?? {}, () => ({}));
 
   /** @param {string} id */
   const capture = async (id) => {
-    if (await isSubagent(id)) return;
+    const session = await infoOf(id);
+    if (session.parentID) return;
+    // `opencode run` has nobody to ask.
+    const scripted = session.permission?.some((rule) => rule.permission === "question" && rule.action === "deny");
     const { data = [] } = await client.session.messages({ path: { id } });
     const messages = data.filter((m) => m.info.summary !== true).map(({ info, parts }) => ({
       role: info.role,
       text: spoken(parts),
       at: info.time && new Date(info.time.created),
       files: parts.flatMap(changed),
+      edits: parts.flatMap(markdownEdit),
+      rewound: Boolean(session.revert && info.id && info.id >= session.revert.messageID),
+      scripted,
     }));
-    await hook("capture", "Stop", id, { messages });
+    const title = session.title?.startsWith("New session - ") ? undefined : session.title;
+    await hook("capture", "Stop", id, { messages, title });
   };
 
   // OpenCode does not wait for an event's handler, but it waits for dispose.
@@ -77,7 +94,7 @@ export const Memorize = async ({ client, directory }) => {
   return {
     /** @type {(input: {sessionID: string}, output: {message: {id: string}, parts: Part[]}) => Promise<void>} */
     "chat.message": async ({ sessionID }, { message, parts }) => {
-      if (await isSubagent(sessionID)) return;
+      if ((await infoOf(sessionID)).parentID) return;
       const reply = await hook("recall", "UserPromptSubmit", sessionID, { prompt: spoken(parts), prompt_id: message.id });
       if (reply.systemMessage) client.tui?.showToast({ body: { message: reply.systemMessage, variant: "warning" } }).catch(() => {});
       const text = reply.hookSpecificOutput?.additionalContext;

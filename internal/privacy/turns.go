@@ -56,13 +56,15 @@ func (t Turns) Allowed(turns []record.Turn) (allowed []record.Turn, err error) {
 	if err := takeOverMarkers(); err != nil {
 		return nil, err
 	}
+	isKeptOut := false
 	for _, turn := range turns {
 		wasEnded, err := t.isListed(turn)
 		wasBegun, alsoErr := t.isListed(record.Turn{ID: turn.Asked})
 		if err != nil || alsoErr != nil {
 			return nil, cmp.Or(err, alsoErr)
 		}
-		if !wasEnded && !wasBegun {
+		isKeptOut = wasEnded || wasBegun || isKeptOut && turn.Continues
+		if !isKeptOut {
 			allowed = append(allowed, turn)
 		}
 	}

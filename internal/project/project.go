@@ -130,6 +130,26 @@ func (p Project) Rel(path string) (string, bool) {
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }
 
+// TreeOf returns the work tree of p's repository that a resolved path is in, or else p.
+func (p Project) TreeOf(path string) Project {
+	if tree := Repository(path); p.InGit() && tree.commonDir == p.commonDir {
+		return tree
+	}
+	return p
+}
+
+// File is Rel for a path in any work tree of the repository, so that a file has one name in all of them.
+// It also knows the trees that agents make in a folder of their own, once those have been removed.
+func (p Project) File(path string) (string, bool) {
+	path = Resolve(path)
+	rel, inside := p.TreeOf(path).Rel(path)
+	parts := strings.SplitN(rel, "/", 4)
+	if inside && len(parts) == 4 && strings.HasPrefix(parts[0], ".") && parts[1] == "worktrees" {
+		return parts[3], true
+	}
+	return rel, inside
+}
+
 // Has reports whether path lies inside, wherever its links lead. A stranger's repository can link to any file of the user's.
 func (p Project) Has(path string) bool {
 	_, inside := p.Rel(Resolve(path))

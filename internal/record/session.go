@@ -3,8 +3,9 @@ package record
 import (
 	"cmp"
 	"encoding/json"
-
 	"time"
+
+	"memorize/internal/passage"
 )
 
 // SessionTopic is the topic of every conversation.
@@ -28,6 +29,10 @@ type Origin struct {
 	Branch       string   `json:"branch,omitempty"`
 	Files        []string `json:"files,omitempty"` // that the turn changed
 	Distilled    bool     `json:"distilled,omitempty"`
+	// Title is the conversation's. Only its first turn has it, so that it goes when that is deleted.
+	Title    string `json:"title,omitempty"`
+	Rewound  bool   `json:"rewound,omitempty"`  // the user took the turn back
+	Scripted bool   `json:"scripted,omitempty"` // a program asked, and no user
 }
 
 func (o *Origin) keys() (keys map[string]json.RawMessage) {
@@ -36,7 +41,7 @@ func (o *Origin) keys() (keys map[string]json.RawMessage) {
 }
 
 func (o *Origin) size() int {
-	size := len(o.Type) + len(o.Client) + len(o.Session) + len(o.TurnID) + len(o.Branch)
+	size := len(o.Type) + len(o.Client) + len(o.Session) + len(o.TurnID) + len(o.Branch) + len(o.Title)
 	for _, path := range o.Files {
 		size += len(path)
 	}
@@ -56,6 +61,11 @@ func (o *Origin) JSON() []byte {
 
 // Conversation returns the id of the conversation that a session record is part of.
 func (r *Record) Conversation() string { return cmp.Or(r.Origin.Conversation, r.ID) }
+
+// ConversationTitle names the conversation that begins with r.
+func (r *Record) ConversationTitle() string {
+	return cmp.Or(r.Origin.Title, passage.ParseTurn(r.Text).Title())
+}
 
 // WasCaptured reports whether a session record came from a hook of this machine, and not through a shared server.
 func (r *Record) WasCaptured() bool {
@@ -86,4 +96,9 @@ type Turn struct {
 	At      time.Time `json:"created_at,omitzero"`
 	Branch  string    `json:"branch,omitempty"`
 	Files   []string  `json:"files,omitempty"`
+	// Rewound with no request and no replies only says that of the stored turn with this ID.
+	Rewound  bool `json:"rewound,omitempty"`
+	Scripted bool `json:"scripted,omitempty"`
+	// Continues means that the turn before has no answer but a plan. What is deleted or kept out with that one covers this one.
+	Continues bool `json:"-"`
 }

@@ -28,6 +28,10 @@ type Cursor struct {
 	Turn  int64    `json:"turn"`  // where the last turn starts
 	Open  bool     `json:"open"`  // that turn is to be read again
 	Asked []string `json:"asked"`
+	Leaf  string   `json:"leaf,omitempty"` // the id of the last line, where lines have one
+	// Scripted and Named are the reader's flags of those names.
+	Scripted bool `json:"scripted,omitempty"`
+	Named    bool `json:"named,omitempty"`
 	// HasPrivate has the file read from its start each time, since any later reply may repeat the private text.
 	HasPrivate bool `json:"has_private,omitempty"`
 }
@@ -40,13 +44,15 @@ func Read(path string, from Cursor, lastReply string) (Conversation, Cursor, err
 		return Conversation{}, from, err
 	}
 	defer f.Close()
-	if read := wholeReaders[filepath.Ext(path)]; read != nil {
+	if read := wholeReader(path); read != nil {
 		var r reader
 		err := read(&r, f)
 		r.finish(lastReply)
 		return r.Conversation, Cursor{}, err
 	}
+	var replaced []string // the requests that the file had before it was rewritten
 	if from.End > size || from.Check != check(f, from.End) {
+		replaced = from.Asked
 		from = Cursor{}
 	}
 	for {
@@ -58,9 +64,7 @@ func Read(path string, from Cursor, lastReply string) (Conversation, Cursor, err
 		switch {
 		case !r.needsEarlier:
 			next := r.cursor(f, from, size, lags)
-			next.HasPrivate = r.HasPrivate
-			isKnown := func(start int64) bool { return start < from.Turn }
-			r.Turns = r.Turns[len(r.Turns)-len(slices.DeleteFunc(r.starts, isKnown)):]
+			r.keepNews(from, replaced)
 			return r.Conversation, next, nil
 		case from.Open:
 			from = Cursor{}
@@ -70,45 +74,84 @@ func Read(path string, from Cursor, lastReply string) (Conversation, Cursor, err
 	}
 }
 
-// finish adds the last reply if the transcript lacks it, and reports that. A client may have joined several into it.
-func (r *reader) finish(lastReply string) (lags bool) {
-	r.HasPrivate = r.screen.IsUsed()
-	if turn := r.last(); turn != nil && len(turn.Replies) > 0 {
-		known := turn.Replies[len(turn.Replies)-1]
-		if strings.HasSuffix(strings.TrimSpace(r.screen.Hide(withoutClientText(lastReply))), known) {
-			return false
+// keepNews leaves of the turns those that may have changed since a cursor, and adds those that a rewind has cut off the file.
+func (r *reader) keepNews(since Cursor, replaced []string) {
+	// A file with another start may be a compaction's, which has taken nothing back.
+	if len(replaced) > 0 && (r.truncates || len(r.asked) > 0 && r.asked[0] == replaced[0]) {
+		var ids []string
+		for i, asked := range replaced {
+			ids = append(ids, turnID(asked, replaced[:i]))
 		}
+		r.Turns = append(r.Turns, vanished(ids, r.Turns)...)
+		return
 	}
-	return r.reply("", lastReply)
+	if !r.hasRewound {
+		isKnown := func(start int64) bool { return start < since.Turn }
+		r.Turns = r.Turns[len(r.Turns)-len(slices.DeleteFunc(r.starts, isKnown)):]
+	}
+}
+
+// finish adds the last reply if the transcript lacks it, and reports that.
+func (r *reader) finish(lastReply string) (lags bool) {
+	r.reply("", r.streamed) // of a step that was interrupted
+	if lastReply != "" && !r.endsWith(lastReply) {
+		r.admitCommand()
+		lags = r.replyWithPlan(lastReply)
+	}
+	r.HasPrivate = r.screen.IsUsed()
+	return lags
+}
+
+// endsWith reports whether the last turn has what a client gives as its last words. Those may be several replies in one.
+func (r *reader) endsWith(said string) bool {
+	turn := r.last()
+	if turn == nil || len(turn.Replies) == 0 {
+		return false
+	}
+	return strings.HasSuffix(strings.TrimSpace(r.screen.Hide(withoutClientText(said))), turn.Replies[len(turn.Replies)-1])
 }
 
 func (c Cursor) reader() *reader {
 	if c.HasPrivate {
 		return &reader{}
 	}
+	r := &reader{asked: slices.Clone(c.Asked), isScripted: c.Scripted, isNamed: c.Named}
+	r.offset = c.End
 	if c.Open && len(c.Asked) > 0 {
-		return &reader{offset: c.Turn, asked: slices.Clone(c.Asked[:len(c.Asked)-1])}
+		r.offset = c.Turn
+		r.asked = r.asked[:len(r.asked)-1]
+	} else if c.Leaf != "" {
+		r.turnOf = map[string]int{c.Leaf: len(r.asked)}
+		r.isChained = true
 	}
-	return &reader{offset: c.End, asked: slices.Clone(c.Asked)}
+	r.tip = len(r.asked)
+	r.isPartial = r.offset > 0 || len(r.asked) > 0
+	return r
 }
 
 func (r *reader) cursor(f *os.File, from Cursor, size int64, lags bool) Cursor {
 	turn := r.last()
 	if turn == nil {
+		from.HasPrivate = r.HasPrivate
 		return from
 	}
 	if r.offset != size || turn.Request == "" { // decoding has moved the offsets, or no line starts the turn
-		return Cursor{}
+		return Cursor{HasPrivate: r.HasPrivate}
 	}
+	isMidway := r.replaying || r.command != nil || r.opener != "" || len(r.calls) > 0 || r.streamed != "" || r.tip != len(r.asked)
 	isUnanswered := len(turn.Replies) == 0 || isLeadIn(turn.Replies[len(turn.Replies)-1])
 	var lastByte [1]byte
 	_, _ = f.ReadAt(lastByte[:], size-1) // without it, the turn is read again
 	return Cursor{
-		End:   size,
-		Check: check(f, size),
-		Turn:  r.starts[len(r.starts)-1],
-		Open:  lags || r.replaying || isUnanswered || lastByte[0] != '\n',
-		Asked: r.asked,
+		End:        size,
+		Check:      check(f, size),
+		Turn:       r.starts[len(r.starts)-1],
+		Open:       lags || isMidway || isUnanswered || lastByte[0] != '\n' || r.leaf != "" && r.turnOf[r.leaf] != r.tip,
+		Asked:      r.asked,
+		Leaf:       r.leaf,
+		Scripted:   r.isScripted,
+		Named:      r.isNamed,
+		HasPrivate: r.HasPrivate,
 	}
 }
 
@@ -128,10 +171,17 @@ func open(path string) (*os.File, int64, error) {
 	return f, info.Size(), err
 }
 
-// wholeReaders are for the files that do not grow line by line.
-var wholeReaders = map[string]func(*reader, *os.File) error{
-	".zst":  (*reader).readPacked,
-	".json": (*reader).readDocument,
+// wholeReader returns nil for a file that grows line by line.
+func wholeReader(path string) func(*reader, *os.File) error {
+	switch {
+	case isReverted(path):
+		return (*reader).readSegments
+	case filepath.Ext(path) == ".zst":
+		return (*reader).readPacked
+	case filepath.Ext(path) == ".json":
+		return (*reader).readDocument
+	}
+	return nil
 }
 
 func (r *reader) readPacked(f *os.File) error {
@@ -175,6 +225,10 @@ type fields = map[string]gjson.Result
 func (r *reader) read(line gjson.Result) {
 	f := line.Map()
 	r.at, _ = time.Parse(time.RFC3339, f["timestamp"].Str) // zero is unknown
+	r.id = f["id"].Str
+	r.index = f["ordinal"].Int()
+	r.after = r.turnBefore(f)
+	defer r.noteLine(f, r.tip)
 	switch {
 	case f["payload"].Exists():
 		r.readCodex(f["type"].Str, f["payload"])
@@ -184,10 +238,12 @@ func (r *reader) read(line gjson.Result) {
 		r.readKimi(f)
 	case f["role"].Exists() && !f["type"].Exists():
 		r.readCursor(f["role"].Str, f["message"].Get("content"))
-	case f["version"].Exists() && f["message"].Get("parts").IsArray():
+	case f["version"].Exists() && (f["message"].Get("parts").IsArray() || f["systemPayload"].Exists()):
 		r.readQwen(f)
 	case f["message"].IsObject() || f["attachment"].Exists():
 		r.readClaude(f)
+	case slices.Contains(claudeNotes, f["type"].Str):
+		r.readClaudeNote(f)
 	default:
 		r.readGemini(f)
 	}

@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"io"
 	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"memorize/internal/files"
-	"memorize/internal/record"
 	"memorize/internal/secret"
 )
 
@@ -21,30 +23,62 @@ func (r *reader) readGemini(f fields) {
 	case f["projectHash"].Exists():
 		r.ID = f["sessionId"].Str
 		r.Subagent = f["kind"].Str == "subagent"
+		r.name(f["summary"].Str, false)
+	case f["$set"].Exists():
+		r.name(f["$set"].Get("summary").Str, false)
+	case f["$rewindTo"].Exists():
+		r.undoFrom(slices.IndexFunc(r.prompts, func(p prompt) bool { return p.id == f["$rewindTo"].Str }))
 	case f["$patch"].Exists():
 		r.replaying = false
 		r.isRepeat = false
-	case kind == "user" && secret.IsAllPrivate(typed(said)):
-		r.isRepeat = false
-		r.request(said)
-	case kind == "user" && Spoken(said) != "":
-		r.replaying = r.replaying && slices.Contains(r.asked, record.Hash(Spoken(said)))
-		r.isRepeat = r.replaying
-		if !r.isRepeat {
-			r.request(said)
-		}
-	case kind != "gemini" || r.isRepeat:
+	case kind == "user":
+		r.readGeminiUser(said)
+	case kind != "gemini" || r.isRepeat || r.id != "" && r.id == r.closedID:
 	case said == afterCompaction:
 		r.takeBack()
 		r.replaying = true
 	default:
 		r.reply(f["id"].Str, said)
 		for _, call := range f["toolCalls"].ForEach {
-			name := call.Get("name").Str
-			if (name == "write_file" || name == "replace") && call.Get("status").Str == "success" {
-				r.changed(call.Get("args.file_path").Str)
-			}
+			r.readGeminiCall(call)
 		}
+	}
+}
+
+func (r *reader) readGeminiUser(said string) {
+	asked, words := Asked(said), r.heard(said)
+	if words == "" {
+		return
+	}
+	if !secret.IsAllPrivate(words) {
+		r.replaying = r.replaying && slices.Contains(r.asked, cmp.Or(r.opener, asked))
+	}
+	r.isRepeat = r.replaying && !secret.IsAllPrivate(words)
+	if !r.isRepeat {
+		r.prompted(asked, words)
+		return
+	}
+	r.opener = ""
+	for i, p := range slices.Backward(r.prompts) {
+		if p.asked == asked {
+			r.prompts[i].id = strings.Clone(r.id) // a rewind names the repeat
+			break
+		}
+	}
+}
+
+func (r *reader) readGeminiCall(call gjson.Result) {
+	name, status := call.Get("name").Str, call.Get("status").Str
+	if (name == "write_file" || name == "replace") && status == "success" {
+		r.changed(call.Get("args.file_path").Str)
+	}
+	if status != "success" && name != "exit_plan_mode" || !r.isFirstSight(call.Get("id").Str) {
+		return
+	}
+	r.notePlan(name, call.Get("args"))
+	if feedback, isRefused := strings.CutPrefix(call.Get("resultDisplay").Str, "Feedback: "); isRefused && name == "exit_plan_mode" {
+		r.interject(Asked(feedback), typed(feedback))
+		r.closedID = strings.Clone(r.id)
 	}
 }
 

@@ -21,10 +21,15 @@ func (r *reader) readQwen(f fields) {
 	case "user/":
 		r.request(said())
 	case "user/mid_turn_user_message":
-		r.interject(said())
+		r.interject(Asked(said()), typed(said()))
+	case "system/rewind":
+		r.branchOff()
+	case "system/custom_title":
+		r.name(f["systemPayload"].Get("customTitle").Str, true)
 	case "assistant/":
 		r.reply("", textOf(parts))
 		for _, use := range parts.Get("#.functionCall").ForEach {
+			r.notePlan(use.Get("name").Str, use.Get("args"))
 			if slices.Contains(qwenWrites, use.Get("name").Str) {
 				path := cmp.Or(use.Get("args.file_path").Str, use.Get("args.notebook_path").Str)
 				r.begun(use.Get("id").Str, call{path: path})

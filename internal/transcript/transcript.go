@@ -4,10 +4,8 @@ package transcript
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"memorize/internal/clean"
@@ -24,6 +22,7 @@ const (
 // Conversation is what a transcript says. Only Turns is complete after a read from a Cursor.
 type Conversation struct {
 	ID       string
+	Title    string   // that the client or the user gave it
 	Dir      string   // that the client ran in
 	Entered  []string // the other folders that the agent went to
 	Remote   string   // the repository's address
@@ -33,14 +32,22 @@ type Conversation struct {
 	Turns      []record.Turn
 }
 
-// A reader makes turns of messages, which the function for each format gives it in order.
-type reader struct {
-	Conversation
-	asked []string // a hash of each turn's request, those before the cursor too
-	// These describe the line that is being read.
+// A place is what is known of the line that is being read.
+type place struct {
 	offset int64
 	at     time.Time
 	branch string
+	id     string // by which the client names a message that it rewinds to
+	index  int64  // Codex's number for the line
+	after  int    // the number of the turn that the line follows, or unknownTurn
+}
+
+// A reader makes turns of messages, which the function for each format gives it in order.
+type reader struct {
+	Conversation
+	place
+	lineage
+	asked []string // a hash of each turn's request, those before the cursor too
 
 	starts  []int64 // of the turns' first lines
 	replyID string  // of the latest reply, which a later one with that id replaces
@@ -48,14 +55,25 @@ type reader struct {
 	screen  secret.Screen
 	// isPrivate is set while the agent answers a message of which nothing may be kept, and isAnswered once it has spoken.
 	isPrivate, isAnswered bool
-	// needsEarlier is set by a line that belongs to a turn before the cursor.
-	needsEarlier bool
+	// isPartial is set if the reading began at a cursor, and needsEarlier by a line that concerns a turn before that.
+	isPartial, needsEarlier bool
+	isScripted              bool // no user is there
+	isNamed                 bool // the user chose the Title
+	// opener is the Asked of a shell command's output, which gives the next turn its id and its start.
+	opener   string
+	openedAt int64
 
 	calls     map[string]call // until their results come
-	streamed  string          // the parts of a reply of Kimi's so far
-	isAtWork  bool            // Kimi has not ended its turn
-	replaying bool            // Gemini is repeating the turns that a compaction kept
-	isRepeat  bool            // this is one of them
+	seenCalls map[string]bool
+	plan      string // the reply that is the turn's plan
+	draft     draft
+	summaries map[string]string // Claude's older titles, by the line that each is for
+	command   *command          // until Claude shows whether it went to the model
+	streamed  string            // the parts of a reply of Kimi's so far
+	isAtWork  bool              // Kimi has not ended its turn
+	closedID  string            // a message of Gemini's that the user has answered, and that may be logged again
+	replaying bool              // Gemini is repeating the turns that a compaction kept
+	isRepeat  bool              // this is one of them
 }
 
 func (r *reader) last() *record.Turn {
@@ -65,68 +83,123 @@ func (r *reader) last() *record.Turn {
 	return &r.Turns[len(r.Turns)-1]
 }
 
-// request takes a message of the user. One that follows another with no answer between is part of that turn.
-func (r *reader) request(message string) {
+// request takes a message with which the user has prompted the agent.
+func (r *reader) request(message string) { r.prompted(Asked(message), r.heard(message)) }
+
+// heard returns what the user typed of a message in their role.
+func (r *reader) heard(message string) string {
 	r.isAnswered = r.isAnswered || strings.HasPrefix(message, interrupted)
-	message = typed(message)
-	r.screen.Allow(secret.Public(message))
-	r.screen.Note(message)
-	if secret.IsAllPrivate(message) {
+	if strings.HasPrefix(message, shellOutput) && r.opener == "" {
+		r.opener = Asked(message)
+		r.openedAt = r.offset
+	}
+	return typed(message)
+}
+
+// prompted takes the words of a message to which the user can rewind.
+func (r *reader) prompted(asked, words string) {
+	if words == "" {
+		return
+	}
+	r.branchOff()
+	isLoggedTwice := !r.isAnswered && len(r.prompts) > 0 && r.prompts[len(r.prompts)-1].asked == asked
+	r.take(asked, words)
+	if !isLoggedTwice {
+		r.notePrompt(asked)
+	}
+}
+
+// interject takes the words of a message that the user typed while the agent was at work.
+func (r *reader) interject(asked, words string) {
+	if r.isPrivate {
+		r.screen.Note(words)
+		return
+	}
+	r.dropLeadIns(words)
+	before := len(r.Turns)
+	r.take(asked, words)
+	if len(r.Turns) > before {
+		r.links[before].isInterjected = true
+	}
+}
+
+// dropLeadIns takes out what the agent announced before the user spoke up.
+func (r *reader) dropLeadIns(words string) {
+	if turn := r.last(); turn != nil && strings.TrimSpace(secret.Public(words)) != "" {
+		turn.Replies = slices.DeleteFunc(turn.Replies, isLeadIn)
+	}
+}
+
+// take begins a turn. Words that follow others with no answer between are part of that turn.
+func (r *reader) take(asked, words string) {
+	r.screen.Allow(secret.Public(words))
+	r.screen.Note(words)
+	if secret.IsAllPrivate(words) {
 		r.isPrivate = true
 		r.isAnswered = false
 		r.isAtWork = true
 		return
 	}
-	spoken := strings.TrimSpace(secret.Public(message))
+	spoken, plan := cutPlan(strings.TrimSpace(secret.Public(words)))
 	if spoken == "" {
 		return
 	}
 	r.isPrivate = r.isPrivate && !r.isAnswered // or one reply answers both
+	r.isAnswered = false
 	said := clean.Shorten(r.screen.Hide(spoken), maxRequest)
 	switch turn := r.last(); {
-	case turn == nil || len(turn.Replies) > 0:
-		r.begin(Asked(spoken), said)
+	case turn == nil || r.tip != len(r.asked):
+		r.begin(asked, said)
+	case plan != "" && asked == turn.Asked && !r.hasAnswer(turn): // it was handed over twice
+	case len(turn.Replies) > 0:
+		r.begin(asked, said)
 	case !strings.HasSuffix(turn.Request, said): // some versions log a message in two forms
 		r.shorter = turn.Request
 		turn.Request = clean.Shorten(turn.Request+"\n\n"+said, maxRequest)
 	}
+	r.opener = ""
+	r.present(plan)
 }
 
-// interject takes a message that the user typed while the agent was at work.
-func (r *reader) interject(message string) {
-	if r.isPrivate {
-		r.screen.Note(message)
-		return
-	}
-	if turn := r.last(); turn != nil && Spoken(message) != "" {
-		turn.Replies = slices.DeleteFunc(turn.Replies, isLeadIn)
-	}
-	r.request(message)
+// hasAnswer reports whether the last turn has a reply besides its plan.
+func (r *reader) hasAnswer(last *record.Turn) bool {
+	return slices.ContainsFunc(last.Replies, func(reply string) bool { return reply != r.plan })
 }
 
-// Asked returns the record.Turn.Asked of the turn that a message begins.
-func Asked(spoken string) string { return record.Hash(clean.Shorten(spoken, maxRequest)) }
-
-func (r *reader) begin(hash, request string) {
+// turnID is not made of the turn's number, which a rewind changes, nor of a client's id, which not every source has.
+func turnID(asked string, earlier []string) string {
 	repeats := 0
-	for _, earlier := range r.asked {
-		if earlier == hash {
+	for _, other := range earlier {
+		if other == asked {
 			repeats++
 		}
 	}
+	return record.Hash(asked, fmt.Sprint(repeats))
+}
+
+func (r *reader) begin(asked, request string) {
+	previous := r.last()
+	hash, start := asked, r.offset
+	if r.opener != "" {
+		hash, start = r.opener, r.openedAt
+	}
+	r.Turns = append(r.Turns, record.Turn{
+		ID:        turnID(hash, r.asked),
+		Number:    len(r.asked) + 1,
+		Asked:     asked,
+		Request:   request,
+		At:        r.at,
+		Branch:    r.branch,
+		Scripted:  r.isScripted,
+		Continues: previous != nil && !r.hasAnswer(previous),
+	})
 	r.asked = append(r.asked, hash)
-	r.starts = append(r.starts, r.offset)
+	r.starts = append(r.starts, start)
+	r.links = append(r.links, link{parent: r.tip})
+	r.tip = len(r.asked)
 	r.replyID = ""
 	r.shorter = ""
-	r.Turns = append(r.Turns, record.Turn{
-		// Not its number, which a rewind changes, and not a client's id, which not every source has.
-		ID:      record.Hash(hash, fmt.Sprint(repeats)),
-		Number:  len(r.asked),
-		Asked:   hash,
-		Request: request,
-		At:      r.at,
-		Branch:  r.branch,
-	})
+	r.plan = ""
 }
 
 // takeBack drops the latest message of the user, which was the client's own after all.
@@ -135,10 +208,13 @@ func (r *reader) takeBack() {
 	if turn == nil || len(turn.Replies) > 0 {
 		return
 	}
+	r.prompts = r.prompts[:max(len(r.prompts)-1, 0)]
 	if r.shorter != "" {
 		turn.Request = r.shorter
 		return
 	}
+	r.tip = r.links[len(r.links)-1].parent
+	r.links = r.links[:len(r.links)-1]
 	r.Turns = r.Turns[:len(r.Turns)-1]
 	r.starts = r.starts[:len(r.starts)-1]
 	r.asked = r.asked[:len(r.asked)-1]
@@ -196,64 +272,23 @@ func (r *reader) changed(path string) {
 const maxLeadIn = 120
 
 // announcement is a single sentence about the next step, perhaps after a word of approval.
-var announcement = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		approval = `(?:(?:good|great|perfect|excellent|ok|okay|done|i see)[.!,] )?`
-		intent   = `(?:(?:now|first|next),? )?(?:let me|let's|i'll|i will|i need to) `
-		sentence = `(?:[^.!\n。]|\.\S)*`
-	)
-	return regexp.MustCompile(`(?i)^` + approval + `(?:` + intent + sentence + `[.:]?|` + sentence + `[:：])$`)
-})
+var announcement = lazily(`(?i)^` + approval + `(?:` + intent + sentence + `[.:]?|` + sentence + `[:：])$`)
+
+const (
+	approval = `(?:(?:good|great|perfect|excellent|ok|okay|done|i see)[.!,] )?`
+	intent   = `(?:(?:now|first|next),? )?(?:let me|let's|i'll|i will|i need to) `
+	sentence = `(?:[^.!\n。]|\.\S)*`
+)
 
 // isLeadIn reports whether a short reply only says what the agent does next.
 func isLeadIn(reply string) bool {
 	return len(reply) < maxLeadIn && announcement().MatchString(reply)
 }
 
-// Message is one of a conversation that a client hands over itself.
-type Message struct {
-	Role  string    `json:"role"`
-	Text  string    `json:"text"`
-	At    time.Time `json:"at"`
-	Files []string  `json:"files"` // that it changed
-}
-
-// FromMessages returns the turns of a whole conversation.
-func FromMessages(messages []Message) []record.Turn {
-	var r reader
-	for _, m := range messages {
-		r.at = m.At
-		switch m.Role {
-		case "user":
-			r.request(m.Text)
-		case "assistant":
-			r.reply("", m.Text)
-		}
-		for _, path := range m.Files {
-			r.changed(path)
-		}
+// name takes a title for the conversation. One that the user chose outlasts the client's.
+func (r *reader) name(title string, isUsers bool) {
+	if title != "" && (isUsers || !r.isNamed) {
+		r.Title = strings.Clone(title)
+		r.isNamed = isUsers
 	}
-	return r.Turns
-}
-
-// Since returns those of a conversation's turns that are new after the cursor, or may have grown.
-func Since(from Cursor, turns []record.Turn) (rest []record.Turn, next Cursor) {
-	for i, turn := range turns {
-		if i >= len(from.Asked)-1 || from.Asked[i] != turn.ID {
-			rest = append(rest, turn)
-		}
-		next.Asked = append(next.Asked, turn.ID)
-	}
-	return rest, next
-}
-
-// Unplaced returns the turn, if any, of a client that gives no transcript.
-func Unplaced(request, reply string) []record.Turn {
-	turns := FromMessages([]Message{{Role: "user", Text: request}, {Role: "assistant", Text: reply}})
-	if len(turns) == 0 || turns[0].Replies == nil {
-		return nil
-	}
-	turns[0].ID = record.UnplacedPrefix + record.Hash(turns[0].ID, turns[0].Replies[0])
-	turns[0].Number = 0
-	return turns
 }

@@ -40,7 +40,8 @@ func codex(payload string) string { return `{"type":"event_msg","payload":` + pa
 
 func brief(turns []record.Turn) (all []string) {
 	for _, t := range turns {
-		all = append(all, strings.TrimSpace(fmt.Sprint(t.Number, " ", t.Request, " → ", strings.Join(t.Replies, " + "), " ", strings.Join(t.Files, " "))))
+		marks := map[bool]string{true: " rewound"}[t.Rewound] + map[bool]string{true: " scripted"}[t.Scripted]
+		all = append(all, strings.TrimSpace(fmt.Sprint(t.Number, marks, " ", t.Request, " → ", strings.Join(t.Replies, " + "), " ", strings.Join(t.Files, " "))))
 	}
 	return all
 }
@@ -97,10 +98,13 @@ func TestPrivateTextIsInNoTurn(t *testing.T) {
 
 const refusal = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
 
-var transcripts = map[string]struct {
+type sample struct {
 	text string
 	want []string
-}{
+}
+
+// transcripts has every sample. The other files of tests add theirs.
+var transcripts = map[string]sample{
 	"short replies stay, and lead-ins go": {
 		user("q") + agent("Let me look at the file.") + agent("是代理。") + agent("Now the tests:") + agent("I'll keep it."),
 		[]string{"1 q → 是代理。 + I'll keep it."},
@@ -181,8 +185,9 @@ func TestReadingInTwoPartsGivesTheSameTurns(t *testing.T) {
 				latest[turn.ID] = turn
 			}
 			for _, want := range whole {
+				want.Continues = latest[want.ID].Continues // it speaks of one read's turns
 				if diff := cmp.Diff(want, latest[want.ID]); diff != "" {
-					t.Fatalf("%s, cut at %d: %s", name, cut, diff)
+					t.Errorf("%s, cut at %d: %s", name, cut, diff)
 				}
 			}
 		}
@@ -210,11 +215,20 @@ func TestSpoken(t *testing.T) {
 		"<command-message>x</command-message><command-name>/fix</command-name><command-args>it</command-args>": "/fix it",
 		"<command-name>/exit</command-name>":                                                                   "",
 		"# Context from my IDE setup:\n\n## Open tabs:\n- a.go\n\n## My request for Codex:\nWhy?":              "Why?",
-		"<a-b>1</a-b>\n<c_d e>2</c_d>":                                                                         "",
+		"<a-b id=1>1</a-b>\n<c-notification>2</c-notification>":                                                "",
 		"<my-button>Save</my-button> is not centred":                                                           "<my-button>Save</my-button> is not centred",
-		"<div>only HTML</div>":                                                                                 "<div>only HTML</div>",
-		"a <PRIVATE>b <private>c</private> d</Private>e <private>f":                                            "a e",
-		"What does `<private>` do?":                                                                            "What does `<private>` do?",
+		"<bug_report>It hangs</bug_report>\n<user-story>Pay</user-story>":                                      "<bug_report>It hangs</bug_report>\n<user-story>Pay</user-story>",
+		"<ide_new_kind>x</ide_new_kind>\n<task>Why?</task>":                                                    "<task>Why?</task>",
+		"# Files mentioned by the user:\n\n## a.png: /tmp/a.png\n\n## My request:\nWhy?":                       "Why?",
+		"<a-context source=\"ui\">\n# Browser:\n- a tab\n</a-context>\n\n## My request for Codex:\nWhy?":       "Why?",
+		"# Diff comments:\nToo slow\n# Open tabs:\n- a\n## My request:\nFix":                                   "# Diff comments:\nToo slow\nFix",
+		"# Background\nIt hangs.\n## My request:\nWhy?":                                                        "# Background\nIt hangs.\n## My request:\nWhy?",
+		"[Request interrupted by user]\nUse pnpm":                                                              "Use pnpm",
+		"See <pasted_content id=\"ab12\">\nthe log\n</pasted_content id=\"ab12\">":                             "See the log",
+		"User hints:\n<user_input>\n- be brief\n</user_input>\n\nRe-evaluate.":                                 "- be brief",
+		"<div>only HTML</div>": "<div>only HTML</div>",
+		"a <PRIVATE>b <private>c</private> d</Private>e <private>f": "a e",
+		"What does `<private>` do?":                                 "What does `<private>` do?",
 	} {
 		if got := Spoken(typed); got != want {
 			t.Errorf("%q gives %q", typed, got)
@@ -226,7 +240,7 @@ func TestALongMessageKeepsItsEndsAndHalvesNoSecret(t *testing.T) {
 	secret := "ghp_" + strings.Repeat("a1B2c3", 6)
 	for at := maxRequest/2 - 60; at < maxRequest/2; at += 10 {
 		typed := "start " + strings.Repeat("x ", at/2) + secret + strings.Repeat(" 长", maxRequest) + " end"
-		got := FromMessages([]Message{{Role: "user", Text: typed}})[0].Request
+		got := FromMessages([]Message{{Role: "user", Text: typed}}).Turns[0].Request
 		if len(got) > maxRequest || !strings.HasPrefix(got, "start") || !strings.HasSuffix(got, "end") || strings.Contains(got, "a1B") {
 			t.Errorf("with the secret at %d, %d bytes are kept", at, len(got))
 		}

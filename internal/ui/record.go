@@ -31,6 +31,7 @@ type turn struct {
 	Date     string    `json:"date"`
 	Branch   string    `json:"branch,omitempty"`
 	Files    []string  `json:"files,omitempty"`
+	Rewound  bool      `json:"rewound,omitempty"`
 	Messages []message `json:"messages"`
 }
 
@@ -53,6 +54,7 @@ func show(it *view.Item) shown {
 	for _, t := range turns {
 		origin := t.Origin
 		next := turn{ID: t.ID, Number: max(origin.Turn, 1), Date: t.Date(), Branch: origin.Branch, Files: origin.Files}
+		next.Rewound = origin.Rewound
 		for _, piece := range passage.ParseTurn(t.Text).Messages {
 			said := t.Text[piece.Start:piece.Stop]
 			next.Messages = append(next.Messages, message{piece.User, said, render(said)})

@@ -24,7 +24,7 @@ type Item struct {
 	Muted    bool
 
 	// Only a conversation has these.
-	Name  string // its first request
+	Name  string // its title, or its first request
 	Turns []*Item
 }
 
@@ -39,8 +39,14 @@ func NewestFirst(a, b *Item) int {
 	return store.PositionOf(&a.Record).Compare(store.PositionOf(&b.Record))
 }
 
+// Rewound is what a turn that the user took back is shown with.
+const Rewound = "rewound: the user took this turn back"
+
 // Transcript returns the text of a record, or of a conversation with a heading above each turn.
 func (it *Item) Transcript() string {
+	if it.Turns == nil && it.Origin.Rewound {
+		return "(" + Rewound + ")\n\n" + it.Text
+	}
 	if it.Turns == nil {
 		return it.Text
 	}
@@ -52,6 +58,9 @@ func (it *Item) Transcript() string {
 		}
 		if len(turn.Origin.Files) > 0 {
 			facts = append(facts, "changed "+strings.Join(turn.Origin.Files, " "))
+		}
+		if turn.Origin.Rewound {
+			facts = append(facts, Rewound)
 		}
 		texts = append(texts, "("+strings.Join(facts, ", ")+")", turn.Text)
 	}

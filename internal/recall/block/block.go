@@ -128,6 +128,9 @@ func (b *builder) addEnding(turns []*view.Item, matched []*source) {
 	if len(turns) > endingTurns || len(turns) > 1 && size > maxEnding/2 { // its start will not be shown
 		label += `; it began "` + passage.ParseTurn(turns[0].Text).Title() + `"`
 	}
+	if title := turns[0].Origin.Title; title != "" {
+		label += `; titled "` + title + `"`
+	}
 	for _, s := range matched {
 		if s.Pieces != nil && s.Conversation() == last.Conversation() {
 			s.end = pieces[0]
@@ -182,6 +185,8 @@ func (b *builder) add(s *source, part Part, about string, limit int) {
 // subject is what an entry's label says that it is about.
 func (s *source) subject() string {
 	switch {
+	case s.IsOwn:
+		return "earlier in this conversation"
 	case s.Kind == record.Session:
 		return "conversation"
 	case s.From.IsDocument() && !s.From.OwnTopic: // its head says the rest

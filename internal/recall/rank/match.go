@@ -46,6 +46,7 @@ type Match struct {
 
 	// A conversation has these, and its Item is its best turn.
 	Pieces    []*Piece // the best first
+	IsOwn     bool     // it is the conversation that asks
 	Following []*Turn  // the turns after the best one
 
 	candidate store.Candidate

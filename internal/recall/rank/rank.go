@@ -38,8 +38,9 @@ type Query struct {
 	Depth  int    // how many candidates each index proposes
 	// Unasked is for a hook. Of other projects it takes only answers, and it gives conversations their Evidence.
 	Unasked bool
-	// Asking is the id of the conversation that asks, which is left out.
+	// Asking is the id of the conversation that asks. It is left out, but for its first Lost turns, which a compaction has taken.
 	Asking string
+	Lost   int
 }
 
 // Search is a query whose words are being looked up, so that its caller can embed Text meanwhile.

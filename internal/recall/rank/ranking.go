@@ -45,6 +45,9 @@ func (r *Ranking) Read() (*Match, error) {
 		return nil, err
 	}
 	key := givenKey{id: row.ID}
+	if row.Origin.TurnID != "" { // earlier releases stored a fork's copy of a turn
+		key.id = record.Hash(row.Project, row.Origin.TurnID, row.Text)
+	}
 	if r.search.Copies {
 		key.in = m.In
 	}
@@ -53,6 +56,7 @@ func (r *Ranking) Read() (*Match, error) {
 	}
 	r.given[key] = true
 	m.Record = row.Record
+	m.IsOwn = m.Pieces != nil && row.Conversation() == r.search.Asking
 	m.Score = min(m.Score, 1)
 	return m, nil
 }

@@ -38,11 +38,11 @@ func newTurnSearch(s *Search, p part) *turnSearch {
 }
 
 func (t *turnSearch) lookUp() error {
-	rows, err := t.db.Turns(t.part.filter)
+	rows, err := t.db.Turns(t.part.filter, t.search.Asking, t.search.Lost)
 	if err != nil {
 		return err
 	}
-	t.words = newTurnWords(rows, t.search.Asking)
+	t.words = newTurnWords(rows)
 	for _, term := range t.search.keys.terms {
 		postings, err := t.db.Search().PiecePostings(term.Key)
 		if err != nil {

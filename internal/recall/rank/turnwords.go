@@ -35,8 +35,7 @@ type turnStats struct {
 	shared       []float64 // by piece, the weight of the query's terms that it has
 }
 
-// newTurnWords leaves out the conversation that is asking.
-func newTurnWords(rows []store.Turn, asking string) *turnWords {
+func newTurnWords(rows []store.Turn) *turnWords {
 	t := &turnWords{turns: make([]turnStats, 0, len(rows))}
 	var last int64
 	pieces := 0
@@ -48,9 +47,6 @@ func newTurnWords(rows []store.Turn, asking string) *turnWords {
 	shared := make([]float64, pieces)
 	conversations := map[string]*textStats{}
 	for _, row := range rows {
-		if row.Conversation == asking {
-			continue
-		}
 		conversation := conversations[row.Conversation]
 		if conversation == nil {
 			conversation = &textStats{}

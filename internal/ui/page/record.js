@@ -66,7 +66,7 @@ function body(text, rendered, words) {
 
 /** @param {Turn} turn @param {Detail} detail */
 function turn(turn, { at, words }) {
-  const facts = [turn.date, turn.branch && `on ${turn.branch}`, turn.files && `changed ${turn.files.join(", ")}`];
+  const facts = [turn.date, turn.rewound && "rewound", turn.branch && `on ${turn.branch}`, turn.files && `changed ${turn.files.join(", ")}`];
   const shown = (/** @type {HTMLElement} */ node) => turn.id === at && node.scrollIntoView();
   return h("section", { key: turn.id, className: "turn", "aria-current": String(turn.id === at), shown },
     h("h3", {}, `Turn ${turn.number}`, h("small", {}, ` ${facts.filter(Boolean).join(" · ")}`)),

@@ -16,7 +16,7 @@
  *   text: string, project?: string, created_at?: string, author?: string, merged?: boolean, on_no_branch?: boolean,
  *   files?: {path: string, lines?: string}[], source_questions?: string[], metadata?: object, code?: Code[],
  *   uses?: number}} Stored
- * @typedef {{id: string, number: number, date: string, branch?: string, files?: string[],
+ * @typedef {{id: string, number: number, date: string, branch?: string, files?: string[], rewound?: boolean,
  *   messages: {user: boolean, text: string, body: Markup[]}[]}} Turn
  * @typedef {{record: Stored, in: Store, date: string, body: Markup[], turns?: Turn[]}} Shown
  * @typedef {{sign: string, text: string}} Line

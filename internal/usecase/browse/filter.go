@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"memorize/internal/files"
-	"memorize/internal/project"
 	"memorize/internal/snapshot"
 	"memorize/internal/view"
 	"memorize/internal/workspace"
@@ -42,7 +41,7 @@ func Narrow(w *workspace.Workspace, f *view.Filter, b Bounds) (err error) {
 	if file == "" {
 		return nil
 	}
-	if rel, inside := w.Config.Project.Rel(project.Resolve(file)); inside && filepath.IsAbs(file) {
+	if rel, inside := w.Config.Project.File(file); inside && filepath.IsAbs(file) {
 		file = rel
 	}
 	f.File = path.Clean(filepath.ToSlash(file))

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"memorize/internal/passage"
 	"memorize/internal/record"
 	"memorize/internal/view"
 	"memorize/internal/workspace"
@@ -45,7 +44,7 @@ func Standing(w *workspace.Workspace, ref workspace.Ref) (*view.Item, error) {
 func whole(w *workspace.Workspace, turns []workspace.Row) *view.Item {
 	it := w.Item(turns[len(turns)-1])
 	it.ID = it.Conversation()
-	it.Name = passage.ParseTurn(turns[0].Text).Title()
+	it.Name = turns[0].ConversationTitle()
 	it.Origin = it.Origin.Brief()
 	it.Origin.Type = record.SummaryType
 	var texts []string
@@ -63,7 +62,7 @@ func conversationOf(w *workspace.Workspace, it *view.Item) (*view.Item, error) {
 	turns, err := w.Turns(it.Conversation())
 	turns = workspace.Live(turns)
 	if len(turns) == 0 {
-		it.Name = passage.ParseTurn(it.Text).Title()
+		it.Name = it.ConversationTitle()
 		return it, err
 	}
 	return whole(w, turns), err
@@ -75,7 +74,7 @@ func Around(w *workspace.Workspace, turn *view.Item, most int) (before, after []
 		return nil, nil, nil
 	}
 	conversation, err := conversationOf(w, turn)
-	all := conversation.Turns
+	all := slices.DeleteFunc(conversation.Turns, func(it *view.Item) bool { return it.Origin.Rewound && it.ID != turn.ID })
 	at := slices.IndexFunc(all, func(it *view.Item) bool { return it.ID == turn.ID })
 	if at < 0 {
 		return nil, nil, err // it has just been deleted

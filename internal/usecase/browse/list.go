@@ -24,8 +24,10 @@ type Listing struct {
 	Cites  bool
 	Branch string // that a turn was on
 	Turns  bool   // each by itself, and not a conversation once
-	Limit  int
-	Cursor string
+	// Attended leaves out the turns that a script asked for.
+	Attended bool
+	Limit    int
+	Cursor   string
 	// Through, if set, is a cursor that the page reaches, even past its Limit.
 	Through string
 }
@@ -84,6 +86,7 @@ func Newest(w *workspace.Workspace, l Listing) (items []*view.Item, err error) {
 		filter.Pinned = l.Pinned
 		filter.Cites = l.Cites
 		filter.Branch = l.Branch
+		filter.Attended = l.Attended
 		filter.Ends = !l.Turns
 		rows, err := s.DB.List(filter, after, l.Limit+1)
 		if err != nil {

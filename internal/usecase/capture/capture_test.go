@@ -2,9 +2,12 @@ package capture
 
 import (
 	"fmt"
+	"reflect"
 	"testing"
+	"time"
 
 	"memorize/internal/record"
+	"memorize/internal/usecase/browse"
 	"memorize/internal/usecase/edit"
 	"memorize/internal/workspace"
 	"memorize/internal/workspace/workspacetest"
@@ -23,7 +26,7 @@ func keep(s workspacetest.Site, c Conversation) Captured {
 	s.Helper()
 	preview := workspacetest.Must(s, Preview, c)
 	out := workspacetest.Must(s, Keep, c)
-	if preview != out {
+	if !reflect.DeepEqual(preview, out) {
 		s.Errorf("the preview is %+v, and the outcome %+v", preview, out)
 	}
 	return out
@@ -82,4 +85,57 @@ func TestDistillGoesOnWhereItStopped(t *testing.T) {
 	if len(first.Turns) != 1 || !first.More || len(second.Turns) != 1 || second.Turns[0].Origin.Turn != 2 || third.Turns != nil {
 		t.Errorf("it gives %+v, %+v and %+v", first, second, third)
 	}
+}
+
+func in(session string, turns ...record.Turn) Conversation {
+	return Conversation{Client: "claude", ID: session, Turns: turns}
+}
+
+func TestAForkStoresOnlyWhatIsItsOwn(t *testing.T) {
+	s := workspacetest.New(t)
+	first, tests := turn(1, "Why slow?", "The disk."), turn(3, "Run the tests", "All 12 pass.")
+	first.At = time.Unix(1000, 0)
+	tests.At = time.Unix(2000, 0)
+	keep(s, in("a", first, turn(2, "Fix it", "I added a cache."), tests))
+	first.At = time.Unix(3000, 0) // as Codex stamps a copy
+	tests.At = time.Unix(4000, 0)
+	fork := in("b", first, turn(2, "Fix it", "I added an index."), tests)
+	if out := keep(s, fork); len(out.Copied) != 1 || keep(s, fork).Changed {
+		t.Errorf("the fork gives %+v, or changes something when it is read again", out)
+	}
+	const ran = "User: Run the tests\n\nAssistant: All 12 pass."
+	s.Holds("User: Why slow?\n\nAssistant: The disk.", "User: Fix it\n\nAssistant: I added a cache.", ran,
+		"User: Fix it\n\nAssistant: I added an index.", ran)
+}
+
+func titleOf(s workspacetest.Site) string {
+	return workspacetest.Must(s, browse.Get, workspace.Ref{ID: record.SessionID("claude", "s")}).Name
+}
+
+func TestATitleGoesWithTheFirstTurn(t *testing.T) {
+	s := workspacetest.New(t)
+	keep(s, said(turn(1, "Why slow?", "The disk.")))
+	named := said(turn(2, "And now?", "The network."))
+	named.Title = "The slow\nexport"
+	keep(s, named)
+	keep(s, said(turn(1, "Why slow?", "The disk is full.")))
+	if got := titleOf(s); got != "The slow export" {
+		t.Errorf("the title is %q", got)
+	}
+	workspacetest.Must(s, edit.Delete, workspace.Refs(record.Hash(record.SessionID("claude", "s"), "t1")))
+	keep(s, named)
+	if got := titleOf(s); got != "And now?" {
+		t.Errorf("after the deletion, the title is %q", got)
+	}
+}
+
+func TestAnImportBringsNoPartOfADeletedTurnBack(t *testing.T) {
+	s := workspacetest.New(t)
+	keep(s, said(turn(1, "Plan it\n\nImplement the plan.", "It is built."), turn(3, "Why slow?", "The disk.")))
+	workspacetest.Must(s, edit.Delete, workspace.Refs(record.Hash(record.SessionID("claude", "s"), "t1")))
+	again := said(turn(1, "Plan it", "The plan."), turn(2, "Implement the plan.", "It is built."))
+	again.Turns[1].Continues = true
+	again.Thorough = true
+	keep(s, again)
+	s.Holds("User: Why slow?\n\nAssistant: The disk.")
 }

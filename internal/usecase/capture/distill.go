@@ -68,7 +68,7 @@ func nextUndistilled(w *workspace.Workspace, conversation string) (waiting []wor
 	}
 	rows, err := s.DB.Conversation(conversation)
 	for _, row := range rows {
-		if row.Live && !row.Origin.Distilled {
+		if row.Live && !row.Origin.Distilled && !row.Origin.Rewound {
 			waiting = append(waiting, workspace.Row{Row: row, Store: s})
 		}
 	}

@@ -27,7 +27,7 @@ type Transcript struct {
 	err     error
 }
 
-// Transcripts lists those of every client, the newest first.
+// Transcripts lists those of every client, the oldest first, so that a conversation comes before its forks.
 func Transcripts() (all []Transcript) {
 	for _, c := range client.All {
 		for _, pattern := range c.Transcripts {
@@ -49,8 +49,16 @@ func Transcripts() (all []Transcript) {
 			all = append(all, Transcript{client: client.OpenCode, Path: path, updated: s.Updated, session: &s})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b Transcript) int { return b.updated.Compare(a.updated) })
-	return all
+	slices.SortStableFunc(all, func(a, b Transcript) int { return a.updated.Compare(b.updated) })
+	// Reading a conversation's last segment takes in the others.
+	lastOf := map[string]string{}
+	for _, t := range all {
+		thread := transcript.Thread(t.Path)
+		if filepath.Base(t.Path) > filepath.Base(lastOf[thread]) || lastOf[thread] == "" {
+			lastOf[thread] = t.Path
+		}
+	}
+	return slices.DeleteFunc(all, func(t Transcript) bool { return lastOf[transcript.Thread(t.Path)] != t.Path })
 }
 
 // Skip says why a transcript is not taken in. It is no failure.
@@ -106,6 +114,9 @@ func (t Transcript) Load(here *config.Config) (said Conversation, caller view.Ca
 	}
 	if isKeptOut || len(said.Turns) == 0 || !here.Capture && record.Intersect(caller.Projects, here.Names()) {
 		return said, caller, Skip("kept out by MEMORIZE_CAPTURE=off")
+	}
+	if !c.HasPrivate && len(said.Turns) == len(c.Turns) { // or it may tell what is not to be kept
+		said.Title = c.Title
 	}
 	Relate(said.Turns, cfg.Project, c.Dir)
 	said.Untraced = c.Remote == "" && !here.CaptureOverrides && !isTraceable(c.Dir, cfg.Project)

@@ -51,11 +51,11 @@ func newest(w *workspace.Workspace, g gate, p Prompt, l browse.Listing) ([]*view
 	}), err
 }
 
-// lastConversation returns the turns of the last one on the prompt's branch, or else on any.
+// lastConversation returns the turns of the last one that a user had on the prompt's branch, or else on any.
 func lastConversation(w *workspace.Workspace, g gate, p Prompt) (turns []*view.Item, err error) {
 	for _, branch := range slices.Compact([]string{p.Branch, ""}) {
 		conversations := view.Filter{Kinds: []record.Kind{record.Session}}
-		ends, err := newest(w, g, p, browse.Listing{Filter: conversations, Branch: branch, Limit: 1})
+		ends, err := newest(w, g, p, browse.Listing{Filter: conversations, Branch: branch, Attended: true, Limit: 1})
 		if err != nil {
 			return nil, err
 		}
@@ -65,7 +65,7 @@ func lastConversation(w *workspace.Workspace, g gate, p Prompt) (turns []*view.I
 		s := w.Stores[ends[0].Store]
 		rows, err := s.DB.Conversation(ends[0].Conversation())
 		for _, row := range rows {
-			if row.Live {
+			if row.Live && !row.Origin.Rewound && !row.Origin.Scripted {
 				turns = append(turns, w.Item(workspace.Row{Row: row, Store: s}))
 			}
 		}

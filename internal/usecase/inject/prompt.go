@@ -28,7 +28,9 @@ type Prompt struct {
 	// Client and Conversation name the conversation, whose own records are left out too.
 	Client       string `json:"client"`
 	Conversation string `json:"session_id"`
-	Branch       string `json:"branch,omitempty"` // whose last conversation a briefing prefers
+	// Lost is how many of its turns a compaction has taken from the agent. Those are not left out.
+	Lost   int    `json:"compacted_turns,omitempty"`
+	Branch string `json:"branch,omitempty"` // whose last conversation a briefing prefers
 	// Loaded tells a shared server which of the project's files the agent has read by itself.
 	Loaded []string `json:"loaded,omitempty"`
 
@@ -120,6 +122,7 @@ func judgeMatches(w *workspace.Workspace, g gate, p Prompt) (all []Judged, err e
 		Depth:   max(rank.DefaultDepth, 2*limit),
 		Unasked: true,
 		Asking:  w.ConversationID(p.Client, p.Conversation),
+		Lost:    p.Lost,
 	})
 	if err != nil {
 		return nil, err

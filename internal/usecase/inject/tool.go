@@ -8,6 +8,7 @@ import (
 
 	"memorize/internal/cite"
 	"memorize/internal/client"
+	"memorize/internal/project"
 	"memorize/internal/recall/block"
 	"memorize/internal/recall/rank"
 	"memorize/internal/replica"
@@ -25,6 +26,8 @@ type ToolCall struct {
 	Shown        []string `json:"shown"`
 	Client       string   `json:"client"`
 	Conversation string   `json:"session_id"`
+	// Tree is the work tree that the files are in, which the agent may have entered since it started.
+	Tree project.Project `json:"-"`
 }
 
 const (
@@ -49,6 +52,9 @@ func AfterTool(ctx context.Context, pool *workspace.Pool, caller view.Caller, t 
 }
 
 func forTool(w *workspace.Workspace, t ToolCall) (out block.Injection, err error) {
+	if t.Tree.InGit() {
+		w.Checker().Enter(t.Tree)
+	}
 	all, err := touchedBy(w, t)
 	if err != nil || len(all) == 0 {
 		return out, err
