@@ -58,7 +58,7 @@ func download(ctx context.Context, e model.Spec, file model.File, to string, pro
 		err := resume(ctx, hub+"/"+e.Repository+"/resolve/"+revision+"/"+file.Path, file, to, progress)
 		refused, isRefused := errors.AsType[refusal](err)
 		if !isRefused {
-			if err == nil || sizeOf(to) <= had {
+			if sizeOf(to) <= had {
 				return err
 			}
 			continue

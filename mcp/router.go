@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"memorize/internal/files"
+	"memorize/internal/project"
 	"memorize/internal/remote"
 	"memorize/internal/workspace"
 
@@ -28,9 +29,9 @@ type Router struct {
 	// client's first root, or "" if there is none, and its result replaces Memory.
 	Open func(dir string) (Memory, error)
 
-	mu        sync.Mutex
-	isLocated bool
-	forwarder *forwarder
+	mu                 sync.Mutex
+	isLocated, wasLate bool
+	forwarder          *forwarder
 }
 
 type poolKey struct{}
@@ -102,6 +103,7 @@ func (r *Router) settle(ctx context.Context, method string, req sdk.Request) (sd
 		ClientCapabilities() *sdk.ClientCapabilities
 		ProtocolVersion() string
 	})
+	isLate := false
 	capabilities := client.ClientCapabilities()
 	switch {
 	case isAnswer || capabilities == nil || capabilities.RootsV2 == nil:
@@ -111,13 +113,15 @@ func (r *Router) settle(ctx context.Context, method string, req sdk.Request) (sd
 		ctx, cancel := context.WithTimeout(ctx, rootsPatience)
 		defer cancel()
 		listed, _ = req.GetSession().(*sdk.ServerSession).ListRoots(ctx, nil) // then there is no project
+		isLate = ctx.Err() != nil
 	}
 	memory, err := r.Open(firstFolder(listed))
 	if err != nil {
 		return nil, err
 	}
 	r.Memory = memory
-	r.isLocated = true
+	r.isLocated = !isLate || r.wasLate // a client that is still starting gets a second chance
+	r.wasLate = isLate
 	return nil, nil
 }
 
@@ -153,8 +157,10 @@ func takeRoots(req sdk.Request) (listed *sdk.ListRootsResult, isAnswer bool) {
 	return listed, isAnswer
 }
 
+// firstFolder prefers a root that has a store.
+//
 //nolint:staticcheck // see settle
-func firstFolder(listed *sdk.ListRootsResult) string {
+func firstFolder(listed *sdk.ListRootsResult) (first string) {
 	if listed == nil {
 		return ""
 	}
@@ -167,9 +173,12 @@ func firstFolder(listed *sdk.ListRootsResult) string {
 		if withDrive := strings.TrimPrefix(dir, "/"); filepath.VolumeName(withDrive) != "" {
 			dir = withDrive
 		}
-		if files.Exists(dir) {
+		if files.Exists(filepath.Join(dir, project.StoreDir)) {
 			return dir
 		}
+		if first == "" && files.Exists(dir) {
+			first = dir
+		}
 	}
-	return ""
+	return first
 }

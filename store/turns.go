@@ -154,6 +154,12 @@ func (r Reader) Barring(hashes []string) ([]string, error) {
 	return column[string](r, "SELECT author FROM barred WHERE hash IN (SELECT value FROM json_each(?))", asJSON(hashes))
 }
 
+// CopiedBy returns the turns of other conversations, live or not, that these have too as their forks.
+func (r Reader) CopiedBy(conversations []string) ([]*Row, error) {
+	return r.rows(`kind = 'session' AND instr(attrs, '"forks"') AND EXISTS (
+		SELECT 1 FROM json_each(attrs, '$.origin.forks') WHERE value IN (SELECT value FROM json_each(?)))`, asJSON(conversations))
+}
+
 // WithTurnIDs returns the turns of every conversation, live or not, that have one of these ids.
 func (r Reader) WithTurnIDs(ids []string) ([]*Row, error) {
 	return r.rows("kind = 'session' AND "+turnID+" IN (SELECT value FROM json_each(?))", asJSON(ids))

@@ -29,7 +29,9 @@ type Origin struct {
 	Branch       string   `json:"branch,omitempty"`
 	Files        []string `json:"files,omitempty"` // that the turn changed
 	Distilled    bool     `json:"distilled,omitempty"`
-	// Title is the conversation's. Only its first turn has it, so that it goes when that is deleted.
+	// Forks are the other conversations that have this turn. It is stored only once.
+	Forks []string `json:"forks,omitempty"`
+	// Title is the conversation's. Only its first turn has it, until any turn is deleted.
 	Title    string `json:"title,omitempty"`
 	Rewound  bool   `json:"rewound,omitempty"`  // the user took the turn back
 	Scripted bool   `json:"scripted,omitempty"` // a program asked, and no user
@@ -99,6 +101,9 @@ type Turn struct {
 	// Rewound with no request and no replies only says that of the stored turn with this ID.
 	Rewound  bool `json:"rewound,omitempty"`
 	Scripted bool `json:"scripted,omitempty"`
-	// Continues means that the turn before has no answer but a plan. What is deleted or kept out with that one covers this one.
+	// Restamped means that the turn may be a fork's copy, with another time than the original.
+	Restamped bool `json:"restamped,omitempty"`
+	// Continues marks a turn that may be stored as a part of the one before: it follows a bare plan, or begins
+	// with a tag, a command or an interjection. What is deleted or kept out with that one covers this one.
 	Continues bool `json:"-"`
 }

@@ -124,7 +124,7 @@ func (c *Change) forgetTurn(turn *store.Row, wholeConversation bool) error {
 		c.BarCopies(turn.Author, turn.CopyIDs())
 	}
 	if !wholeConversation {
-		return nil
+		return c.dropTitle(turn.Conversation())
 	}
 	old, err := c.Get(turn.Conversation())
 	if err != nil || old != nil && !old.IsSuperseded() {
@@ -137,6 +137,18 @@ func (c *Change) forgetTurn(turn *store.Row, wholeConversation bool) error {
 	}
 	c.Discard(tombstone)
 	return nil
+}
+
+// dropTitle takes its title from a conversation, since that may tell of a deleted turn. The history does not keep it.
+func (c *Change) dropTitle(conversation string) error {
+	turns, err := c.Conversation(conversation)
+	for _, turn := range turns {
+		if turn.Live && turn.Origin.Title != "" {
+			turn.Origin.Title = ""
+			c.Tx.Put(&turn.Record, 0)
+		}
+	}
+	return err
 }
 
 // MarkSources marks those pairs as merged for which live knowledge stands, and no others.

@@ -64,12 +64,13 @@ var plans = map[string]sample{
 			use("Edit", `{"file_path":"/h/.claude/plans/a.md","old_string":"Redis","new_string":"an index"}`) + use("ExitPlanMode", "{}"),
 		[]string{"1 q → Use Redis.", "2 No → Use an index."},
 	},
-	"other Markdown is no plan": {user("q") + use("Write", `{"file_path":"docs/plans/a.md","content":"Text."}`) + agent("a"), []string{"1 q → a"}},
+	"other Markdown is no plan": {user("q") + use("Write", `{"file_path":"docs/plans/a.md","content":"Text."}`) + use("ExitPlanMode", "{}") + agent("a"), []string{"1 q → a"}},
 	"a plan that is handed over is the agent's": {
 		user("Implement the following plan:\n\n# Move\n\nSteps.\n\nIf you need specific details from before exiting plan mode, read a.jsonl"+
 			"\n\nUser feedback on this plan: be careful") + agent("Built."),
 		[]string{"1 Implement the plan: Move\n\nbe careful → # Move\n\nSteps. + Built."},
 	},
+	"a plan that the user types is theirs": {user("Implement the following plan:\n1. Move it"), []string{"1 Implement the following plan:\n1. Move it →"}},
 	"Codex's plan, in both its forms": {
 		codex(`{"type":"user_message","message":"q"}`) + codex(`{"type":"item_completed","item":{"type":"Plan","text":"Steps."}}`) +
 			codex(`{"type":"agent_message","message":"Here it is:\n<proposed_plan>\nSteps.\n</proposed_plan>"}`) +
@@ -131,6 +132,10 @@ var rewinds = map[string]sample{
 	"Codex counts private prompts too": {
 		codexTurn("p") + codexTurn("q") + codexTurn("<private>x</private>") + codex(`{"type":"thread_rolled_back","num_turns":2}`) + codexTurn("r"),
 		[]string{"1 p → to p", "2 rewound q → to q", "3 r → to r"},
+	},
+	"and a picture alone": {
+		codexTurn("p") + codex(`{"type":"user_message","message":""}`) + codex(`{"type":"thread_rolled_back","num_turns":1}`) + codexTurn("r"),
+		[]string{"1 p → to p", "2 r → to r"},
 	},
 	"Gemini rewinds, and the user leaves": {
 		gemini("1", "user", "p") + gemini("2", "gemini", "a") + gemini("3", "user", "q") + gemini("4", "gemini", "b") + `{"$rewindTo":"3"}` + "\n",
@@ -247,5 +252,15 @@ func TestCursorsTimes(t *testing.T) {
 		if got := record.Stamp(cursorTime(stamp)); got != want {
 			t.Errorf("%s gives %s", stamp, got)
 		}
+	}
+}
+
+func TestARedoneTurnIsSentAgain(t *testing.T) {
+	turns := []record.Turn{{ID: "a"}, {ID: "b", Rewound: true}, {ID: "c", Rewound: true}}
+	_, cursor := Since(Cursor{}, turns)
+	turns[1].Rewound = false
+	turns[2].Rewound = false
+	if rest, _ := Since(cursor, turns); !cmp.Equal(rest, turns) {
+		t.Errorf("it sends %+v", rest)
 	}
 }

@@ -13,6 +13,9 @@ import (
 
 // readCodex takes the events, since the other copy of a message also has what was injected.
 func (r *reader) readCodex(kind string, payload gjson.Result) {
+	if kind == "session_meta" && (r.ID != "" || payload.Get("forked_from_id").Str != "") {
+		r.isRestamped = true
+	}
 	if kind == "session_meta" && r.ID == "" {
 		r.ID = payload.Get("id").Str
 		r.Dir = payload.Get("cwd").Str
@@ -35,6 +38,9 @@ func (r *reader) readCodex(kind string, payload gjson.Result) {
 	switch event.Get("type").Str {
 	case "UserMessage", "user_message":
 		r.request(said())
+		if said() == "" { // a picture alone, which a rollback counts too
+			r.prompts = append(r.prompts, prompt{index: r.index, before: r.tip})
+		}
 	case "AgentMessage", "agent_message":
 		r.replyWithPlan(said())
 	case "Plan":

@@ -24,10 +24,10 @@ const (
 // A Cursor is how far a transcript has been read. It holds no text. The zero Cursor is the start.
 type Cursor struct {
 	End   int64    `json:"end"`
-	Check string   `json:"check"` // a hash of the bytes before End, which tells a file that was rewritten
-	Turn  int64    `json:"turn"`  // where the last turn starts
-	Open  bool     `json:"open"`  // that turn is to be read again
-	Asked []string `json:"asked"`
+	Check string   `json:"check"`          // a hash of the bytes before End, which tells a file that was rewritten
+	Turn  int64    `json:"turn"`           // where the last turn starts
+	Open  bool     `json:"open"`           // that turn is to be read again
+	Asked []string `json:"asked"`          // for each turn: its request's hash, or after Since its id
 	Leaf  string   `json:"leaf,omitempty"` // the id of the last line, where lines have one
 	// Scripted and Named are the reader's flags of those names.
 	Scripted bool `json:"scripted,omitempty"`

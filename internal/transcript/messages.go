@@ -54,7 +54,9 @@ func Since(from Cursor, turns []record.Turn) (rest []record.Turn, next Cursor) {
 		if i >= len(from.Asked)-1 || from.Asked[i] != turn.ID || turn.Rewound {
 			rest = append(rest, turn)
 		}
-		next.Asked = append(next.Asked, turn.ID)
+		if !turn.Rewound { // so it is new again if the user redoes it
+			next.Asked = append(next.Asked, turn.ID)
+		}
 	}
 	return append(rest, vanished(from.Asked, turns)...), next
 }

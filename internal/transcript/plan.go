@@ -23,7 +23,10 @@ type draft struct{ path, text string }
 // notePlan takes any tool call of any client, and keeps the plan that it presents, writes or edits.
 func (r *reader) notePlan(tool string, arguments gjson.Result) {
 	if slices.Contains(planTools, tool) {
-		plan := cmp.Or(arguments.Get("plan").Str, r.draft.text)
+		plan := arguments.Get("plan").Str
+		if named := firstOf(arguments, "plan_filename", "plan_path"); planFile().MatchString(r.draft.path) || named != "" && strings.HasSuffix(r.draft.path, named) {
+			plan = cmp.Or(plan, r.draft.text)
+		}
 		r.needsEarlier = r.needsEarlier || plan == "" && r.isPartial
 		r.present(cmp.Or(plan, arguments.Get("summary").Str))
 		return
@@ -99,16 +102,18 @@ func (r *reader) replyWithPlan(message string) bool {
 }
 
 // handOvers start the message with which a client gives an approved plan to a new conversation.
-var handOvers = []string{"Implement the following plan:\n", "A previous agent produced the plan below", "PLEASE IMPLEMENT THIS PLAN:\n"}
+var handOvers = []string{"Implement the following plan:\n\n#", "A previous agent produced the plan below", "PLEASE IMPLEMENT THIS PLAN:\n"}
 
 // cutPlan parts such a message into the agent's plan and a request, which names the plan and has the user's feedback.
 func cutPlan(spoken string) (request, plan string) {
-	if !slices.ContainsFunc(handOvers, func(opening string) bool { return strings.HasPrefix(spoken, opening) }) {
+	const afterPlan = "\n\nIf you need specific details from before exiting plan mode"
+	opens := func(opening string) bool { return strings.HasPrefix(spoken, opening) }
+	if !slices.ContainsFunc(handOvers, opens) && !strings.Contains(spoken, afterPlan) {
 		return spoken, ""
 	}
 	_, plan, _ = strings.Cut(spoken, "\n")
 	plan, feedback, _ := strings.Cut(plan, "\n\nUser feedback on this plan: ")
-	plan, _, _ = strings.Cut(plan, "\n\nIf you need specific details from before exiting plan mode")
+	plan, _, _ = strings.Cut(plan, afterPlan)
 	heading, _, _ := strings.Cut(strings.TrimLeft(plan, "# \n"), "\n")
 	return strings.TrimSpace("Implement the plan: " + text.Clip(heading, 200) + "\n\n" + feedback), plan
 }

@@ -103,6 +103,9 @@ func typed(message string) string {
 	case opens("User hints:\n<user_input>"), opens("User steering update:\n<user_input>"):
 		s = element(s, "user_input")
 	}
+	if secret.HasPrivate(s) {
+		return strings.TrimSpace(s) // a cut could part private text from its tag
+	}
 	s, _, _ = strings.Cut(s, "\n\nNote: The user's next message may contain a correction")
 	s = withoutClientElements(afterPreamble(strings.TrimSpace(s)))
 	if strings.Contains(s, "pasted_content id=") {
@@ -113,11 +116,11 @@ func typed(message string) string {
 
 var (
 	pasteTag       = lazily(`</?pasted_content id="\w+">\n?`)
-	requestHeading = lazily(`(?m)^##? My request(?: for \w+)?:`)
-	// preambleStart is a heading that ends in a colon, or a tag.
-	preambleStart = lazily(`^(?:# [^\n]*:\r?\n|<\w+[-_])`)
+	requestHeading = lazily(`(?m)^## My request(?: for \w+)?:`)
+	// preambleStart is a heading of several words that ends in a colon, or a tag.
+	preambleStart = lazily(`^(?:# \S+ [^\n]*:\r?\n|<\w+[-_])`)
 	clientName    = lazily(`^(?:ide_|local-command-|user-memory-|user_shell_|codex_)|` +
-		`[-_](?:notification|reminder|caveat)s?$|^(?:teammate|cross-session|agent|system)-message$|` +
+		`-(?:notification|reminder|caveat)s?$|^(?:system|subagent)_(?:notification|reminder)$|^(?:teammate|cross-session|agent|system)-message$|` +
 		`^(?:current_datetime|recommended_plugins|hook_prompt|goal_context)$`)
 )
 
@@ -158,7 +161,7 @@ func withoutClientElements(s string) string {
 		name, attributes, _ := strings.Cut(opening, " ")
 		_, after, isClosed := strings.Cut(rest, "</"+name+">")
 		isNamed := clientName().MatchString(name)
-		isMachineMade := strings.Contains(name, "-") && attributes != ""
+		isMachineMade := strings.Contains(name, "-") && attributes != "" && !strings.HasPrefix(name, "user-")
 		if !isClosed || !isNamed && !isMachineMade {
 			break
 		}

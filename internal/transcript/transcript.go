@@ -58,6 +58,7 @@ type reader struct {
 	// isPartial is set if the reading began at a cursor, and needsEarlier by a line that concerns a turn before that.
 	isPartial, needsEarlier bool
 	isScripted              bool // no user is there
+	isRestamped             bool // the file may start with copied lines that have new times
 	isNamed                 bool // the user chose the Title
 	// opener is the Asked of a shell command's output, which gives the next turn its id and its start.
 	opener   string
@@ -120,6 +121,7 @@ func (r *reader) interject(asked, words string) {
 	r.take(asked, words)
 	if len(r.Turns) > before {
 		r.links[before].isInterjected = true
+		r.Turns[before].Continues = true
 	}
 }
 
@@ -191,7 +193,8 @@ func (r *reader) begin(asked, request string) {
 		At:        r.at,
 		Branch:    r.branch,
 		Scripted:  r.isScripted,
-		Continues: previous != nil && !r.hasAnswer(previous),
+		Restamped: r.isRestamped,
+		Continues: previous != nil && (!r.hasAnswer(previous) || strings.IndexAny(request, "</") == 0),
 	})
 	r.asked = append(r.asked, hash)
 	r.starts = append(r.starts, start)

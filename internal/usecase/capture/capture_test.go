@@ -98,6 +98,8 @@ func TestAForkStoresOnlyWhatIsItsOwn(t *testing.T) {
 	tests.At = time.Unix(2000, 0)
 	keep(s, in("a", first, turn(2, "Fix it", "I added a cache."), tests))
 	first.At = time.Unix(3000, 0) // as Codex stamps a copy
+	first.Restamped = true
+	tests.Restamped = true
 	tests.At = time.Unix(4000, 0)
 	fork := in("b", first, turn(2, "Fix it", "I added an index."), tests)
 	if out := keep(s, fork); len(out.Copied) != 1 || keep(s, fork).Changed {
@@ -112,7 +114,7 @@ func titleOf(s workspacetest.Site) string {
 	return workspacetest.Must(s, browse.Get, workspace.Ref{ID: record.SessionID("claude", "s")}).Name
 }
 
-func TestATitleGoesWithTheFirstTurn(t *testing.T) {
+func TestATitleGoesWhenATurnIsDeleted(t *testing.T) {
 	s := workspacetest.New(t)
 	keep(s, said(turn(1, "Why slow?", "The disk.")))
 	named := said(turn(2, "And now?", "The network."))
@@ -122,9 +124,9 @@ func TestATitleGoesWithTheFirstTurn(t *testing.T) {
 	if got := titleOf(s); got != "The slow export" {
 		t.Errorf("the title is %q", got)
 	}
-	workspacetest.Must(s, edit.Delete, workspace.Refs(record.Hash(record.SessionID("claude", "s"), "t1")))
+	workspacetest.Must(s, edit.Delete, workspace.Refs(record.Hash(record.SessionID("claude", "s"), "t2")))
 	keep(s, named)
-	if got := titleOf(s); got != "And now?" {
+	if got := titleOf(s); got != "Why slow?" {
 		t.Errorf("after the deletion, the title is %q", got)
 	}
 }
@@ -138,4 +140,28 @@ func TestAnImportBringsNoPartOfADeletedTurnBack(t *testing.T) {
 	again.Thorough = true
 	keep(s, again)
 	s.Holds("User: Why slow?\n\nAssistant: The disk.")
+}
+
+func TestTheSameWordsOnAnotherDayAreNoCopy(t *testing.T) {
+	s := workspacetest.New(t)
+	for day, session := range []string{"a", "b"} {
+		deploy := turn(1, "Deploy main", "It is live.")
+		deploy.At = time.Date(2026, 9, 1+day, 9, 0, 0, 0, time.UTC)
+		if !keep(s, in(session, deploy)).Changed {
+			t.Errorf("%s is not stored", session)
+		}
+	}
+}
+
+func TestATurnOfTwoConversationsOutlastsARewindButNotAPurge(t *testing.T) {
+	s := workspacetest.New(t)
+	shared := turn(1, "Why slow?", "The disk.")
+	keep(s, in("a", shared))
+	keep(s, in("s", shared, turn(2, "Fix it", "I added an index.")))
+	shared.Rewound = true
+	if keep(s, in("a", shared)).Changed {
+		t.Error("the turn is marked, although it stands in the fork")
+	}
+	workspacetest.Must(s, edit.Purge, workspace.Refs(record.SessionID("claude", "s")))
+	s.Holds()
 }

@@ -140,9 +140,11 @@ func deletedTurns(named []workspace.Row) (all []workspace.Row, err error) {
 }
 
 // forkedTurns returns the copies that forks of their conversations have of some turns.
+// For a whole conversation, it also returns those of its turns that are stored under a fork.
 func forkedTurns(w *workspace.Workspace, turns []workspace.Row) ([]workspace.Row, error) {
-	var turnIDs, copyIDs []string
+	var turnIDs, copyIDs, whole []string
 	for _, turn := range turns {
+		whole = record.Union(whole, []string{turn.PartOf})
 		if turn.Origin.TurnID != "" && turn.Text != "" {
 			turnIDs = append(turnIDs, turn.Origin.TurnID)
 			copyIDs = append(copyIDs, turn.CopyIDs()...)
@@ -153,9 +155,14 @@ func forkedTurns(w *workspace.Workspace, turns []workspace.Row) ([]workspace.Row
 	}
 	isCopy := record.Set(copyIDs)
 	rows, err := w.Rows(func(db *store.Store) ([]*store.Row, error) { return db.WithTurnIDs(turnIDs) })
-	return slices.DeleteFunc(rows, func(row workspace.Row) bool {
+	if err != nil {
+		return nil, err
+	}
+	rows = slices.DeleteFunc(rows, func(row workspace.Row) bool {
 		return !slices.ContainsFunc(row.CopyIDs(), func(id string) bool { return isCopy[id] })
-	}), err
+	})
+	shared, err := w.Rows(func(db *store.Store) ([]*store.Row, error) { return db.CopiedBy(whole) })
+	return append(rows, shared...), err
 }
 
 func jobFor(w *workspace.Workspace, rows []workspace.Row) (*purge.Job, error) {

@@ -24,6 +24,7 @@ import (
 const (
 	maxTurnBytes  = 56 << 10
 	maxFileBytes  = 4 << 10 // of the paths of a turn
+	maxForks      = 100
 	maxTitleBytes = 100
 )
 
@@ -38,6 +39,7 @@ type plan struct {
 	isThorough bool
 	isShared   bool          // other users have turns in the store
 	blank      record.Record // what all its records have
+	mayBeNamed bool          // it was read from its start, and copies no deleted turn
 	hasOwnTurn bool          // it has come past what a fork may have copied
 	wasDeleted bool          // the user has deleted the turn before
 	last       int           // the highest number of a turn
@@ -94,6 +96,7 @@ func planFor(w *workspace.Workspace, db store.Reader, said Conversation) (*plan,
 
 func (p *plan) addTurns(turns []record.Turn) error {
 	isFromStart := len(turns) > 0 && turns[0].Number == 1
+	p.mayBeNamed = isFromStart
 	p.hasOwnTurn = p.last > 0 && !isFromStart
 	if isFromStart {
 		if err := p.discardStandIns(turns); err != nil {
@@ -123,7 +126,7 @@ func (p *plan) addTurn(turn record.Turn, pinned bool) error {
 
 func (p *plan) markRewound(id string) error {
 	old, err := p.db.Get(id)
-	if old != nil && old.Live {
+	if old != nil && old.Live && len(old.Origin.Forks) == 0 {
 		old.Origin.Rewound = true
 		p.records = append(p.records, old.Record)
 	}
@@ -140,7 +143,8 @@ func (p *plan) name(title string) error {
 	if err != nil || slices.ContainsFunc(rows, func(row *store.Row) bool { return !row.Live && row.Origin.Type != record.SummaryType }) {
 		return err
 	}
-	first := 0
+	isOwn := func(r record.Record) bool { return r.Conversation() == p.blank.Origin.Conversation }
+	first := slices.IndexFunc(p.records, isOwn)
 	if at := slices.IndexFunc(rows, func(row *store.Row) bool { return row.Live && row.Origin.Turn > 0 }); at >= 0 {
 		first = slices.IndexFunc(p.records, func(r record.Record) bool { return r.ID == rows[at].ID })
 		if first < 0 {
@@ -148,7 +152,7 @@ func (p *plan) name(title string) error {
 			p.records = append(p.records, rows[at].Record)
 		}
 	}
-	if first < len(p.records) {
+	if first >= 0 && (p.mayBeNamed || p.records[first].Origin.Turn == 1) {
 		p.records[first].Origin.Title = title
 	}
 	return nil
@@ -188,7 +192,11 @@ func (p *plan) add(id, said string, turn record.Turn, pinned bool) error {
 	if err != nil {
 		return err
 	}
-	p.wasDeleted = old != nil && !old.Live || old == nil && p.wasDeleted && turn.Continues && p.isThorough
+	if old != nil {
+		p.wasDeleted = !old.Live
+	} else {
+		p.wasDeleted = p.wasDeleted && turn.Continues && p.isThorough
+	}
 	if p.wasDeleted {
 		return nil
 	}
@@ -208,12 +216,13 @@ func (p *plan) add(id, said string, turn record.Turn, pinned bool) error {
 		r.Origin.Files = firstPaths(record.Union(old.Origin.Files, turn.Files))
 		r.Origin.Distilled = old.Origin.Distilled && len(r.Text) <= len(old.Text)
 		r.Origin.Title = old.Origin.Title
-		r.Origin.Rewound = turn.Rewound
+		r.Origin.Forks = old.Origin.Forks
+		r.Origin.Rewound = turn.Rewound && len(old.Origin.Forks) == 0 // or it stands in the fork
 		r.Origin.Scripted = turn.Scripted
 		p.last = max(p.last, r.Origin.Turn)
 	}
 	if !old.Live {
-		if isCopy, err := p.isCopy(r); isCopy || err != nil {
+		if isCopy, err := p.isCopy(r, turn.Restamped || turn.At.IsZero()); isCopy || err != nil {
 			return err
 		}
 	}
@@ -226,12 +235,16 @@ func (p *plan) add(id, said string, turn record.Turn, pinned bool) error {
 }
 
 // isCopy reports whether a turn is a fork's copy of another conversation's, or of one that the user has deleted.
-// Some clients give the copies new times, so at a conversation's start the text alone decides.
-func (p *plan) isCopy(turn record.Record) (bool, error) {
+// Where its time tells nothing, the text decides, but only at a conversation's start.
+func (p *plan) isCopy(turn record.Record, isUndated bool) (bool, error) {
 	turn = *clean.AsStored(turn)
 	authors, err := p.db.Barring(turn.CopyIDs())
-	if err != nil || len(authors) > 0 && (!p.isShared || slices.Contains(authors, turn.Author)) {
-		return true, err
+	if err != nil {
+		return false, err
+	}
+	if len(authors) > 0 && (!p.isShared || slices.Contains(authors, turn.Author)) {
+		p.mayBeNamed = false
+		return true, nil
 	}
 	if turn.Origin.TurnID == "" {
 		return false, nil
@@ -239,14 +252,22 @@ func (p *plan) isCopy(turn record.Record) (bool, error) {
 	others, err := p.db.WithTurnIDs([]string{turn.Origin.TurnID})
 	for _, other := range others {
 		isAlike := other.Origin.Client == turn.Origin.Client && other.Project == turn.Project && other.Author == turn.Author
-		isSame := other.Created == turn.Created && strings.HasPrefix(other.Text, turn.Text) || !p.hasOwnTurn && other.Text == turn.Text
-		isAsStanding := !other.Origin.Rewound && (turn.Origin.Scripted || !other.Origin.Scripted)
-		if other.Live && isAlike && isSame && isAsStanding {
-			p.Copied = append(p.Copied, other.ID)
+		isSameByTime := other.Created == turn.Created && strings.HasPrefix(other.Text, turn.Text)
+		isSameByText := isUndated && !p.hasOwnTurn && other.Text == turn.Text
+		if other.Live && !other.Origin.Rewound && isAlike && (isSameByTime || isSameByText) {
+			p.noteFork(other, turn)
 			return true, nil
 		}
 	}
 	return false, err
+}
+
+func (p *plan) noteFork(original *store.Row, copied record.Record) {
+	p.Copied = append(p.Copied, original.ID)
+	if !slices.Contains(original.Origin.Forks, copied.Conversation()) && len(original.Origin.Forks) < maxForks {
+		original.Origin.Forks = append(original.Origin.Forks, copied.Conversation())
+		p.records = append(p.records, original.Record)
+	}
 }
 
 func firstPaths(paths []string) []string {
