@@ -58,7 +58,7 @@ func download(ctx context.Context, e model.Spec, file model.File, to string, pro
 		err := resume(ctx, hub+"/"+e.Repository+"/resolve/"+revision+"/"+file.Path, file, to, progress)
 		refused, isRefused := errors.AsType[refusal](err)
 		if !isRefused {
-			if sizeOf(to) <= had {
+			if err == nil || sizeOf(to) <= had {
 				return err
 			}
 			continue
@@ -124,6 +124,10 @@ func resume(ctx context.Context, url string, file model.File, to string, progres
 	bar := progress(path.Base(file.Path), resp.ContentLength)
 	defer bar.Close()
 	_, err = io.Copy(io.MultiWriter(f, bar, watchdog{stall}), io.LimitReader(resp.Body, file.Bytes+1))
+	isWhole := resp.StatusCode == http.StatusOK && resp.ContentLength >= 0
+	if err == nil && !isWhole && sizeOf(to) < file.Bytes {
+		err = io.ErrUnexpectedEOF
+	}
 	return errors.Join(err, f.Close())
 }
 

@@ -27,8 +27,8 @@ func TestADownloadWaitsAsToldFallsBackToMainAndResumes(t *testing.T) {
 		case 2:
 			w.WriteHeader(http.StatusNotFound)
 		case 3:
-			w.Header().Set("Content-Length", "10")
 			_, _ = io.WriteString(w, content[:4])
+			w.(http.Flusher).Flush() // so that it has no length
 		case 4:
 			w.WriteHeader(http.StatusBadGateway)
 		default:
