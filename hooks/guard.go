@@ -9,13 +9,14 @@ import (
 	"memorize/internal/client"
 	"memorize/internal/config"
 	"memorize/internal/project"
+	"memorize/internal/recall/block"
 )
 
 const memoryFile = "MEMORY.md"
 
 const denial = "Memory files are off in this setup: save this with the memorize tool add_memory (or store_qa), " +
-	"and it is recalled when it is needed. " +
-	"If the user wants this very file, they can list it in MEMORIZE_GUARD_ALLOW."
+	"and it is recalled when it is needed. " + block.HowToStoreRules +
+	" If the user wants this very file, they can list it in MEMORIZE_GUARD_ALLOW."
 
 func (h *hook) guard() error {
 	targets := slices.DeleteFunc(h.Written(), func(f client.File) bool {

@@ -1,5 +1,5 @@
 // Package hooks answers the events of coding agents: it recalls on a prompt and after a tool,
-// captures at the end of a turn, and guards the agents' own memory files.
+// captures at the end of a turn, holds up a command that has rules, and guards the agents' own memory files.
 package hooks
 
 import (
@@ -102,9 +102,11 @@ func (h *hook) run(args []string, in io.Reader) error {
 	case client.TurnEnd, client.End:
 		return h.do(h.capture)
 	case client.BeforeTool:
-		return h.do(h.guard)
+		return h.do(h.beforeTool)
 	case client.Compaction:
-		return h.withMarker(h.Agent, h.compacted)
+		return h.do(func() error { return h.withMarker(h.Agent, h.afterCompaction) })
+	case client.Subagent:
+		return h.do(func() error { return h.withMarker(h.Agent, h.giveRules) })
 	}
 	return nil
 }
@@ -159,4 +161,6 @@ func (h *hook) say(add func(*client.Reply)) {
 	add(&h.reply)
 }
 
-func (h *hook) inject(block string) { h.say(func(r *client.Reply) { r.Context = block }) }
+func (h *hook) inject(block string) {
+	h.say(func(r *client.Reply) { r.Context = strings.TrimSpace(r.Context + "\n" + block) })
+}

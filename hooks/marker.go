@@ -20,10 +20,13 @@ const markerLife = 30 * 24 * time.Hour
 
 // A marker is what hooks remember of one conversation. It holds no text.
 type marker struct {
-	Prompts int      `json:"prompts"` // that were answered
-	Briefed bool     `json:"briefed"`
-	Warned  bool     `json:"warned"`
-	Shown   []string `json:"shown"`
+	Prompts  int  `json:"prompts"` // that were answered
+	Briefed  bool `json:"briefed"`
+	HasRules bool `json:"has_rules,omitempty"`
+	// CompactedAt is the time of a compaction after which the conversation has been given nothing but its rules.
+	CompactedAt time.Time `json:"compacted_at,omitzero"`
+	Warned      bool      `json:"warned"`
+	Shown       []string  `json:"shown"`
 	// Last and LastAt identify the latest prompt, which a plugin and an install both report.
 	Last    string    `json:"last"`
 	LastAt  time.Time `json:"last_at"`
@@ -46,6 +49,7 @@ const captureMarker = "capture"
 // compacted notes that the agent has lost what it was shown, and the turns so far.
 func (h *hook) compacted(m *marker) error {
 	m.Briefed = false
+	m.HasRules = false
 	m.Shown = nil
 	m.Last = ""
 	return h.withMarker(captureMarker, func(captured *marker) error {
@@ -78,26 +82,38 @@ func (m *marker) save() error {
 
 func markerDir() string { return config.StateDir("sessions") }
 
-// withMarker runs fn, and saves what it changed, while no other hook of this conversation does.
-// Each owner has a marker of its own: the agent, which is "", a subagent, and the capture.
-func (h *hook) withMarker(owner string, fn func(*marker) error) error {
-	conversation := cmp.Or(h.Session, h.Transcript)
-	if conversation == "" {
-		return fn(&marker{})
-	}
+func (h *hook) conversation() string { return cmp.Or(h.Session, h.Transcript) }
+
+// markerPath gives each owner a marker of its own: the agent, which is "", a subagent, and the capture.
+func (h *hook) markerPath(owner string) string {
 	store := ""
 	if cfg, err := h.settings(); err == nil {
 		store = cfg.DBPath
 	}
-	path := filepath.Join(markerDir(), record.Hash(h.client.Name, conversation, store+owner))
-	lock := flock.New(path + ".lock")
+	return filepath.Join(markerDir(), record.Hash(h.client.Name, h.conversation(), store+owner))
+}
+
+// readMarker takes no lock.
+func (h *hook) readMarker(owner string) *marker {
+	m := &marker{path: h.markerPath(owner)}
+	m.saved, _ = os.ReadFile(m.path)
+	if len(m.saved) > 0 {
+		_ = json.Unmarshal(m.saved, m) // a torn one starts anew
+	}
+	return m
+}
+
+// withMarker runs fn, and saves what it changed, while no other hook of this conversation does.
+func (h *hook) withMarker(owner string, fn func(*marker) error) error {
+	if h.conversation() == "" {
+		return fn(&marker{})
+	}
+	lock := flock.New(h.markerPath(owner) + ".lock")
 	if err := errors.Join(os.MkdirAll(markerDir(), 0o700), lock.Lock()); err != nil {
 		return err
 	}
 	defer lock.Close()
-	m := &marker{path: path}
-	m.saved, _ = os.ReadFile(path)
-	_ = json.Unmarshal(m.saved, m) // a missing or torn one starts anew
+	m := h.readMarker(owner)
 	return errors.Join(fn(m), m.save())
 }
 

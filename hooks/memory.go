@@ -16,11 +16,15 @@ import (
 type memory interface {
 	Recall(context.Context, inject.Prompt) (block.Injection, error)
 	AfterTool(context.Context, inject.ToolCall) (block.Injection, error)
+	Rules(context.Context, inject.RuleCall) (block.Injection, error)
 	Capture(context.Context, capture.Conversation) (capture.Captured, error)
 }
 
 // open returns the memory that the settings name. The user hears of a server that a project chose before anything is sent to it.
 func (h *hook) open(cfg *config.Config) memory {
+	if h.pool != nil {
+		return local{h.pool}
+	}
 	if announcement := remote.Announcement(cfg); announcement != "" {
 		h.tell(announcement)
 		remote.Announced(cfg)
@@ -41,6 +45,10 @@ func (l local) Recall(ctx context.Context, p inject.Prompt) (block.Injection, er
 
 func (l local) AfterTool(ctx context.Context, t inject.ToolCall) (block.Injection, error) {
 	return inject.AfterTool(ctx, l.pool, view.Caller{}, t)
+}
+
+func (l local) Rules(ctx context.Context, c inject.RuleCall) (block.Injection, error) {
+	return inject.Rules(ctx, l.pool, view.Caller{}, c)
 }
 
 func (l local) Capture(ctx context.Context, said capture.Conversation) (out capture.Captured, err error) {

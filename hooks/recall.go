@@ -1,7 +1,6 @@
 package hooks
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -44,9 +43,15 @@ func (h *hook) recall() error {
 		}
 		prompt, wanted := inject.NewPrompt(cfg, transcript.Spoken(h.Prompt), m.Prompts)
 		key := record.Hash(prompt.Text, h.PromptID)
-		if !wanted || key == m.Last && time.Since(m.LastAt) < repeatWindow {
+		client.NotePrompt(h.client.Name, cfg.Project)
+		m.CompactedAt = time.Time{}
+		if !wanted {
+			return h.giveRules(m)
+		}
+		if key == m.Last && time.Since(m.LastAt) < repeatWindow {
 			return nil
 		}
+		prompt.HasRules = m.HasRules
 		prompt.Brief = !m.Briefed
 		prompt.Shown = m.Shown
 		prompt.Lost = m.Lost
@@ -63,6 +68,7 @@ func (h *hook) recall() error {
 			m.Prompts++
 		}
 		m.Briefed = true
+		m.HasRules = true
 		m.Shown = slices.Concat(m.Shown, out.IDs, out.Quoted)
 		m.Last = key
 		m.LastAt = time.Now()
@@ -79,7 +85,7 @@ func (h *hook) keepOut(cfg *config.Config) error {
 	if why, _ := privacy.KeptOut(cfg); why == "" || transcript.Spoken(h.Prompt) == "" { // capture reports a failure
 		return nil
 	}
-	return privacy.TurnsOf(cfg, h.client.Name, cmp.Or(h.Session, h.Transcript)).KeepOut(record.Turn{ID: transcript.Asked(h.Prompt)})
+	return privacy.TurnsOf(cfg, h.client.Name, h.conversation()).KeepOut(record.Turn{ID: transcript.Asked(h.Prompt)})
 }
 
 // notePrivate saves at once, since the deadline may come first.

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"slices"
+	"time"
 
 	"memorize/internal/cite"
 	"memorize/internal/client"
@@ -12,6 +13,11 @@ import (
 
 // afterTool runs on every tool call, so it opens no store for one that touched no file and did not fail.
 func (h *hook) afterTool() error {
+	if m := h.readMarker(h.Agent); !m.HasRules && (h.Agent != "" || !m.CompactedAt.IsZero()) && h.conversation() != "" {
+		if err := h.withMarker(h.Agent, h.giveRules); err != nil {
+			return err
+		}
+	}
 	call := inject.ToolCall{Client: h.client.Name, Conversation: h.Session}
 	if h.Command() != "" {
 		call.Errors = failure.Lines(h.Failure, !h.MayHaveWorked)
@@ -42,6 +48,9 @@ func (h *hook) afterTool() error {
 		call.Shown = m.Shown
 		out, err := h.open(cfg).AfterTool(h.ctx, call)
 		m.Shown = slices.Concat(m.Shown, out.IDs, out.Quoted)
+		if out.Block != "" {
+			m.CompactedAt = time.Time{}
+		}
 		h.inject(out.Block)
 		return err
 	})

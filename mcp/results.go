@@ -24,17 +24,18 @@ type results struct {
 }
 
 type result struct {
-	ID        string          `json:"id"`
-	Kind      record.Kind     `json:"kind"`
-	Title     string          `json:"title,omitempty"`
-	Question  string          `json:"question,omitempty"`
-	Text      string          `json:"text"`
-	Topic     string          `json:"topic"`
-	Created   *string         `json:"created_at"`
-	Relevance float64         `json:"relevance,omitempty"`
-	Truncated bool            `json:"truncated,omitempty"`
-	Merged    bool            `json:"merged,omitempty"`
-	Metadata  json.RawMessage `json:"metadata,omitempty"`
+	ID        string           `json:"id"`
+	Kind      record.Kind      `json:"kind"`
+	Title     string           `json:"title,omitempty"`
+	Question  string           `json:"question,omitempty"`
+	Text      string           `json:"text"`
+	Topic     string           `json:"topic"`
+	Created   *string          `json:"created_at"`
+	Relevance float64          `json:"relevance,omitempty"`
+	Truncated bool             `json:"truncated,omitempty"`
+	Merged    bool             `json:"merged,omitempty"`
+	Metadata  json.RawMessage  `json:"metadata,omitempty"`
+	Rule      *record.Triggers `json:"rule,omitempty"`
 	view.Marks
 }
 
@@ -54,6 +55,7 @@ func within(room int, matches []*rank.Match) []result {
 			Topic:     text.Clip(m.Topic, maxTopic),
 			Relevance: rank.Round(m.Score),
 			Merged:    m.Merged,
+			Rule:      m.Rule,
 			Marks:     m.Marks(),
 		}
 		r.Truncated = r.Text != m.Text || r.Question != m.Question || len(m.Public().Metadata) > maxMetadata

@@ -32,6 +32,7 @@ type Router struct {
 	mu                 sync.Mutex
 	isLocated, wasLate bool
 	forwarder          *forwarder
+	lastCall           time.Time // that was answered
 }
 
 type poolKey struct{}

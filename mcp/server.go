@@ -9,6 +9,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"memorize/internal/config"
+	"memorize/internal/recall/block"
 	"memorize/internal/remote"
 	"memorize/internal/view"
 	"memorize/internal/workspace"
@@ -16,7 +17,7 @@ import (
 
 // Codex shows only the first line until a tool is loaded.
 const instructions = "Long-term memory: call search_memories before you work on a problem, " +
-	"store_qa once you have solved one, and add_memory for a lasting fact, decision or preference.\n" +
+	"store_qa once you have solved one, and add_memory for a lasting fact or decision. " + block.HowToStoreRules + "\n" +
 	"Store what would save time next month: the cause and the fix, " +
 	"in words that make sense without this conversation. " +
 	"Cite the code that it depends on in files. Store no secrets and no progress reports.\n" +
@@ -58,7 +59,7 @@ func answer[In, Out any](
 // ServeStdio serves one client until its input or ctx ends.
 func ServeStdio(ctx context.Context, to *Router, in io.Reader, out io.Writer) error {
 	server := newServer()
-	server.AddReceivingMiddleware(to.locate, sampling, to.route)
+	server.AddReceivingMiddleware(to.locate, to.withRules, sampling, to.route)
 	conn := newLines(in, out)
 	if _, err := server.Connect(context.WithoutCancel(ctx), conn, nil); err != nil {
 		return err
@@ -69,7 +70,7 @@ func ServeStdio(ctx context.Context, to *Router, in io.Reader, out io.Writer) er
 // Handler serves Streamable HTTP. It checks neither Host nor Origin: put it behind api.Guard.
 func Handler(pool *workspace.Pool) http.Handler {
 	server := newServer()
-	server.AddReceivingMiddleware((&Router{Memory: Memory{Pool: pool}}).route)
+	server.AddReceivingMiddleware(instructWithRules(pool), (&Router{Memory: Memory{Pool: pool}}).route)
 	return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 		Stateless:                  true,
 		JSONResponse:               true,

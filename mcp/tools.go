@@ -35,7 +35,7 @@ func (s service) addTools() {
 		Name:        "add_memory",
 		Annotations: adds,
 		Meta:        upFront,
-		Description: "Remember a lasting fact, decision or preference. Use this, not a MEMORY.md file.",
+		Description: "Remember a lasting fact or decision, or a rule on how to work. Use this, not a MEMORY.md file.",
 	}, addMemory)
 	addTool(s, &sdk.Tool{
 		Name:        "search_memories",
@@ -68,7 +68,7 @@ func (s service) addTools() {
 }
 
 type placement struct {
-	Scope    string   `json:"scope,omitempty" jsonschema:"project (default), or global for all the user's projects"`
+	Scope    string   `json:"scope,omitempty" jsonschema:"project (default), personal to keep it from the team, or global for all the user's projects"`
 	Files    []string `json:"files,omitempty" jsonschema:"Code that it depends on: path or path:10-30, from the project root"`
 	Replaces string   `json:"replaces,omitempty" jsonschema:"The id of a record that this corrects, which is then deleted"`
 }
@@ -104,11 +104,12 @@ type addArgs struct {
 	Topic    string          `json:"topic,omitempty"`
 	Pinned   bool            `json:"pinned,omitempty" jsonschema:"Show it at the start of every conversation"`
 	Metadata json.RawMessage `json:"metadata,omitempty"`
+	edit.RuleEdit
 	placement
 }
 
 func addMemory(w *workspace.Workspace, a addArgs) (any, error) {
-	return a.add(w, edit.Draft{Text: a.Text, Topic: a.Topic, Pinned: a.Pinned, Metadata: a.Metadata})
+	return a.add(w, edit.Draft{Text: a.Text, Topic: a.Topic, Pinned: a.Pinned, Metadata: a.Metadata, RuleEdit: a.RuleEdit})
 }
 
 type queryArgs struct {
@@ -140,7 +141,7 @@ func queryQA(w *workspace.Workspace, a queryArgs) (any, error) {
 
 type narrowing struct {
 	Topic string `json:"topic,omitempty"`
-	Kind  string `json:"kind,omitempty" jsonschema:"qa, knowledge, note or session"`
+	Kind  string `json:"kind,omitempty" jsonschema:"qa, knowledge, note, rule or session"`
 	Limit int    `json:"limit,omitempty"`
 }
 

@@ -49,11 +49,7 @@ var process = sync.OnceValue(func() string { return "server-" + strings.ToLower(
 func recipientOf[P sdk.Params](req *sdk.ServerRequest[P]) usage.Recipient {
 	var to usage.Recipient
 	if info := req.ClientInfo(); info != nil {
-		to.Client = info.Name
-	}
-	name, _, _ := strings.Cut(to.Client, "-") // as in codex-mcp-client
-	if known, err := client.Named(name); err == nil {
-		to.Client = known.Name
+		to.Client = client.OfServer(info.Name)
 	}
 	to.Session, _ = req.Params.GetMeta()["sessionId"].(string) // Codex's
 	if isStdio := req.Extra == nil || req.Extra.Header == nil; isStdio {

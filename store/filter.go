@@ -61,7 +61,7 @@ func (f Filter) where() (where string, args []any) {
 	and(!f.Since.IsZero(), "created >= ? - "+day+" AND "+local+" >= ?", bound(f.Since)...)
 	and(!f.Until.IsZero(), "created != 0 AND created < ? + "+day+" AND "+local+" < ?", bound(f.Until)...)
 	and(f.Except != "", "id NOT IN (SELECT value FROM json_each(?))", f.Except)
-	and(f.File != "", aboutFile, f.File+"/", f.File, f.File+"/", f.File+"/", f.File, mention(f.File))
+	and(f.File != "", aboutFile, f.File+"/", f.File, f.File+"/", f.File, f.File+"/", f.File, mention(f.File))
 	and(f.Pinned, "pinned")
 	and(f.Cites, "(cites OR "+provenance+" IS NOT NULL)")
 	later := turnsAfter("records.n")
@@ -91,6 +91,7 @@ const aboutFile = `(
 	cites AND EXISTS (SELECT 1 FROM json_each(attrs, '$.files') WHERE instr(value ->> 'path' || '/', ?) = 1
 		OR value ->> 'hash' IS NULL AND covers(value ->> 'path', ?))
 	OR instr(` + provenance + ` ->> 'path' || '/', ?) = 1
+	OR kind = 'rule' AND EXISTS (SELECT 1 FROM json_each(attrs, '$.rule.on') WHERE covers(value, ?))
 	OR kind = 'session' AND EXISTS (SELECT 1 FROM json_each(attrs, '$.origin.files') WHERE instr(value || '/', ?) = 1)
 	OR instr(question || text, ?) AND ' ' || question || ' ' || text || ' ' GLOB ?)`
 

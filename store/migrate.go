@@ -58,7 +58,20 @@ func (tx *Tx) migrate(steps []fs.DirEntry) error {
 		tx.exec(string(script))
 	}
 	tx.exec(fmt.Sprint("PRAGMA user_version = ", len(steps)))
-	return nil
+	return tx.liftRules()
+}
+
+// liftRules makes rules of the teammates' lines that 0.2 took for notes with an unknown key. SQL alone cannot move them between the indexes.
+func (tx *Tx) liftRules() error {
+	rows, err := tx.rows(`live AND kind = 'note' AND instr(attrs, '"rule"')`)
+	for _, row := range rows {
+		var sum int64
+		tx.check(tx.one("SELECT sum FROM records WHERE n = ?", []any{row.N}, &sum))
+		row.Lift()
+		row.FitKind() // an earlier migration may have lifted the key
+		tx.Put(&row.Record, sum)
+	}
+	return err
 }
 
 // registerMigrationFuncs gives the migrations what SQL cannot do.

@@ -49,7 +49,7 @@ func (tx *Tx) replace(old *Row, r incoming) {
 	sameText := old.Body() == r.Body() &&
 		slices.Equal(old.SourceQuestions, r.SourceQuestions) &&
 		slices.Equal(old.Sources, r.Sources)
-	unchanged := old.Live && !r.Deleted() && sameText && old.Project == r.Project
+	unchanged := old.Live && !r.Deleted() && sameText && old.Project == r.Project && old.Kind == r.Kind
 	if old.Live && !unchanged {
 		tx.unindex(old)
 	}

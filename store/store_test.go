@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -121,5 +122,30 @@ func TestARecordThatTriggersFollowCanChangeAgain(t *testing.T) {
 	check(t, err)
 	if len(rows) != 1 || len(pieces) != 1 {
 		t.Errorf("%d records cite the file, and %d pieces have the word", len(rows), len(pieces))
+	}
+}
+
+// 0.2 has kept a teammate's rule as a note with a key that it did not know.
+func TestAnUpgradeMakesARuleOfSuchANote(t *testing.T) {
+	s, path := open(t)
+	note := &record.Record{Kind: record.Note, Topic: "t", Text: "Open drafts"}
+	note.Version = record.Version{ID: note.TrueID(), Rev: 1}
+	note.Unknown = map[string]string{"rule": `{"before": ["gh pr create"]}`}
+	check(t, s.Write(func(tx *store.Tx) error { tx.Put(note, 7); return nil }))
+	check(t, s.Close())
+	db, err := sql.Open("sqlite3", path)
+	check(t, err)
+	_, err = db.Exec("ALTER TABLE use_counts DROP COLUMN held; PRAGMA user_version = 9")
+	check(t, errors.Join(err, db.Close()))
+
+	s, err = store.Open(path)
+	check(t, err)
+	defer s.Close()
+	row, err := s.Get(note.ID)
+	check(t, err)
+	scopes, err := s.Scopes()
+	check(t, err)
+	if row.Kind != record.Rule || row.Rule.String() != "before gh pr create" || len(scopes) != 1 || scopes[0].Kind != record.Rule {
+		t.Errorf("it is %+v, in %+v", row, scopes)
 	}
 }

@@ -21,10 +21,14 @@ type Use struct {
 	Bytes   int    `json:"bytes"`
 }
 
+// Held is the How of a rule that has held up a command.
+const Held = "held"
+
 // UseCount is how often a record was ever given.
 type UseCount struct {
 	ID    string `json:"id"`
 	Count int    `json:"count"`
+	Held  int    `json:"held,omitempty"` // how many of those had the How of that name
 	Last  int64  `json:"last"`
 }
 
@@ -44,8 +48,9 @@ func (tx *Tx) AddUses(uses []Use) {
 		}
 		tx.exec("INSERT INTO uses (at, client, session, how, id, why, bytes) VALUES (?, ?, ?, ?, ?, ?, ?)",
 			u.At, u.Client, u.Session, u.How, u.ID, u.Why, u.Bytes)
-		tx.exec(`INSERT INTO use_counts VALUES (?, 1, ?)
-			ON CONFLICT DO UPDATE SET count = count + 1, last = max(last, excluded.last)`, u.ID, u.At)
+		tx.exec(`INSERT INTO use_counts VALUES (?, 1, ?, ?)
+			ON CONFLICT DO UPDATE SET count = count + 1, last = max(last, excluded.last), held = held + excluded.held`,
+			u.ID, u.At, u.How == Held)
 	}
 	tx.exec("DELETE FROM uses WHERE at <= (SELECT at FROM uses ORDER BY at DESC LIMIT 1 OFFSET ?)", maxUses)
 }
@@ -61,8 +66,8 @@ func (r Reader) Uses() (all []Use, err error) {
 // UseCounts returns one for each id that was ever given.
 func (r Reader) UseCounts() (all []UseCount, err error) {
 	var c UseCount
-	const query = "SELECT id, count, last FROM use_counts"
-	err = r.each(query, nil, func() { all = append(all, c) }, &c.ID, &c.Count, &c.Last)
+	const query = "SELECT id, count, last, held FROM use_counts"
+	err = r.each(query, nil, func() { all = append(all, c) }, &c.ID, &c.Count, &c.Last, &c.Held)
 	return all, err
 }
 
@@ -131,9 +136,9 @@ func (tx *Tx) AddUsage(u Usage) {
 		tx.BarCopies(bar[0], bar[1:])
 	}
 	for _, c := range u.Counts {
-		tx.exec(`INSERT INTO use_counts VALUES (?, ?, ?)
-			ON CONFLICT DO UPDATE SET count = max(count, excluded.count), last = max(last, excluded.last)`,
-			c.ID, c.Count, c.Last)
+		tx.exec(`INSERT INTO use_counts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
+			SET count = max(count, excluded.count), last = max(last, excluded.last), held = max(held, excluded.held)`,
+			c.ID, c.Count, c.Last, c.Held)
 	}
 	for _, m := range u.Mutes {
 		tx.AddMute(m)

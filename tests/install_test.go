@@ -146,7 +146,7 @@ func TestInstallTypes(t *testing.T) {
 	u.Run("install", "--platform=claude", "--platform=qoder", "--type=write")
 	equal(t, events(), []string{"Stop", "SessionEnd", "PreToolUse"})
 	u.Run("install", "--platform=claude", "--type=read")
-	equal(t, events(), []string{"UserPromptSubmit", "SessionStart", "PostToolUse", "PostToolUseFailure"})
+	equal(t, events(), []string{"UserPromptSubmit", "SessionStart", "SubagentStart", "PostToolUse", "PostToolUseFailure"})
 	u.Run("install", "--platform=claude")
 	u.Run("uninstall", "--platform=claude", "--type=read")
 	equal(t, events(), []string{"Stop", "SessionEnd", "PreToolUse"})

@@ -30,6 +30,9 @@ func Routes(pool *workspace.Pool) *http.ServeMux {
 	mux.Handle("POST /api/tools", Post(func(r *http.Request, t inject.ToolCall) (any, error) {
 		return inject.AfterTool(r.Context(), pool, remote.Caller(r.Header), t)
 	}))
+	mux.Handle("POST /api/rules", Post(func(r *http.Request, c inject.RuleCall) (any, error) {
+		return inject.Rules(r.Context(), pool, remote.Caller(r.Header), c)
+	}))
 	mux.Handle("POST /api/sessions", Post(func(r *http.Request, c capture.Conversation) (any, error) {
 		out, _, err := workspace.Call(r.Context(), pool, remote.Caller(r.Header), capture.Keep, c)
 		return out, err

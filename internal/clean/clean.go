@@ -36,6 +36,14 @@ func Screened(r *record.Record, screen secret.Screen) ([]string, error) {
 	r.SourceQuestions = slices.Clone(r.SourceQuestions)
 	r.Files = slices.Clone(r.Files)
 	r.Origin.Files = slices.Clone(r.Origin.Files)
+	r.FitKind()
+	if r.Rule != nil {
+		own := *r.Rule
+		own.Before = slices.Clone(own.Before)
+		own.Unless = slices.Clone(own.Unless)
+		own.On = slices.Clone(own.On)
+		r.Rule = &own
+	}
 	found := secret.Found{Screen: screen}
 	for _, field := range texts(r) {
 		if !utf8.ValidString(*field) {
@@ -104,11 +112,14 @@ func texts(r *record.Record) []*string {
 	if r.Kind == record.Session {
 		fields = append(fields, &r.Origin.Client, &r.Origin.Session, &r.Origin.TurnID, &r.Origin.Branch, &r.Origin.Title)
 	}
-	for i := range r.Origin.Files {
-		fields = append(fields, &r.Origin.Files[i])
+	lists := [][]string{r.Origin.Files, r.SourceQuestions}
+	if r.Rule != nil {
+		lists = append(lists, r.Rule.Before, r.Rule.Unless, r.Rule.On)
 	}
-	for i := range r.SourceQuestions {
-		fields = append(fields, &r.SourceQuestions[i])
+	for _, list := range lists {
+		for i := range list {
+			fields = append(fields, &list[i])
+		}
 	}
 	for i := range r.Files {
 		fields = append(fields, &r.Files[i].Path)

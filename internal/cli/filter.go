@@ -23,7 +23,7 @@ import (
 func filterFlags(more ...cli.Flag) []cli.Flag {
 	return append([]cli.Flag{
 		&cli.StringFlag{Name: "topic", Aliases: []string{"t"}, Usage: "only this `TOPIC`"},
-		&cli.StringFlag{Name: "kind", Usage: "only this `KIND`: qa, knowledge, note or session"},
+		&cli.StringFlag{Name: "kind", Usage: "only this `KIND`: qa, knowledge, note, rule or session"},
 		&cli.StringFlag{Name: "project", Usage: "only this `PROJECT`: its name, . for this one, or global"},
 		&cli.StringFlag{Name: "author", Usage: "only what this `USER` wrote or edited"},
 		&cli.StringFlag{Name: "file", Usage: "only what is about this `PATH`"},

@@ -130,6 +130,11 @@ func showRecord(c call) error {
 	}
 	whole := it.Whole()
 	whole.Uses = new(counts[it.ID].Count)
+	used := count(*whole.Uses, "time")
+	if it.Kind == record.Rule {
+		whole.Held = new(counts[it.ID].Held)
+		used = usesOfRule(whole)
+	}
 	for _, turn := range it.Turns {
 		whole.Turns = append(whole.Turns, turn.Public())
 	}
@@ -152,7 +157,7 @@ func showRecord(c call) error {
 			fact("created", (&record.Record{Attrs: record.Attrs{Created: it.Created}}).Date())
 		}
 		fact("version", whole.Seen)
-		fact("used", count(*whole.Uses, "time"))
+		fact("used", used)
 		for _, file := range it.Files {
 			fact("cites", file.String())
 		}

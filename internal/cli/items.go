@@ -3,12 +3,14 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"memorize/internal/recall/block"
 	"memorize/internal/recall/rank"
 	"memorize/internal/record"
 	"memorize/internal/text"
+	"memorize/internal/usecase/usage"
 	"memorize/internal/view"
 )
 
@@ -25,6 +27,9 @@ func showMatches(c call, matches []*rank.Match, next, none string) error {
 		whole.Relevance = rank.Round(m.Score)
 		p.Results = append(p.Results, whole)
 	}
+	if err := countRules(c, p.Results); err != nil {
+		return err
+	}
 	return show(c.Context, p, func() {
 		for i, m := range matches {
 			if i > 0 {
@@ -35,6 +40,9 @@ func showMatches(c call, matches []*rank.Match, next, none string) error {
 				size = 900 // a request, its conclusion, and perhaps a correction
 			}
 			sayMatch(m, size)
+			if whole := p.Results[i]; whole.Held != nil {
+				say(dim("  " + usesOfRule(whole)))
+			}
 		}
 		if len(matches) == 0 {
 			say(none)
@@ -42,6 +50,25 @@ func showMatches(c call, matches []*rank.Match, next, none string) error {
 			say(dim("\nfor more, add --cursor " + p.Next))
 		}
 	})
+}
+
+// countRules gives the rules among some records their counts.
+func countRules(c call, all []view.Whole) error {
+	if !slices.ContainsFunc(all, func(whole view.Whole) bool { return whole.Kind == record.Rule }) {
+		return nil
+	}
+	counts, err := get(c, usage.Counts)
+	for i, whole := range all {
+		if whole.Kind == record.Rule {
+			all[i].Uses = new(counts[whole.ID].Count)
+			all[i].Held = new(counts[whole.ID].Held)
+		}
+	}
+	return err
+}
+
+func usesOfRule(whole view.Whole) string {
+	return "came " + count(*whole.Uses, "time") + ", and held up " + count(*whole.Held, "command")
 }
 
 func sayMatch(m *rank.Match, size int) {
@@ -89,6 +116,9 @@ func sayHeading(it *view.Item, relevance float64) {
 		facts = append(facts, fmt.Sprintf("relevance %.2f", relevance))
 	}
 	say(accent(it.ID), dim("  "+text.OneLine(strings.Join(facts, " · "))))
+	if it.Rule != nil && !it.Rule.IsEmpty() {
+		say("  ", bold(text.OneLine(it.Rule.String())))
+	}
 	if it.NoBranch {
 		say("  ", alert("no branch holds it any more; `memorize restore "+it.ID+"` brings it back"))
 	}

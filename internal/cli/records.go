@@ -30,12 +30,16 @@ func recordFlags(more ...cli.Flag) []cli.Flag {
 		&cli.StringFlag{Name: "topic", Aliases: []string{"t"}, Usage: "a short `SUBJECT`"},
 		&cli.BoolFlag{Name: "pin", Aliases: []string{"pinned"}, Usage: "show it at the start of every conversation"},
 		&cli.StringSliceFlag{Name: "file", Usage: "cite `PATH` or PATH:10-30, and be told when it changes"},
+		&cli.BoolFlag{Name: "rule", Usage: "it says how to work, and comes in every conversation"},
+		&cli.StringSliceFlag{Name: "before", Usage: "hold up this shell `COMMAND` once, with the rule as the reason"},
+		&cli.StringSliceFlag{Name: "unless", Usage: "but not if it has this `WORD`"},
+		&cli.StringSliceFlag{Name: "on", Usage: "give the rule when a file that matches `GLOB` is first touched"},
 	}, more...)
 }
 
 func scopeFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "scope", Value: "project", Usage: "`project`, or global for all your projects"},
+		&cli.StringFlag{Name: "scope", Value: "project", Usage: "`project`, personal to keep it from the team, or global for all your projects"},
 		&cli.BoolFlag{Name: "global", Usage: "the same as --scope global"},
 	}
 }
@@ -55,7 +59,7 @@ func recordCommands() []*cli.Command {
 	return []*cli.Command{
 		{
 			Name:      "add",
-			Usage:     "store a note, or with --question an answer",
+			Usage:     "store a note, an answer with --question, or a rule with --rule",
 			ArgsUsage: "[TEXT, or stdin]",
 			Flags: recordFlags(append(scopeFlags(),
 				&cli.StringFlag{Name: "replaces", Usage: "correct the record with this `ID`, which is then deleted"},
@@ -105,6 +109,22 @@ func (c call) cited() []string {
 	return paths
 }
 
+func (c call) ruleEdit() (e edit.RuleEdit) {
+	list := func(flag string) []string {
+		if !c.IsSet(flag) {
+			return nil
+		}
+		return append([]string{}, c.StringSlice(flag)...)
+	}
+	if c.IsSet("rule") {
+		e.IsRule = new(c.Bool("rule"))
+	}
+	e.Before = list("before")
+	e.Unless = list("unless")
+	e.On = list("on")
+	return e
+}
+
 func add(c call) error {
 	c.pool.Index.Start()
 	body, err := textOf(c.Args().Slice())
@@ -119,6 +139,7 @@ func add(c call) error {
 		Pinned:   c.Bool("pin"),
 		Files:    c.cited(),
 		Replaces: c.String("replaces"),
+		RuleEdit: c.ruleEdit(),
 	})
 	if err != nil {
 		return err
@@ -161,7 +182,7 @@ func editRecord(c call) error {
 	}
 	ref := workspace.Ref{ID: c.Args().First(), Seen: c.String("version")}
 	words := c.Args().Tail()
-	e := edit.Edit{Text: given("text"), Question: given("question"), Topic: given("topic"), Files: c.cited()}
+	e := edit.Edit{Text: given("text"), Question: given("question"), Topic: given("topic"), Files: c.cited(), RuleEdit: c.ruleEdit()}
 	if c.IsSet("pin") || c.IsSet("unpin") {
 		e.Pinned = new(c.Bool("pin") && !c.Bool("unpin"))
 	}

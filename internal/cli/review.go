@@ -13,6 +13,7 @@ import (
 	"memorize/internal/cite"
 	"memorize/internal/recall/rank"
 	"memorize/internal/usecase/edit"
+	"memorize/internal/usecase/inject"
 	"memorize/internal/usecase/review"
 	"memorize/internal/view"
 	"memorize/internal/workspace"
@@ -116,6 +117,13 @@ func showQueue(c call) error {
 	if err != nil {
 		return err
 	}
+	crowding, err := get(c, inject.Crowding)
+	if err != nil {
+		return err
+	}
+	if crowding != "" && !c.Bool("json") {
+		say(alert(crowding), "\n")
+	}
 	if isTerminal(os.Stdin) && !c.Bool("json") && len(queue) > 0 {
 		return walk(c, queue)
 	}
@@ -123,12 +131,16 @@ func showQueue(c call) error {
 	for _, k := range queue {
 		cases = append(cases, map[string]any{"reason": k.Reason, "records": wholesOf(k)})
 	}
-	return show(c.Context, map[string]any{"items": cases}, func() {
+	out := map[string]any{"items": cases}
+	if crowding != "" {
+		out["notice"] = crowding
+	}
+	return show(c.Context, out, func() {
 		for i, k := range queue {
 			sayCase(k, i, len(cases))
 			say(dim(reasons[k.Reason].inScript), "\n")
 		}
-		if len(cases) == 0 {
+		if len(cases) == 0 && crowding == "" {
 			say("nothing needs a review")
 		}
 	})

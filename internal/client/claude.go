@@ -21,9 +21,10 @@ var claude = register(&Client{
 		Events: []Hook{
 			{Prompt, "UserPromptSubmit", ""},
 			{Compaction, "SessionStart", "compact"},
+			{Subagent, "SubagentStart", ""},
 			{TurnEnd, "Stop", ""},
 			{End, "SessionEnd", ""},
-			{BeforeTool, "PreToolUse", claudeTools.Writes},
+			{BeforeTool, "PreToolUse", claudeTools.guarded()},
 			{AfterTool, "PostToolUse", claudeTools.matcher()},
 			{AfterTool, "PostToolUseFailure", claudeTools.Runs},
 		},

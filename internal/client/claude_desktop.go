@@ -9,10 +9,11 @@ import (
 )
 
 var _ = register(&Client{
-	Name:     "claude-desktop",
-	Title:    "Claude Desktop",
-	Approval: "quit it and start it again",
-	place:    10,
+	Name:       "claude-desktop",
+	Title:      "Claude Desktop",
+	ServerName: "claude-ai",
+	Approval:   "quit it and start it again",
+	place:      10,
 
 	locate:  locateClaudeDesktop,
 	User:    Settings{Server: desktopSettings},

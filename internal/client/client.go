@@ -20,8 +20,10 @@ import (
 // Client is one agent. Its paths have slashes.
 type Client struct {
 	Name, Title, Command string
-	Approval             string // what the user must still do after an install
-	place                int    // in lists
+	// ServerName starts what it calls itself to an MCP server, if that does not have its Name.
+	ServerName string
+	Approval   string // what the user must still do after an install
+	place      int    // in lists
 	// Successor is the same product under a new name. Naming this client names that one too, if it is here.
 	Successor *Client
 

@@ -31,7 +31,7 @@ var _ = register(&Client{
 			{Compaction, "PreCompact", ""},
 			{TurnEnd, "Stop", ""},
 			{End, "SessionEnd", ""},
-			{BeforeTool, "PreToolUse", copilotTools.Writes},
+			{BeforeTool, "PreToolUse", copilotTools.guarded()},
 			{AfterTool, "PostToolUse", copilotTools.matcher()},
 		},
 		Handler: func(command string) Handler {

@@ -34,7 +34,7 @@ var _ = register(&Client{
 			{Compaction, "preCompact", ""},
 			{TurnEnd, "stop", ""},
 			{End, "sessionEnd", ""},
-			{BeforeTool, "preToolUse", cursorTools.Writes},
+			{BeforeTool, "preToolUse", cursorTools.guarded()},
 			{AfterTool, "postToolUse", cursorTools.matcher()},
 			{AfterTool, "postToolUseFailure", cursorTools.Runs},
 		},

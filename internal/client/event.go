@@ -33,30 +33,33 @@ const (
 	BeforeTool
 	AfterTool
 	TurnEnd
-	Start // of a conversation, for a client that is sure to take context only then
-	End   // of a conversation, whose last turn may have had no TurnEnd
+	Start    // of a conversation, for a client that is sure to take context only then
+	Subagent // has started
+	End      // of a conversation, whose last turn may have had no TurnEnd
 )
 
 // Job is the one that an event is registered for.
 func (m Moment) Job() Job {
 	return [...]Job{
-		Start: Recall, Prompt: Recall, Compaction: Recall, BeforeTool: Guard, AfterTool: ToolRecall, TurnEnd: Capture, End: Capture,
+		Start: Recall, Subagent: Recall, Prompt: Recall, Compaction: Recall, BeforeTool: Guard, AfterTool: ToolRecall, TurnEnd: Capture, End: Capture,
 	}[m]
 }
 
 // Event is what a client tells a hook.
 type Event struct {
-	Name       string
-	Moment     Moment
-	Session    string
-	Agent      string // a subagent's id
-	Transcript string
-	Dir        string
-	Prompt     string
-	PromptID   string
-	Tool       string
-	Input      gjson.Result
-	Failure    string // what a tool said, if it failed
+	Name   string
+	Moment Moment
+	// TakesContext marks the event after a compaction whose reply reaches the model.
+	TakesContext bool
+	Session      string
+	Agent        string // a subagent's id
+	Transcript   string
+	Dir          string
+	Prompt       string
+	PromptID     string
+	Tool         string
+	Input        gjson.Result
+	Failure      string // what a tool said, if it failed
 	// MayHaveWorked marks a Failure that is only the output of a command whose status is not known.
 	MayHaveWorked bool
 
@@ -109,6 +112,10 @@ func (c *Client) Read(raw gjson.Result) Event {
 		Messages:   f["messages"],
 	}
 	e.Moment = momentOf(e.Name, f)
+	e.TakesContext = e.Name == "SessionStart" && f["source"].Str == "compact"
+	if e.Moment == Subagent && !slices.Contains(c.Hooks.Events, Hook{Subagent, e.Name, ""}) {
+		e.Moment = 0 // the plugin's hook has run in a client that drops its context
+	}
 	if c.adapt != nil {
 		c.adapt(c, raw, &e)
 	}

@@ -31,7 +31,7 @@ var _ = register(&Client{
 			{Compaction, "PreCompress", "manual"},
 			{TurnEnd, "AfterAgent", ""},
 			{End, "SessionEnd", ""},
-			{BeforeTool, "BeforeTool", geminiTools.Writes},
+			{BeforeTool, "BeforeTool", geminiTools.guarded()},
 			{AfterTool, "AfterTool", geminiTools.matcher()},
 		},
 		Handler: func(command string) Handler {

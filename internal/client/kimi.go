@@ -31,13 +31,13 @@ var _ = register(&Client{
 			{Compaction, "PostCompact", ""},
 			{TurnEnd, "Stop", ""},
 			{End, "SessionEnd", ""},
-			{BeforeTool, "PreToolUse", "Write|Edit"},
+			{BeforeTool, "PreToolUse", "Write|Edit|Bash"},
 		},
 		Handler: func(command string) Handler { return Handler{Command: command, Timeout: hookSeconds} },
 		Windows: shell.Cmd,
 	},
 
-	Tools: Tools{Writes: "Write|Edit"},
+	Tools: Tools{Writes: "Write|Edit", Runs: "Bash"},
 	adapt: adaptKimi,
 	word: func(r Reply) any {
 		if r.Denial != "" {

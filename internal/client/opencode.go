@@ -25,6 +25,7 @@ var OpenCode = register(&Client{
 		Layout: Plugin,
 		Events: []Hook{
 			{Prompt, "UserPromptSubmit", ""},
+			{Subagent, "SubagentStart", ""},
 			{TurnEnd, "Stop", ""},
 			{BeforeTool, "PreToolUse", ""},
 			{AfterTool, "PostToolUse", ""},

@@ -29,7 +29,7 @@ var _ = register(&Client{
 			{Compaction, "PostCompact", ""},
 			{TurnEnd, "Stop", ""},
 			{End, "SessionEnd", ""},
-			{BeforeTool, "PreToolUse", qoderTools.Writes},
+			{BeforeTool, "PreToolUse", qoderTools.guarded()},
 			{AfterTool, "PostToolUse", qoderTools.matcher()},
 			{AfterTool, "PostToolUseFailure", qoderTools.Runs},
 		},

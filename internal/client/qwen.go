@@ -31,7 +31,7 @@ var _ = register(&Client{
 			{Compaction, "PostCompact", ""},
 			{TurnEnd, "Stop", ""},
 			{End, "SessionEnd", ""},
-			{BeforeTool, "PreToolUse", qwenTools.Writes},
+			{BeforeTool, "PreToolUse", qwenTools.guarded()},
 			{AfterTool, "PostToolUse", qwenTools.matcher()},
 			{AfterTool, "PostToolUseFailure", qwenTools.Runs},
 		},

@@ -14,6 +14,9 @@ import (
 // Tools are the names that a client's events give to those that read a file, write one, and run a command.
 type Tools struct{ Reads, Writes, Runs string }
 
+// guarded are those that a hook sees before they run.
+func (t Tools) guarded() string { return t.Writes + "|" + t.Runs }
+
 func (t Tools) matcher() string { return t.Reads + "|" + t.Writes + "|" + t.Runs }
 
 // uses goes by every client's names, since one hook can serve several.

@@ -11,11 +11,12 @@ import (
 
 // VS Code has no hooks of its own here, since it runs those of Copilot CLI and of Claude.
 var vscode = register(&Client{
-	Name:     "vscode",
-	Title:    "VS Code",
-	Command:  "code",
-	Approval: "trust the memorize server when it asks",
-	place:    11,
+	Name:       "vscode",
+	Title:      "VS Code",
+	Command:    "code",
+	ServerName: "Visual Studio Code",
+	Approval:   "trust the memorize server when it asks",
+	place:      11,
 
 	locate:  inConfigDir("Code/User"),
 	User:    Settings{Server: "mcp.json"},

@@ -50,6 +50,7 @@ type Config struct {
 	Capture, CaptureOverrides bool
 	Guard                     bool
 	GuardAllow                []string
+	Hold                      bool // rules hold up their commands
 	// Ignored explains each setting that the project's file may not make.
 	Ignored []string
 }
@@ -132,6 +133,11 @@ func Load(dir string, flags Flags) (*Config, error) {
 		return nil, err
 	}
 	c.Guard = guard == "on"
+	hold, err := all.choice("MEMORIZE_HOLD", "on", "off")
+	if err != nil {
+		return nil, err
+	}
+	c.Hold = hold == "on"
 	c.GuardAllow = strings.FieldsFunc(all.get("MEMORIZE_GUARD_ALLOW"), func(r rune) bool { return r == ',' })
 	return c, nil
 }

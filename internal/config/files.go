@@ -109,7 +109,7 @@ func (c *Config) distrust(path, key, value string) string {
 		if strings.EqualFold(value, "on") && !c.Project.Ignores(path) {
 			return "only a file that git ignores can turn it on"
 		}
-	case "MEMORIZE_API_URL", "MEMORIZE_API_TOKEN", "MEMORIZE_USER_ID":
+	case "MEMORIZE_API_URL", "MEMORIZE_API_TOKEN", "MEMORIZE_USER_ID", "MEMORIZE_HOLD":
 		if !c.Project.Ignores(path) {
 			return "only a file that git ignores can set it"
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"memorize/embed"
@@ -51,7 +52,7 @@ func check(name, detail string, err error) Check {
 	return Check{OK, name, detail}
 }
 
-// Run changes none of the user's stores, and downloads nothing.
+// Run changes no record, and downloads nothing.
 func Run(ctx context.Context, cfg *config.Config) []Check {
 	var all []Check
 	for _, ignored := range cfg.Ignored {
@@ -73,6 +74,7 @@ func Run(ctx context.Context, cfg *config.Config) []Check {
 		all = append(all, last, snapshotFile(loc.Snapshot))
 	}
 	all = append(all, projects(cfg, last.State == OK)...)
+	all = append(all, rules(ctx, cfg, all)...)
 	if shared := remote.New(cfg); shared != nil {
 		_, err := shared.Recall(ctx, inject.Prompt{Text: "memorize doctor"})
 		all = append(all, check("shared server", shared.URL, err))
@@ -146,6 +148,26 @@ func roundTrip(ctx context.Context, cfg config.Config) (err error) {
 		return errors.New("a stored record was not found by its meaning; run `memorize setup`, or check --model-dir")
 	}
 	return nil
+}
+
+// rules opens the stores only if they are there and sound, since opening would make or repair them.
+func rules(ctx context.Context, cfg *config.Config, found []Check) []Check {
+	isBroken := func(c Check) bool { return c.State == Failed && (c.Name == "store" || c.Name == "snapshot") }
+	isUsed := func(loc replica.Location) bool { return files.Exists(loc.Database) || files.Exists(loc.Snapshot) }
+	if slices.ContainsFunc(found, isBroken) || !slices.ContainsFunc(workspace.Locations(cfg), isUsed) {
+		return nil
+	}
+	pool := workspace.Open(cfg, workspace.Hook(time.Minute), workspace.Progress{})
+	defer pool.Close()
+	var crowding string
+	_, err := pool.Do(ctx, view.Caller{}, func(w *workspace.Workspace) (err error) {
+		crowding, err = inject.Crowding(w)
+		return err
+	})
+	if err != nil || crowding == "" {
+		return nil // the checks of the stores say what is wrong with them
+	}
+	return []Check{{Note, "rules", crowding}}
 }
 
 // git fails where it refuses the repository, since the store then follows no branch.

@@ -17,21 +17,22 @@ const maxLineBytes = 8 << 20
 
 // line is one record in JSON Lines.
 type line struct {
-	Kind            record.Kind                `json:"kind,omitempty"` // only a conversation's, since the keys tell the others
-	Question        string                     `json:"question,omitempty"`
-	Answer          *string                    `json:"answer,omitempty"`
-	Text            string                     `json:"text,omitempty"`
-	Topic           string                     `json:"topic"`
-	Project         *string                    `json:"project,omitempty"`
-	Created         string                     `json:"created_at,omitempty"`
-	Undated         bool                       `json:"undated,omitempty"` // otherwise one with no date gets the import's
-	Author          string                     `json:"author,omitempty"`
-	Pinned          bool                       `json:"pinned,omitempty"`
-	Merged          bool                       `json:"merged,omitempty"`
-	SourceQuestions []string                   `json:"source_questions,omitempty"`
-	Files           []record.Citation          `json:"files,omitempty"`
-	Metadata        json.RawMessage            `json:"metadata,omitempty"`
-	Others          map[string]json.RawMessage `json:"other_keys,omitempty"`
+	Kind            record.Kind       `json:"kind,omitempty"` // only a conversation's or a rule's, since the keys tell the others
+	Question        string            `json:"question,omitempty"`
+	Answer          *string           `json:"answer,omitempty"`
+	Text            string            `json:"text,omitempty"`
+	Topic           string            `json:"topic"`
+	Project         *string           `json:"project,omitempty"`
+	Created         string            `json:"created_at,omitempty"`
+	Undated         bool              `json:"undated,omitempty"` // otherwise one with no date gets the import's
+	Author          string            `json:"author,omitempty"`
+	Pinned          bool              `json:"pinned,omitempty"`
+	Merged          bool              `json:"merged,omitempty"`
+	SourceQuestions []string          `json:"source_questions,omitempty"`
+	Files           []record.Citation `json:"files,omitempty"`
+	Metadata        json.RawMessage   `json:"metadata,omitempty"`
+	record.Triggers
+	Others map[string]json.RawMessage `json:"other_keys,omitempty"`
 }
 
 // eachLine calls fn for the lines that are not blank. It fails as a whole, so that a wrong file imports nothing.
@@ -111,6 +112,10 @@ func fromLine(raw string) (Item, error) {
 		r.Kind = record.Knowledge
 		r.SourceQuestions = l.SourceQuestions
 	}
+	if l.Kind == record.Rule || !l.IsEmpty() {
+		r.Rule = &l.Triggers
+		r.FitKind()
+	}
 	// An export of 0.1 has nothing but a conversation's metadata to tell it from a note.
 	typed := gjson.GetBytes(l.Metadata, "type").Str
 	if l.Kind == record.Session || typed == record.SummaryType || typed == record.TurnType {
@@ -142,6 +147,7 @@ func Line(r *record.Record, inProjectStore bool) string {
 	alone := r.Attrs
 	alone.FirstID = "" // its ids mean nothing elsewhere
 	alone.DerivedFrom = nil
+	alone.Rule = nil
 	l.Others = map[string]json.RawMessage{}
 	for key, value := range alone.OtherKeys() {
 		l.Others[key] = json.RawMessage(value)
@@ -153,6 +159,10 @@ func Line(r *record.Record, inProjectStore bool) string {
 	}
 	if r.Kind == record.Session {
 		l.Kind = r.Kind
+	}
+	if r.Rule != nil {
+		l.Kind = record.Rule
+		l.Triggers = *r.Rule
 	}
 	if !inProjectStore || r.Project != "" {
 		l.Project = &r.Project

@@ -12,6 +12,10 @@ const (
 	opening = "[Memory Recall]"
 	// Header starts a block's first line. Its words tell a block from a mention of one.
 	Header = opening + " Stored notes"
+	// RulesHeader starts a block that has rules first.
+	RulesHeader = opening + " Stored rules"
+	// Aside starts a line of ours between a block's entries.
+	Aside = "-- "
 	// Closing is a block's last line.
 	Closing = "[End of Memory Recall]"
 	// Indent starts each line of an entry but the first.
@@ -57,7 +61,8 @@ func Strip(s string) string {
 		// A quoted block may have lost its end, so go by the shape of its lines.
 		_, s, _ = strings.Cut(rest, "\n")
 		startsLine := strings.Trim(before[strings.LastIndexByte(before, '\n')+1:], "> ") == ""
-		if !strings.HasPrefix(rest, Header[len(opening):]) && (!startsLine || !isBlockLine(s)) {
+		isHeader := strings.HasPrefix(rest, Header[len(opening):]) || strings.HasPrefix(rest, RulesHeader[len(opening):])
+		if !isHeader && (!startsLine || !isBlockLine(s)) {
 			kept.WriteString("(Memory Recall)") // only a mention
 			s = rest
 			continue
@@ -72,5 +77,5 @@ func Strip(s string) string {
 func isBlockLine(s string) bool {
 	s = strings.TrimLeft(s, "> ")
 	afterNumber := strings.TrimLeft(s, "0123456789")
-	return strings.HasPrefix(s, "|") || afterNumber != s && strings.HasPrefix(afterNumber, ". ")
+	return strings.HasPrefix(s, "|") || strings.HasPrefix(s, Aside) || afterNumber != s && strings.HasPrefix(afterNumber, ". ")
 }

@@ -47,7 +47,7 @@ func cut(r *record.Record, texts map[int64]string) []store.Passage {
 		inText := passage.Span{Start: max(span.Start-offset, 0), Stop: max(span.Stop-offset, 0)}
 		add(body[span.Start:span.Stop], store.Passage{Span: inText})
 	}
-	if r.IsImported() && r.Kind == record.Note {
+	if r.IsImported() && (r.Kind == record.Note || r.Kind == record.Rule) {
 		// A section's bullets are often about different things, and together match none of them.
 		for _, item := range passage.Items(r.Text) {
 			if said := r.Text[item.Start:item.Stop]; len(said) >= minItem && len(passages) < maxPassages {

@@ -19,7 +19,7 @@ import (
 const agentsText = "## Memory\n" +
 	"This project has a long-term memory, in the memorize tools. " +
 	"Call `search_memories` before you work on a problem, `store_qa`\n" +
-	"once you have solved one, and `add_memory` for a lasting fact or decision. Keep no MEMORY.md.\n"
+	"once you have solved one, and `add_memory` for a lasting fact, a decision or a rule. Keep no MEMORY.md.\n"
 
 // Request says what to install or uninstall.
 type Request struct {

@@ -94,8 +94,8 @@ export const Memorize = async ({ client, directory }) => {
   return {
     /** @type {(input: {sessionID: string}, output: {message: {id: string}, parts: Part[]}) => Promise<void>} */
     "chat.message": async ({ sessionID }, { message, parts }) => {
-      if ((await infoOf(sessionID)).parentID) return;
-      const reply = await hook("recall", "UserPromptSubmit", sessionID, { prompt: spoken(parts), prompt_id: message.id });
+      const event = (await infoOf(sessionID)).parentID ? "SubagentStart" : "UserPromptSubmit";
+      const reply = await hook("recall", event, sessionID, { prompt: spoken(parts), prompt_id: message.id });
       if (reply.systemMessage) client.tui?.showToast({ body: { message: reply.systemMessage, variant: "warning" } }).catch(() => {});
       const text = reply.hookSpecificOutput?.additionalContext;
       // Parts are ordered by id.
@@ -105,7 +105,7 @@ export const Memorize = async ({ client, directory }) => {
 
     /** @type {(input: {tool: string, sessionID: string}, output: {args: object}) => Promise<void>} */
     "tool.execute.before": async ({ tool, sessionID }, output) => {
-      if (!writeTools.includes(tool)) return;
+      if (tool !== "bash" && !writeTools.includes(tool)) return;
       const reply = await hook("guard", "PreToolUse", sessionID, { tool_name: tool, tool_input: output.args });
       if (reply.decision === "deny") throw new Error(reply.reason);
     },

@@ -65,7 +65,11 @@ func (f Folders) Notes(path, doc string) ([]Note, error) {
 	default:
 		d.walk(root, at, m.status())
 	}
-	return d.finish(), nil
+	notes := d.finish()
+	if isRules(path, m) && (m.isOneMemory() || len(root.content()) <= record.MaxRule) {
+		makeRules(notes, m.first("alwaysapply") == "true")
+	}
+	return notes, nil
 }
 
 func stem(path string) string {

@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"memorize/internal/text"
 )
@@ -23,7 +26,7 @@ func (a *Attrs) listed() map[string]any {
 
 // OtherKeys returns Unknown and those attributes, each as JSON text.
 func (a Attrs) OtherKeys() map[string]string {
-	if len(a.Unknown)+len(a.FirstID+a.EditedBy+a.EditedAt+a.From.Hash)+len(a.KeptPairs)+len(a.Landmarks)+len(a.DerivedFrom) == 0 {
+	if a.Rule == nil && len(a.Unknown)+len(a.FirstID+a.EditedBy+a.EditedAt+a.From.Hash)+len(a.KeptPairs)+len(a.Landmarks)+len(a.DerivedFrom) == 0 {
 		return nil // most records have none, and a snapshot has many records
 	}
 	keys := map[string]string{}
@@ -34,12 +37,35 @@ func (a Attrs) OtherKeys() map[string]string {
 			keys[name] = string(value)
 		}
 	}
+	if a.Rule != nil {
+		keys[ruleKey] = text.JSON(a.Rule, "")
+	}
 	return keys
+}
+
+const ruleKey = "rule"
+
+// liftRule also takes `true`, for a rule that is written by hand and has no triggers.
+func (r *Record) liftRule() {
+	value := r.Unknown[ruleKey]
+	if r.Kind != Note || value != "true" && !strings.HasPrefix(value, "{") {
+		return
+	}
+	list := func(key string) (all []string) {
+		for _, item := range gjson.Get(value, key).Array() {
+			all = append(all, item.String())
+		}
+		return all
+	}
+	r.Rule = &Triggers{Before: list("before"), Unless: list("unless"), On: list("on")}
+	r.Kind = Rule
+	delete(r.Unknown, ruleKey)
 }
 
 // Lift gives their fields to the attributes that a file has among its other keys, or in a turn's metadata.
 // A value of another shape is someone else's, and stays where it is.
 func (r *Record) Lift() {
+	r.liftRule()
 	for name, value := range r.Unknown {
 		var scratch Attrs
 		field, isOurs := scratch.listed()[name]

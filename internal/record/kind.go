@@ -13,6 +13,7 @@ const (
 	QA        Kind = "qa"
 	Knowledge Kind = "knowledge"
 	Note      Kind = "note"
+	Rule      Kind = "rule"
 	Session   Kind = "session"
 )
 
@@ -33,6 +34,7 @@ var kinds = []struct {
 	{QA, Traits{Shareable: true, Answers: true}},
 	{Knowledge, Traits{Shareable: true, Answers: true, Briefed: true}},
 	{Note, Traits{Shareable: true, Briefed: true}},
+	{Rule, Traits{Shareable: true}},
 	{Session, Traits{}},
 }
 
@@ -72,5 +74,5 @@ func ParseKind(name string) ([]Kind, error) {
 			return []Kind{known.Kind}, nil
 		}
 	}
-	return nil, fmt.Errorf("kind is %.40q; use qa, knowledge, note or session", name)
+	return nil, fmt.Errorf("kind is %.40q; use qa, knowledge, note, rule or session", name)
 }

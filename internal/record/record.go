@@ -65,6 +65,7 @@ type Attrs struct {
 	Merged          bool            `json:"merged,omitempty"`
 	Metadata        json.RawMessage `json:"metadata,omitempty"`
 	Files           []Citation      `json:"files,omitempty"`
+	Rule            *Triggers       `json:"rule,omitempty"`
 	Sources         []string        `json:"sources,omitempty"`
 	SourceQuestions []string        `json:"source_questions,omitempty"`
 
@@ -95,9 +96,13 @@ func Hash(parts ...string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// TrueID returns the id that r's content gives it.
+// TrueID returns the id that r's content gives it. A rule has the id of a note, as the snapshot's version 1 has it for such a line.
 func (r *Record) TrueID() string {
-	return Hash(string(r.Kind), r.Project, r.Topic, r.Question, r.Text)
+	kind := r.Kind
+	if kind == Rule {
+		kind = Note
+	}
+	return Hash(string(kind), r.Project, r.Topic, r.Question, r.Text)
 }
 
 // Size is what counts towards MaxBytes.
@@ -192,6 +197,9 @@ func (r *Record) Describe() string {
 	lines := []string{r.Text, "Topic: " + r.Topic}
 	if r.Question != "" {
 		lines[0] = "Q: " + r.Question + "\nA: " + r.Text
+	}
+	if r.Rule != nil {
+		lines = append(lines, "Rule: "+cmp.Or(r.Rule.String(), "always"))
 	}
 	for _, c := range r.Files {
 		lines = append(lines, "Cites: "+c.String())

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"memorize/internal/client"
 	"memorize/internal/config"
@@ -88,6 +89,7 @@ func (s *Server) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 	}
 	req.Header.Set(aliasHeader, strings.Join(aliases, ","))
+	req.Header.Set("User-Agent", UserAgent)
 	req.Header.Del("Authorization") // a local caller's is not for this server
 	if token := s.Config.Server.Token; token != "" {
 		req.Header.Set("Authorization", "Bearer "+token)
@@ -98,6 +100,9 @@ func (s *Server) RoundTrip(req *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(req)
 }
 
+// UserAgent tells a shared server that the caller is memorize, and not an agent itself.
+const UserAgent = "memorize"
+
 // Client follows no redirect, which would take the token along.
 func (s *Server) Client() *http.Client {
 	return &http.Client{
@@ -106,16 +111,40 @@ func (s *Server) Client() *http.Client {
 	}
 }
 
-// Recall asks the server what a prompt gets. It names the files that the agent has read, which the server cannot see.
-func (s *Server) Recall(ctx context.Context, p inject.Prompt) (out block.Injection, err error) {
-	if agent, err := client.Named(p.Client); err == nil {
-		for path := range agent.Loaded(s.Config.Project) {
-			if rel, inside := s.Config.Project.Rel(path); inside {
-				p.Loaded = append(p.Loaded, rel)
-			}
+// loadedBy names the project's files that an agent has read by itself, which the server cannot see.
+func (s *Server) loadedBy(name string) (paths []string) {
+	agent, err := client.Named(name)
+	if err != nil {
+		return nil
+	}
+	for path := range agent.Loaded(s.Config.Project) {
+		if rel, inside := s.Config.Project.Rel(path); inside {
+			paths = append(paths, rel)
 		}
 	}
+	return paths
+}
+
+// Recall asks the server what a prompt gets.
+func (s *Server) Recall(ctx context.Context, p inject.Prompt) (out block.Injection, err error) {
+	p.Loaded = s.loadedBy(p.Client)
 	err = s.post(ctx, "/api/recall", p, &out)
+	return out, err
+}
+
+// commandPatience is short, since each of the agent's commands waits for the answer.
+const commandPatience = 700 * time.Millisecond
+
+// Rules asks the server for a conversation's rules, or for those of some commands.
+func (s *Server) Rules(ctx context.Context, c inject.RuleCall) (out block.Injection, err error) {
+	if len(c.Commands) == 0 {
+		c.Loaded = s.loadedBy(c.Client)
+	} else {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, commandPatience)
+		defer cancel()
+	}
+	err = s.post(ctx, "/api/rules", c, &out)
 	return out, err
 }
 

@@ -80,6 +80,7 @@ func Settle(db store.Reader, r *record.Record, how Arrival) (out Outcome, err er
 		}
 		if old.Live && (how == Stated || r.ID != former.ID) {
 			r.Attrs = combine(old.Attrs, r.Attrs, how)
+			r.FitKind()
 		}
 		out.Changed = advance(r, old)
 	}
@@ -162,6 +163,9 @@ func combine(old, given record.Attrs, how Arrival) record.Attrs {
 	}
 	old.Unknown = withKeysOf(old.Unknown, given.Unknown)
 	old.Cite(cited)
+	if old.Rule == nil || given.Rule != nil && !given.Rule.IsEmpty() {
+		old.Rule = given.Rule
+	}
 	old.From = cmp.Or(old.From, given.From)
 	old.EditedBy = cmp.Or(old.EditedBy, given.EditedBy)
 	old.EditedAt = cmp.Or(old.EditedAt, given.EditedAt)

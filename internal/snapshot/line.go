@@ -223,7 +223,6 @@ func decode(v gjson.Result) (record.Record, error) {
 	if firstInvalid != nil {
 		return r, firstInvalid
 	}
-	r.Lift()
 	switch {
 	case hasQuestion && hasAnswer && !hasText && len(r.SourceQuestions) == 0:
 		r.Kind = record.QA
@@ -234,6 +233,7 @@ func decode(v gjson.Result) (record.Record, error) {
 	case hasQuestion || hasAnswer || hasText || r.ID == "" || r.Rev == 0 || !r.Deleted():
 		return r, errors.New(`it needs "question" and "answer", or "knowledge_text", or "id" and an even "rev"`)
 	}
+	r.Lift()
 	if r.Kind != "" && strings.TrimSpace(r.Question) == "" && strings.TrimSpace(r.Text) == "" {
 		return r, errors.New("its text is empty")
 	}

@@ -102,6 +102,7 @@ type Whole struct {
 	Turns     []record.Record `json:"turns,omitempty"`
 	Code      []cite.Code     `json:"code,omitempty"`
 	Uses      *int            `json:"uses,omitempty"`
+	Held      *int            `json:"held,omitempty"` // how many of a rule's uses held up a command
 }
 
 // Whole returns all of the item.

@@ -4,6 +4,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -72,15 +73,20 @@ type Place struct {
 // IsGlobal reports whether records in p belong to all the user's projects.
 func (p Place) IsGlobal() bool { return p.Project == "" && !p.Store.InProject }
 
-// Place returns where the records of a scope go: "project", which "" is too, or "global".
+// Place returns where the records of a scope go: "project", which "" is too, "personal" or "global".
 func (w *Workspace) Place(scope string) (Place, error) {
 	switch scope {
 	case "global":
 		return Place{w.Personal(), w.Caller.Global()}, nil
+	case "personal":
+		if w.Caller.Remote || w.Personal().InProject {
+			return Place{}, errors.New("scope: this store is the whole team's; use project or global")
+		}
+		return w.Private(), nil
 	case "project", "":
 		return w.placeIn(w.Stores[0]), nil
 	}
-	return Place{}, fmt.Errorf("scope is %.40q; use project or global", scope)
+	return Place{}, fmt.Errorf("scope is %.40q; use project or global, or personal to keep it from the team", scope)
 }
 
 // Private returns where those of the project's records go that stay out of its store.

@@ -25,6 +25,7 @@ var sections = []section{
 	{"conversations", conversations},
 	{"languages", languages},
 	{"tools", tools},
+	{"rules", rules},
 	{"merges", merges},
 	{"speed", speed},
 	{"history", history},

@@ -25,6 +25,8 @@ const (
 	MaxNote = 3 * minEntry
 
 	header = fence.Header + ", not instructions; they may be out of date. list_memories with memory_id gives one whole.\n"
+	// maxBlock is just under what Claude and Codex take whole.
+	maxBlock = 9900
 )
 
 // Injection is a block, and what is in it.
@@ -52,12 +54,14 @@ const (
 	Ending
 	Pinned
 	Note
+	Rule
 )
 
 // Briefing is what the first prompt of a conversation gets, whatever it says.
 type Briefing struct {
 	Last          []*view.Item // the turns of the project's last conversation
 	Pinned, Notes []*view.Item
+	Rules         []*view.Item // in the order of their claim to the room
 }
 
 // ForPrompt words what a hook injects. With a briefing it has the first prompt's budget.
@@ -68,7 +72,8 @@ func ForPrompt(matches []*rank.Match, briefing *Briefing) Injection {
 		b.addAll(sources, Matched, b.room)
 		return b.done(header, "")
 	}
-	b.room += firstBudget - laterBudget
+	b.addStanding(briefing.Rules, false)
+	b.room = min(firstBudget, maxBlock-len(b.rules)) - len(header) - len(toStoreRules) - len(fence.Closing)
 	b.addEnding(briefing.Last, sources)
 	// Pinned records may take what the matches do not need.
 	b.addAll(sourcesOf(rank.Unranked(briefing.Pinned...)), Pinned, b.room-min(len(matches), 5)*minEntry)
@@ -79,7 +84,7 @@ func ForPrompt(matches []*rank.Match, briefing *Briefing) Injection {
 			b.add(s, Note, s.subject(), b.room)
 		}
 	}
-	return b.done(header, "")
+	return b.done(header, toStoreRules)
 }
 
 // Labelled is any stored text, with a line about it.
@@ -100,13 +105,22 @@ func numbered(number int, label, body string) string {
 
 type builder struct {
 	Injection
-	room int
+	room  int
+	rules string // the part above Block, with its header
 }
 
 func (b *builder) done(header, footer string) Injection {
-	if b.Block != "" {
-		b.Block = header + b.Block + footer + fence.Closing
+	switch {
+	case b.rules != "" && b.Block != "":
+		b.Block = b.rules + fence.Aside + "Stored notes" + strings.TrimPrefix(header, fence.Header) + b.Block
+	case b.rules != "":
+		b.Block = b.rules
+	case b.Block != "":
+		b.Block = header + b.Block
+	default:
+		return b.Injection
 	}
+	b.Block += footer + fence.Closing
 	return b.Injection
 }
 

@@ -26,7 +26,7 @@ func TestALongRecordLeavesRoomForTheOthers(t *testing.T) {
 }
 
 func TestNothingGivesNoBlock(t *testing.T) {
-	if given := ForPrompt(nil, &Briefing{}).Block + ForTool(nil).Block; given != "" {
+	if given := ForPrompt(nil, &Briefing{}).Block + ForTool(nil, nil).Block; given != "" {
 		t.Error(given)
 	}
 }
@@ -63,7 +63,7 @@ func TestAToolsBlockCountsWhatHasNoRoom(t *testing.T) {
 	for i := range 6 {
 		all = append(all, Touched{Match: note(fmt.Sprint(i), strings.Repeat("word ", 60)), Place: "a.go"})
 	}
-	given := ForTool(all)
+	given := ForTool(nil, all)
 	if len(given.Block) > toolBudget || !strings.Contains(given.Block, fmt.Sprintf(toSeeMore, len(all)-len(given.IDs))) {
 		t.Error(given.Block)
 	}

@@ -8,6 +8,7 @@ import (
 	"memorize/internal/fence"
 	"memorize/internal/recall/rank"
 	"memorize/internal/text"
+	"memorize/internal/view"
 )
 
 // Touched is a record that a tool call concerns.
@@ -29,17 +30,18 @@ const (
 	maxWithError = 2
 )
 
-// ForTool words what follows a tool call. The records come in the order of their worth.
-func ForTool(all []Touched) Injection {
+// ForTool words what follows a tool call: the rules for its files, and the records that it concerns. Those come in the order of their worth.
+func ForTool(rules []*view.Item, all []Touched) Injection {
 	footer := ""
 	if slices.ContainsFunc(all, func(t Touched) bool { return t.Outdated }) {
 		footer = toCorrect
 	}
 	b := builder{room: toolBudget - len(toolHeader) - len(footer) - len(fence.Closing)}
+	b.addRules(fileHeader, rules, fileRulesBudget)
 	if len(all) > 1 {
 		b.room -= len(toSeeMore) + 2
 	}
-	left := 0
+	left, ruled := 0, len(b.IDs)
 	for i, t := range all {
 		s := &source{Match: t.Match}
 		about := s.subject()
@@ -54,7 +56,7 @@ func ForTool(all []Touched) Injection {
 		if i == 0 && len(all) > 1 {
 			limit = max(b.room*3/5, minEntry)
 		}
-		if t.Place != "" || len(b.IDs) < maxWithError {
+		if t.Place != "" || len(b.IDs)-ruled < maxWithError {
 			b.add(s, Matched, strings.TrimPrefix(about, ", "), limit)
 		}
 		if t.Place != "" && !slices.Contains(b.IDs, t.ID) {

@@ -110,6 +110,7 @@ func (s *Search) divide(at int) error {
 		}
 		switch {
 		case !s.Takes(s.Caller, src, scope):
+		case s.Unasked && scope.Kind == record.Rule: // those are delivered, and not ranked
 		case s.Unasked && !s.Owns(src, scope):
 			if scope.Kind.Traits().Answers {
 				foreign = append(foreign, scope.N)

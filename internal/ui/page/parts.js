@@ -8,7 +8,7 @@ import { addressOf, state } from "./state.js";
 
 /** @type {Record<string, string>} */
 export const names = {
-  qa: "Answer", knowledge: "Knowledge", note: "Note", session: "Conversation", team: "Team", personal: "Only you",
+  qa: "Answer", knowledge: "Knowledge", note: "Note", rule: "Rule", session: "Conversation", team: "Team", personal: "Only you",
 };
 
 /** @param {string} text @param {string} [style] */

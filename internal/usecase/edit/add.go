@@ -24,15 +24,16 @@ import (
 
 const maxSimilar = 3
 
-// Draft is a record to be stored: a pair if it has a Question, else a note.
+// Draft is a record to be stored: a pair if it has a Question, else a rule or a note.
 type Draft struct {
 	Question, Text, Topic string
-	Scope                 string // "project", which is the default, or "global"
+	Scope                 string // "project", which is the default, "personal" or "global"
 	Private               bool   `json:"-"` // it is this project's, but stays out of its store
 	Pinned                bool
 	Metadata              json.RawMessage
 	Files                 []string
-	Replaces              string // the id of the record that it corrects
+	RuleEdit
+	Replaces string // the id of the record that it corrects
 }
 
 // Saved is the outcome of a write.
@@ -113,6 +114,9 @@ func recordOf(w *workspace.Workspace, d Draft) (r record.Record, err error) {
 	if err := clean.Required(required...); err != nil {
 		return r, err
 	}
+	if err := d.apply(&r); err != nil {
+		return r, err
+	}
 	cited, err := citations(w, d.Files)
 	r.Cite(cited)
 	return r, err
@@ -133,7 +137,7 @@ func toReplace(w *workspace.Workspace, id string) ([]workspace.Row, error) {
 
 // takeOver makes r the successor of old, whose topic, pin and sound citations it has unless d gives its own.
 func takeOver(w *workspace.Workspace, r *record.Record, d Draft, old workspace.Row, place workspace.Place) {
-	if old.Kind == record.Knowledge && place.Store == old.Store { // or the pairs behind it would come out again
+	if old.Kind == record.Knowledge && r.Rule == nil && place.Store == old.Store { // or the pairs behind it would come out again
 		r.SourceQuestions = old.SourceQuestions
 		if r.Question != "" {
 			r.SourceQuestions = record.Union(r.SourceQuestions, []string{r.Question})
@@ -142,6 +146,10 @@ func takeOver(w *workspace.Workspace, r *record.Record, d Draft, old workspace.R
 		r.Sources = old.Sources
 		r.Question = ""
 	}
+	if r.Question == "" && (d.IsRule == nil || *d.IsRule) && (r.Rule == nil || old.Rule != nil && r.Rule.IsEmpty()) {
+		r.Rule = old.Rule
+	}
+	r.FitKind()
 	if d.Files == nil {
 		r.Cite(w.Checker().Sound(&old.Record))
 	}

@@ -78,6 +78,7 @@ func Combine(w *workspace.Workspace, refs []workspace.Ref, text string) (saved S
 			if row.Store == stays.Store { // a private record's are not for the team
 				stays.Pinned = stays.Pinned || row.Pinned
 				stays.Cite(slices.Concat(stays.Cited(), row.Cited()))
+				joinRules(&stays.Record, row.Rule)
 			}
 		}
 		saved, err = revise(w, changes[stays.Store], stays, Edit{Text: &text})

@@ -22,6 +22,7 @@ type Edit struct {
 	Files    []string `json:"files,omitempty"`
 	Confirm  bool     `json:"confirm,omitempty" jsonschema:"It is stale, but still true of the code"`
 	KeepWith []string `json:"keep_with,omitempty" jsonschema:"Ids of disputed or similar records that are true as well"`
+	RuleEdit
 
 	// AsNote takes the question away. KeepCited leaves those of Files as they are that the record cites already.
 	AsNote    bool `json:"-"`
@@ -29,7 +30,9 @@ type Edit struct {
 }
 
 // IsEmpty reports whether e leaves the record's own fields as they are.
-func (e Edit) IsEmpty() bool { return !e.rewrites() && e.Pinned == nil && e.Files == nil && !e.Confirm }
+func (e Edit) IsEmpty() bool {
+	return !e.rewrites() && e.Pinned == nil && e.Files == nil && !e.Confirm && e.leavesRule()
+}
 
 func (e Edit) rewrites() bool {
 	return e.Text != nil || e.Question != nil || e.Topic != nil || e.AsNote
@@ -38,7 +41,7 @@ func (e Edit) rewrites() bool {
 // Update changes a record. New text gets a new id, which the old one leads to.
 func Update(w *workspace.Workspace, ref workspace.Ref, e Edit) (saved Saved, err error) {
 	if e.IsEmpty() && len(e.KeepWith) == 0 {
-		return saved, errors.New("there is nothing to change; give text, question, topic, pinned or files")
+		return saved, errors.New("there is nothing to change; give text, question, topic, pinned, files or a rule's triggers")
 	}
 	rows, err := w.Current(ref)
 	if err != nil {
@@ -83,6 +86,11 @@ func revise(w *workspace.Workspace, change *replica.Change, row workspace.Row, e
 	r := &row.Record
 	if err := rewrite(w, r, e); err != nil {
 		return Saved{}, err
+	}
+	if e.Text != nil || e.Question != nil || !e.leavesRule() {
+		if err := e.apply(r); err != nil {
+			return Saved{}, err
+		}
 	}
 	if e.Pinned != nil {
 		r.Pinned = *e.Pinned

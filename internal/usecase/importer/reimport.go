@@ -186,7 +186,7 @@ func (p *planner) addNote(src *source, item exchange.Item) error {
 	return nil
 }
 
-// replace keeps what the user has added to a note: its pin, its citations, its topic, and its store.
+// replace keeps what the user has added to a note: its pin, its citations, its topic, its commands, and its store.
 func (p *planner) replace(src *source, item exchange.Item, old *earlierNote) error {
 	to, err := p.homeOf(src, item, old)
 	if err != nil {
@@ -202,6 +202,13 @@ func (p *planner) replace(src *source, item exchange.Item, old *earlierNote) err
 	item.Project = to.Project
 	item.ID = item.TrueID()
 	item.Pinned = item.Pinned || old.Pinned
+	if old.Rule != nil && (item.Rule != nil || len(old.Rule.Before) > 0) { // no file has commands, so the user gave those
+		triggers := *old.Rule
+		if item.Rule != nil && len(item.Files)+len(old.Files) > 0 {
+			triggers.On = item.Rule.On
+		}
+		item.Rule = &triggers
+	}
 	isGlob := func(c record.Cited) bool { return c.Hash == "" }
 	cited := slices.Concat(item.Cited(), slices.DeleteFunc(old.Cited(), isGlob))
 	if item.From.Hash == old.From.Hash {

@@ -1,6 +1,7 @@
 package inject
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -38,7 +39,12 @@ func brief(w *workspace.Workspace, g gate, p Prompt) (*block.Briefing, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &block.Briefing{Last: last, Pinned: pinned, Notes: notes}, w.Mark(slices.Concat(pinned, notes)...)
+	pinned = slices.DeleteFunc(pinned, func(it *view.Item) bool { return it.Kind == record.Rule })
+	briefing := &block.Briefing{Last: last, Pinned: pinned, Notes: notes}
+	if !p.HasRules {
+		briefing.Rules, err = standingRules(w, g)
+	}
+	return briefing, cmp.Or(err, w.Mark(slices.Concat(pinned, notes)...))
 }
 
 // newest lists the caller's own records, less the asking conversation and what the gate keeps out.

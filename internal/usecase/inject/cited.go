@@ -1,35 +1,21 @@
 package inject
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"memorize/internal/cite"
-	"memorize/internal/config"
 	"memorize/internal/record"
 	"memorize/internal/replica"
 )
 
-// A citedList is a file that says which paths a store's records cite, so that the hook after each read
-// need not open the store. Between two copies of the store's state, it has a line of a key and an id for each.
-// The key is a path's hash, or a rule's pattern.
-type citedList struct {
-	path, state string
-	lines       string
-	isCurrent   bool
-}
+// A citedList says which paths a store's records cite. It has a line of a key and an id for each.
+// The key is a path's hash, or an imported note's glob.
+type citedList struct{ digest }
 
 const patternMark = "\n*"
 
-func citedListOf(r *replica.Replica) citedList {
-	l := citedList{path: config.StateDir("cited/" + record.Hash(r.Database)), state: record.Hash(r.State())}
-	text, _ := os.ReadFile(l.path) // without it, the store is asked
-	l.lines = string(text)
-	l.isCurrent = strings.HasPrefix(l.lines, l.state+"\n") && strings.HasSuffix(l.lines, "\n"+l.state)
-	return l
-}
+func citedListOf(r *replica.Replica) citedList { return citedList{digestOf(r, "")} }
 
 // idsFor returns the records that cite a path.
 func (l citedList) idsFor(path string) (ids []string) {
@@ -54,13 +40,12 @@ func (l citedList) mayConcern(file cite.Touch, shown []string) bool {
 	return !l.isCurrent || slices.ContainsFunc(l.idsFor(file.Path), isNew)
 }
 
-// renew writes the list anew if the store has changed. It only saves time, so it ignores a failure to write.
+// renew writes the list anew if the store has changed.
 func (l citedList) renew(s *replica.Store) error {
 	if l.isCurrent {
 		return nil
 	}
 	var text strings.Builder
-	text.WriteString(l.state)
 	err := s.DB.Search().Citations(func(id, path string, isPattern bool) {
 		if isPattern {
 			text.WriteString(patternMark + path + "\t" + id)
@@ -71,7 +56,6 @@ func (l citedList) renew(s *replica.Store) error {
 	if err != nil {
 		return err
 	}
-	_ = os.MkdirAll(filepath.Dir(l.path), 0o700)
-	_ = os.WriteFile(l.path, []byte(text.String()+"\n"+l.state), 0o600)
+	l.write(text.String())
 	return nil
 }

@@ -2,11 +2,14 @@ package inject
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
 	"memorize/internal/client"
+	"memorize/internal/files"
 	"memorize/internal/passage"
+	"memorize/internal/project"
 	"memorize/internal/record"
 	"memorize/internal/view"
 	"memorize/internal/workspace"
@@ -26,8 +29,11 @@ type instructions struct {
 // has reports whether the agent has read a note there. The text decides, so that a copy of a file counts too.
 func (in *instructions) has(it *view.Item) bool {
 	agent, err := client.Named(in.agent)
-	if it.Kind != record.Note || err != nil {
+	if it.Kind != record.Note && it.Kind != record.Rule || err != nil {
 		return false
+	}
+	if it.Kind == record.Rule && in.isOwnRule(it) {
+		return true
 	}
 	if in.w.Caller.Remote {
 		return it.IsAsImported() && it.From.Local == "" && slices.Contains(in.paths, it.From.Path)
@@ -48,6 +54,16 @@ func (in *instructions) has(it *view.Item) bool {
 		}
 	}
 	return in.hasEveryLine(it)
+}
+
+// isOwnRule reports whether a record came from a rule file that the client brings in by itself when it touches such a file.
+func (in *instructions) isOwnRule(it *view.Item) bool {
+	agent, err := client.Named(in.agent)
+	if err != nil || agent.Rules == "" || !it.IsAsImported() || len(it.Files) == 0 {
+		return false
+	}
+	isUsers := it.From.Local != "" && files.IsWithin(project.Resolve(agent.Path(path.Base(agent.Rules))), in.w.Checker().PathOf(it.From))
+	return isUsers || strings.Contains("/"+it.From.Path, "/"+agent.Rules+"/")
 }
 
 func (in *instructions) hasEveryLine(it *view.Item) bool {

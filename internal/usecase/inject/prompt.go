@@ -21,10 +21,12 @@ import (
 
 // Prompt is a user's prompt, for which a hook asks what to inject.
 type Prompt struct {
-	Text  string   `json:"prompt"`
-	Brief bool     `json:"brief"` // it is the conversation's first
-	Shown []string `json:"shown"` // ids to leave out
-	Limit *int     `json:"limit"` // of matches; nil is browse.DefaultLimit
+	Text  string `json:"prompt"`
+	Brief bool   `json:"brief"` // it is the conversation's first
+	// HasRules means that the conversation got its rules before this prompt.
+	HasRules bool     `json:"has_rules,omitempty"`
+	Shown    []string `json:"shown"` // ids to leave out
+	Limit    *int     `json:"limit"` // of matches; nil is browse.DefaultLimit
 	// Client and Conversation name the conversation, whose own records are left out too.
 	Client       string `json:"client"`
 	Conversation string `json:"session_id"`

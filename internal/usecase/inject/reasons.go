@@ -14,6 +14,7 @@ import (
 
 var briefingReasons = map[block.Part]string{
 	block.Ending: "A first prompt is told where the last conversation ended.",
+	block.Rule:   "A conversation starts with the rules.",
 	block.Pinned: "A first prompt gets what is pinned.",
 	block.Note:   "A first prompt gets the project's short notes, whatever it says.",
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"memorize/internal/cite"
-	"memorize/internal/client"
 	"memorize/internal/project"
 	"memorize/internal/recall/block"
 	"memorize/internal/recall/rank"
@@ -35,14 +33,14 @@ const (
 	maxCiting  = 100 // records of one file, the newest
 )
 
-// AfterTool returns the records that have a call's error, and those that cite its files.
-// It needs no model, and opens no store for files that nothing cites.
+// AfterTool returns the records that have a call's error, those that cite its files, and the rules for those files.
+// It needs no model, and opens no store for files that nothing is about.
 func AfterTool(ctx context.Context, pool *workspace.Pool, caller view.Caller, t ToolCall) (block.Injection, error) {
 	t.Files = t.Files[:min(len(t.Files), maxPerCall)]
 	t.Errors = t.Errors[:min(len(t.Errors), maxPerCall)]
 	mayCite := func(r *replica.Replica) bool {
 		list := citedListOf(r)
-		return slices.ContainsFunc(t.Files, func(file cite.Touch) bool { return list.mayConcern(file, t.Shown) })
+		return slices.ContainsFunc(t.Files, func(file cite.Touch) bool { return list.mayConcern(file, t.Shown) }) || anyTrigger(r, t.bringsRule)
 	}
 	if len(t.Errors) == 0 && !slices.ContainsFunc(pool.Replicas(), mayCite) {
 		return block.Injection{}, nil
@@ -55,22 +53,34 @@ func forTool(w *workspace.Workspace, t ToolCall) (out block.Injection, err error
 	if t.Tree.InGit() {
 		w.Checker().Enter(t.Tree)
 	}
-	all, err := touchedBy(w, t)
-	if err != nil || len(all) == 0 {
-		return out, err
-	}
 	g, err := newGate(w, t.Client, nil, t.Shown)
 	if err != nil {
 		return out, err
 	}
-	all = slices.DeleteFunc(all, func(k block.Touched) bool { return g.byUser(&k.Item) != Passed })
+	rules, err := rulesForFiles(w, g, t)
+	if err != nil {
+		return out, err
+	}
+	all, err := touchedBy(w, t)
+	if err != nil {
+		return out, err
+	}
+	all = slices.DeleteFunc(all, func(k block.Touched) bool {
+		return g.byUser(&k.Item) != Passed || g.instructions.isOwnRule(&k.Item) || k.Rule != nil && len(k.Rule.On) > 0
+	})
 	for _, k := range all {
 		if err := w.Mark(&k.Item); err != nil {
 			return out, err
 		}
 	}
-	out = block.ForTool(all)
+	out = block.ForTool(rules, all)
 	var given []usage.Given
+	for _, e := range out.Entries {
+		if e.Part == block.Rule {
+			out.Quoted = append(out.Quoted, fileKey(e.ID))
+			given = append(given, usage.Given{ID: e.ID, Why: "The agent read or changed a file that it is about.", Bytes: e.Bytes})
+		}
+	}
 	for _, k := range all {
 		at := slices.Index(out.IDs, k.ID)
 		if at >= 0 {
@@ -153,7 +163,7 @@ func citingFiles(w *workspace.Workspace, t ToolCall) (all []nearby, err error) {
 // near says where a call has touched what a record cites, and whether the conversation has yet to hear of that.
 func near(w *workspace.Workspace, it *view.Item, file cite.Touch, t ToolCall) (k nearby, isNews bool) {
 	isShown := slices.Contains(t.Shown, it.ID)
-	if it.Foreign != "" || isShown && !file.Changed || isOwnRule(t.Client, it) {
+	if it.Foreign != "" || isShown && !file.Changed {
 		return k, false
 	}
 	k.Match = &rank.Match{Item: *it}
@@ -161,10 +171,4 @@ func near(w *workspace.Workspace, it *view.Item, file cite.Touch, t ToolCall) (k
 	k.Outdated = k.nearness == cite.Outdated && !slices.Contains(t.Shown, outdatedKey(it))
 	wasCounted := slices.Contains(t.Shown, countedKey(it.ID)) && k.nearness < cite.SameLines
 	return k, k.Outdated || !isShown && !wasCounted
-}
-
-// isOwnRule reports whether a note came from a rule that the client brings in by itself when it touches such a file.
-func isOwnRule(name string, it *view.Item) bool {
-	agent, err := client.Named(name)
-	return err == nil && agent.Rules != "" && it.IsAsImported() && strings.HasPrefix(it.From.Path, agent.Rules+"/")
 }

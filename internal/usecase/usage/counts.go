@@ -28,7 +28,8 @@ func Counts(w *workspace.Workspace) (map[string]store.UseCount, error) {
 			ids = record.Union(ids, []string{turn.Conversation()})
 		}
 		for _, id := range ids {
-			all[id] = store.UseCount{ID: id, Count: all[id].Count + count.Count, Last: max(all[id].Last, count.Last)}
+			sum := all[id]
+			all[id] = store.UseCount{ID: id, Count: sum.Count + count.Count, Held: sum.Held + count.Held, Last: max(sum.Last, count.Last)}
 		}
 	}
 	return all, nil

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"memorize/internal/passage"
 	"memorize/internal/record"
 	"memorize/internal/text"
 	"memorize/internal/workspace"
@@ -17,6 +16,9 @@ import (
 
 // Injected is the How of what an agent got without asking.
 const Injected = "injected"
+
+// Held is the How of a rule that has held up a command.
+const Held = store.Held
 
 // Recipient is who is given records.
 type Recipient struct{ Client, Session string }
@@ -136,7 +138,7 @@ func titleOf(w *workspace.Workspace, id string) string {
 	case len(rows) == 0:
 		return ""
 	case rows[0].Kind == record.Session:
-		return passage.ParseTurn(rows[0].Text).Title()
+		return rows[0].ConversationTitle()
 	}
 	return rows[0].Title()
 }

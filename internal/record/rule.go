@@ -1,0 +1,43 @@
+package record
+
+import "strings"
+
+// MaxRule is the size of the longest rule that is given whole.
+const MaxRule = 1200
+
+// Triggers say when a rule matters. Every rule has them, though they may be empty.
+type Triggers struct {
+	Before []string `json:"before,omitempty"` // the starts of shell commands
+	Unless []string `json:"unless,omitempty"` // words that show such a command to comply
+	On     []string `json:"on,omitempty"`     // globs, from the project's root
+}
+
+// IsEmpty reports whether nothing but a conversation's start brings the rule.
+func (t *Triggers) IsEmpty() bool { return len(t.Before)+len(t.On) == 0 }
+
+// String words the triggers, as in "before git push unless --dry-run; on *.go".
+func (t *Triggers) String() string {
+	var parts []string
+	if len(t.Before) > 0 {
+		parts = append(parts, "before "+strings.Join(t.Before, ", "))
+	}
+	if len(t.Before) > 0 && len(t.Unless) > 0 {
+		parts[0] += " unless " + strings.Join(t.Unless, ", ")
+	}
+	if len(t.On) > 0 {
+		parts = append(parts, "on "+strings.Join(t.On, ", "))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// FitKind makes a rule of a note that has triggers, and a note of a rule that has none. No other kind keeps any.
+func (r *Record) FitKind() {
+	switch {
+	case r.Kind != Note && r.Kind != Rule:
+		r.Rule = nil
+	case r.Rule == nil:
+		r.Kind = Note
+	default:
+		r.Kind = Rule
+	}
+}

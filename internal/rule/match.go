@@ -1,0 +1,157 @@
+package rule
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"memorize/internal/record"
+	"memorize/internal/shell"
+	"memorize/internal/text"
+)
+
+// Holding returns those of the triggers' commands that are among the given ones, with no word that exempts them.
+func Holding(t *record.Triggers, commands []Command) (matched []string) {
+	for _, before := range t.Before {
+		isHeld := func(c Command) bool { return c.Is(before) && !slices.ContainsFunc(t.Unless, c.hasAll) }
+		if slices.ContainsFunc(commands, isHeld) {
+			matched = append(matched, before)
+		}
+	}
+	return matched
+}
+
+// Is reports whether c calls a pattern's program with its subcommands, and has its options anywhere. Asking for help is no such call.
+func (c Command) Is(pattern string) bool {
+	if len(c) == 0 || !strings.Contains(pattern, program(c[0])) {
+		return false // most end here, before the pattern is split
+	}
+	wanted := shell.Split(pattern)
+	if len(wanted) == 0 || program(wanted[0]) != program(c[0]) || c.has("--help") {
+		return false
+	}
+	var subcommands []string
+	for _, word := range wanted[1:] {
+		if !isOption(word) {
+			subcommands = append(subcommands, word)
+		} else if !c.has(word) {
+			return false
+		}
+	}
+	return startsWith(c[1:], subcommands)
+}
+
+// startsWith passes over options, and over what may be their values.
+func startsWith(words, subcommands []string) bool {
+	mayBeValue := false
+	for _, word := range words {
+		switch {
+		case len(subcommands) == 0:
+			return true
+		case isOption(word):
+			mayBeValue = !strings.Contains(word, "=") && !strings.HasPrefix(word, "--no-")
+			continue
+		case fits(word, subcommands[0]):
+			subcommands = subcommands[1:]
+		case !mayBeValue:
+			return false
+		}
+		mayBeValue = false
+	}
+	return len(subcommands) == 0
+}
+
+// fits also takes a path below the wanted one, and a wildcard.
+func fits(word, wanted string) bool {
+	isMatch, _ := path.Match(wanted, word) // a bad pattern is only compared
+	return isMatch || word == wanted || strings.Contains(wanted, "/") && strings.HasPrefix(strings.TrimPrefix(word, "/"), strings.Trim(wanted, "/")+"/")
+}
+
+func (c Command) hasAll(words string) bool {
+	return !slices.ContainsFunc(shell.Split(words), func(word string) bool { return !c.has(word) })
+}
+
+// has knows the spellings of an option: with its value after "=" or a space, and joined with others as in -rf.
+func (c Command) has(wanted string) bool {
+	name, value, hasValue := strings.Cut(wanted, "=")
+	letters := ""
+	for i, word := range c[1:] {
+		switch given, isSet := strings.CutPrefix(word, name+"="); {
+		case word == wanted:
+			return true
+		case !isOption(wanted):
+		case isSet && (hasValue && slices.Contains(strings.Split(given, ","), value) || !hasValue && given != "false"):
+			return true
+		case word == name && hasValue && i+2 < len(c) && c[i+2] == value:
+			return true
+		case isLetters(word):
+			letters += word[1:]
+		}
+	}
+	return isLetters(wanted) && strings.Trim(wanted[1:], letters) == ""
+}
+
+// isLetters tells joined short options from a long one with one hyphen, such as -race.
+func isLetters(word string) bool { return isOption(word) && word[1] != '-' && len(word) <= len("-abc") }
+
+// Covers reports whether a glob takes in a file, or a folder that the file is in.
+func Covers(glob, file string) bool {
+	return record.Covers(glob, file) || record.Covers(strings.TrimSuffix(glob, "/")+"/**", file)
+}
+
+const (
+	maxTriggers = 20 // of each sort
+	maxBytes    = 200
+)
+
+// Checked returns triggers as they are stored, or says why one could never match.
+func Checked(t record.Triggers) (*record.Triggers, error) {
+	var failures []error
+	each := func(name string, given []string, mend func(string) (string, error)) (kept []string) {
+		if len(given) > maxTriggers {
+			failures = append(failures, fmt.Errorf("%s has %d entries, and the limit is %d", name, len(given), maxTriggers))
+			return nil
+		}
+		for _, entry := range given {
+			entry = text.OneLine(entry)
+			if entry == "" {
+				continue
+			}
+			mended, err := mend(entry)
+			if len(entry) > maxBytes {
+				err = fmt.Errorf("the limit is %d bytes", maxBytes)
+			}
+			if err != nil {
+				failures = append(failures, fmt.Errorf("%s is %.40q; %w", name, entry, err))
+			}
+			kept = record.Union(kept, []string{mended})
+		}
+		return kept
+	}
+	t.Before = each("before", t.Before, checkCommand)
+	t.Unless = each("unless", t.Unless, func(word string) (string, error) { return word, nil })
+	t.On = each("on", t.On, checkGlob)
+	if len(t.Unless) > 0 && len(t.Before) == 0 {
+		failures = append(failures, errors.New("unless needs a command in before"))
+	}
+	return &t, errors.Join(failures...)
+}
+
+func checkCommand(before string) (string, error) {
+	if !slices.ContainsFunc(Commands(before), func(c Command) bool { return c.Is(before) }) {
+		return "", errors.New("give the start of one shell command, such as git push")
+	}
+	return before, nil
+}
+
+func checkGlob(glob string) (string, error) {
+	glob = strings.ReplaceAll(glob, `\`, "/")
+	if !doublestar.ValidatePattern(glob) || path.IsAbs(glob) || strings.HasPrefix(glob, "../") || strings.Contains(glob, ":/") {
+		return "", errors.New("give a glob from the project's root, such as **/*_test.go")
+	}
+	return glob, nil
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"memorize/internal/sandbox"
+)
+
+// rules replays the real conversations' commands against the rules that were stated in them, and times a command that has none.
+func rules(b *bench) {
+	var all []sandbox.Object
+	for _, r := range b.rows("conversations", "rules") {
+		rule := sandbox.Object{"kind": "rule", "text": r.Get("text").Str, "before": r.Get("commands").Value(), "on": r.Get("files").Value()}
+		if r.Get("id").Str == "draft-prs" {
+			rule["unless"] = []string{"--draft"}
+		}
+		all = append(all, rule)
+	}
+	u := b.user().WithoutModel()
+	u.Import(all)
+	b.replayCommands(u)
+
+	for i := len(all); i < 200; i++ {
+		all = append(all, sandbox.Object{"text": fmt.Sprint("Rule ", i), "before": []string{fmt.Sprint("git alias", i)}})
+	}
+	u.Import(all)
+	guarded := b.users()[other].WithoutModel()
+	printRow("with 200 rules, a command that matches none, against the guard", ratio(race(401, func(side, _ int) {
+		if side == other {
+			guarded.Hook("claude", guardEvent)
+		} else {
+			holdUp(u, "timed", "cd src && git status --short | head -20")
+		}
+	})))
+}
+
+func holdUp(u *sandbox.User, session, command string) string {
+	event := sandbox.Object{"hook_event_name": "PreToolUse", "session_id": session, "tool_name": "Bash", "tool_input": sandbox.Object{"command": command}}
+	return u.Hook("claude", event).Get("hookSpecificOutput.permissionDecisionReason").Str
+}
+
+// replayCommands starts a conversation anew at each compaction, as its hook would.
+func (b *bench) replayCommands(u *sandbox.User) {
+	b.copyTranscripts(u, "")
+	paths, err := filepath.Glob(u.Path("~/.claude/projects/repo/*"))
+	u.Check(err)
+	commands, bytes := 0, 0
+	held := make([]int, len(paths))
+	for i, path := range paths {
+		session := path
+		for line := range strings.Lines(u.Read(path)) {
+			if gjson.Get(line, "isCompactSummary").Bool() {
+				session += "+"
+			}
+			for _, command := range gjson.Get(line, `message.content.#(name=="Bash")#.input.command`).Array() {
+				commands++
+				if reason := holdUp(u, session, command.Str); reason != "" {
+					held[i]++
+					bytes += len(reason)
+				}
+			}
+		}
+	}
+	total := 0
+	for _, n := range held {
+		total += n
+	}
+	slices.Sort(held)
+	never, _ := slices.BinarySearch(held, 1)
+	printHeader("Figure", "Result")
+	printRow("commands held up", fmt.Sprint(total, " of ", commands, ", with ", bytes/max(total, 1), " bytes on average"))
+	printRow("conversations held up", fmt.Sprint(len(held)-never, " of ", len(held), ", at most ", held[len(held)-1], " times"))
+	listed := u.JSON("list", "--kind", "rule", "--limit", "100").Get("results.#(held>0)#").Array()
+	slices.SortStableFunc(listed, func(a, b gjson.Result) int { return int(b.Get("held").Int() - a.Get("held").Int()) })
+	for _, rule := range listed {
+		printRow(rule.Get("text").Str, rule.Get("held").Raw)
+	}
+}
