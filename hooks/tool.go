@@ -6,8 +6,10 @@ import (
 
 	"memorize/internal/cite"
 	"memorize/internal/client"
+	"memorize/internal/config"
 	"memorize/internal/failure"
 	"memorize/internal/project"
+	"memorize/internal/rule"
 	"memorize/internal/usecase/inject"
 )
 
@@ -26,6 +28,9 @@ func (h *hook) afterTool() error {
 	if h.Failure == "" || h.MayHaveWorked {
 		read = h.Read()
 		written = h.Written()
+		for _, path := range rule.Redirected(h.Command()) {
+			written = append(written, client.File{Path: config.Absolute(h.Dir, path)})
+		}
 	}
 	if len(read) > 0 && h.MayHaveWorked {
 		call.Errors = nil // an error in a file is not the command's

@@ -115,7 +115,7 @@ func TestARuleIsARecordLikeAnyOther(t *testing.T) {
 	id = s.Call("update_memory", object{"memory_id": id, "text": drafts + ", always", "unless": []string{"--draft"}}).Get("id").Str
 	const triggers = `{"before":["gh pr create"],"unless":["--draft"]}`
 	ruleOf := func(u *user) string { return u.JSON("list", "--kind", "rule").Get("results.0.rule|@ugly").Raw }
-	add(u, drafts+", always") // the same words take nothing away
+	add(u, drafts+", always", "--before", "gh pr create:*") // the same words take nothing away
 	equal(t, ruleOf(u), triggers)
 	u.Run("edit", id, "--rule=false")
 	equal(t, ruleOf(u), "")
@@ -125,8 +125,9 @@ func TestARuleIsARecordLikeAnyOther(t *testing.T) {
 	has(t, u.Read(".memorize/memorize_data.json"), `"rule": {"before": ["gh pr create"], "unless": ["--draft"]}`)
 
 	u.Write("rules.jsonl", u.Run("export"))
+	u.Write("rules.md", u.Run("export", "--format", "markdown"))
 	u.Run("backup", "all.backup")
-	for _, file := range []string{"rules.jsonl", "all.backup", ".memorize/memorize_data.json"} {
+	for _, file := range []string{"rules.jsonl", "rules.md", "all.backup", ".memorize/memorize_data.json"} {
 		other := another(t).WithoutModel()
 		other.Run("import", u.Path(file))
 		equal(t, ruleOf(other), triggers)
@@ -159,7 +160,7 @@ func TestImportMakesRulesButTellsNoClientItsOwn(t *testing.T) {
 	u.Write(".cursor/rules/asked.mdc", "---\ndescription: On releases\nalwaysApply: false\n---\nTag the commit before a release.\n")
 	u.Write(".cursor/rules/long.mdc", "---\nalwaysApply: true\n---\n"+strings.Repeat("A long guide goes on. ", 100))
 	u.Write(".claude/rules/api.md", "---\npaths:\n  - api/**\n---\nValidate every request body.\n")
-	u.Write("~/.claude/memory/feedback.md", "---\nname: No mocks\ndescription: Test on a real database\ntype: feedback\n---\nDo not mock the database.\n")
+	u.Write("~/.claude/memory/feedback.md", "---\nname: No mocks\ndescription: Test on a real database\ntype: feedback\n---\n"+strings.Repeat("It once hid a fault. ", 70)+"Do not mock the database.\n")
 	u.Run("import", "--yes")
 	equal(t, u.JSON("list", "--kind", "rule").Get("results.#").Int(), int64(3))
 	claude := u.Prompt("s", "hello")
@@ -168,6 +169,14 @@ func TestImportMakesRulesButTellsNoClientItsOwn(t *testing.T) {
 	equal(t, contextOf(u, "claude", touching("Read", "api/a.go")), "")
 	has(t, contextOf(u, "qoder", touching("Read", "api/a.go")), "Validate")
 	lacks(t, u.Hook("cursor", object{"hook_event_name": "sessionStart", "session_id": "c"}).Raw, "Use pnpm")
+
+	idOf := func(words string) string { return u.JSON("search", words).Get("results.0.id").Str }
+	u.Run("edit", idOf("pnpm"), "--rule=false")
+	u.Run("edit", idOf("request body"), "--on", "lib/**")
+	u.Run("edit", idOf("mock"), "--before", "go test")
+	edited := u.Run("export")
+	u.Run("import", "--yes")
+	equal(t, u.Run("export"), edited)
 }
 
 func TestRulesOnASharedServer(t *testing.T) {

@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -65,7 +66,11 @@ func (f *File) readExport(doc string, isConversations bool) {
 		item := &f.Items[i]
 		first, answer := passage.Head(text.Tidy(item.Text))
 		question := strings.TrimSuffix(strings.TrimPrefix(first, "**"), "**")
+		said, triggers, _ := strings.Cut(text.Tidy(item.Text), exportedRule)
 		switch {
+		case json.Unmarshal([]byte(strings.TrimSuffix(triggers, "`")), &item.Rule) == nil && !isConversations:
+			item.Text = said
+			item.FitKind()
 		case isConversations || item.Topic == record.SessionTopic:
 			item.Kind = record.Session
 		case first == "**"+question+"**" && answer != "":
@@ -77,8 +82,9 @@ func (f *File) readExport(doc string, isConversations bool) {
 }
 
 const (
-	exportTitle = "# Memory\n"
-	exportMark  = "\n<!-- memorize export: each bullet is a record -->\n"
+	exportTitle  = "# Memory\n"
+	exportedRule = "\n\nRule: `"
+	exportMark   = "\n<!-- memorize export: each bullet is a record -->\n"
 )
 
 // Markdown lists records as bullets under their topics.
@@ -93,6 +99,9 @@ func Markdown(records []*record.Record) string {
 		body := r.Text
 		if r.Question != "" {
 			body = "**" + text.OneLine(r.Question) + "**\n\n" + body
+		}
+		if r.Rule != nil {
+			body += exportedRule + text.JSON(r.Rule, "") + "`"
 		}
 		body = strings.ReplaceAll(strings.TrimSpace(body), "\n", "\n  ")
 		body = strings.ReplaceAll(body, "\n  \n", "\n\n")

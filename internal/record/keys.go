@@ -53,7 +53,9 @@ func (r *Record) liftRule() {
 	}
 	list := func(key string) (all []string) {
 		for _, item := range gjson.Get(value, key).Array() {
-			all = append(all, item.String())
+			if entry := strings.TrimSpace(item.String()); entry != "" {
+				all = append(all, entry)
+			}
 		}
 		return all
 	}

@@ -30,6 +30,8 @@ type Provenance struct {
 	SupersededBy string `json:"superseded_by,omitempty"`
 	// OwnTopic is set once the user has chosen the topic.
 	OwnTopic bool `json:"own_topic,omitempty"`
+	// OwnRule is set once the user has chosen a rule's files, or whether it is one.
+	OwnRule bool `json:"own_rule,omitempty"`
 }
 
 // TableTool is the Tool of a spreadsheet's row.

@@ -1,6 +1,9 @@
 package record
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // MaxRule is the size of the longest rule that is given whole.
 const MaxRule = 1200
@@ -14,6 +17,14 @@ type Triggers struct {
 
 // IsEmpty reports whether nothing but a conversation's start brings the rule.
 func (t *Triggers) IsEmpty() bool { return len(t.Before)+len(t.On) == 0 }
+
+// With returns the triggers of two rules together. Either may be nil, which is no rule.
+func (t *Triggers) With(other *Triggers) *Triggers {
+	if t == nil || other == nil {
+		return cmp.Or(t, other)
+	}
+	return &Triggers{Before: Union(t.Before, other.Before), Unless: Union(t.Unless, other.Unless), On: Union(t.On, other.On)}
+}
 
 // String words the triggers, as in "before git push unless --dry-run; on *.go".
 func (t *Triggers) String() string {

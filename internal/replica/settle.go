@@ -163,9 +163,7 @@ func combine(old, given record.Attrs, how Arrival) record.Attrs {
 	}
 	old.Unknown = withKeysOf(old.Unknown, given.Unknown)
 	old.Cite(cited)
-	if old.Rule == nil || given.Rule != nil && !given.Rule.IsEmpty() {
-		old.Rule = given.Rule
-	}
+	old.Rule = old.Rule.With(given.Rule)
 	old.From = cmp.Or(old.From, given.From)
 	old.EditedBy = cmp.Or(old.EditedBy, given.EditedBy)
 	old.EditedAt = cmp.Or(old.EditedAt, given.EditedAt)

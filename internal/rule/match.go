@@ -25,27 +25,31 @@ func Holding(t *record.Triggers, commands []Command) (matched []string) {
 	return matched
 }
 
-// Is reports whether c calls a pattern's program with its subcommands, and has its options anywhere. Asking for help is no such call.
+// Is reports whether c, or a command that it wraps, calls a pattern's program with its subcommands,
+// and has its options and their values anywhere. Asking for help is no such call.
 func (c Command) Is(pattern string) bool {
-	if len(c) == 0 || !strings.Contains(pattern, program(c[0])) {
-		return false // most end here, before the pattern is split
-	}
-	wanted := shell.Split(pattern)
-	if len(wanted) == 0 || program(wanted[0]) != program(c[0]) || c.has("--help") {
-		return false
-	}
-	var subcommands []string
-	for _, word := range wanted[1:] {
-		if !isOption(word) {
-			subcommands = append(subcommands, word)
-		} else if !c.has(word) {
-			return false
+	for inner := range c.layers() {
+		// Most patterns end here, before they are split.
+		if strings.Contains(pattern, program(inner[0])) && inner.calls(shell.Split(pattern)) {
+			return !c.has("--help")
 		}
 	}
-	return startsWith(c[1:], subcommands)
+	return false
 }
 
-// startsWith passes over options, and over what may be their values.
+func (c Command) calls(wanted []string) bool {
+	if len(wanted) == 0 || program(wanted[0]) != program(c[0]) {
+		return false
+	}
+	options := slices.IndexFunc(wanted[1:], isOption) + 1
+	if options == 0 {
+		options = len(wanted)
+	}
+	lacks := func(word string) bool { return !c.has(word) }
+	return startsWith(c[1:], wanted[1:options]) && !slices.ContainsFunc(wanted[options:], lacks)
+}
+
+// startsWith passes over options and what may be their values, and over words such as V=1 and +nightly.
 func startsWith(words, subcommands []string) bool {
 	mayBeValue := false
 	for _, word := range words {
@@ -57,7 +61,7 @@ func startsWith(words, subcommands []string) bool {
 			continue
 		case fits(word, subcommands[0]):
 			subcommands = subcommands[1:]
-		case !mayBeValue:
+		case !mayBeValue && !strings.Contains(word, "=") && !strings.HasPrefix(word, "+"):
 			return false
 		}
 		mayBeValue = false
@@ -79,14 +83,14 @@ func (c Command) hasAll(words string) bool {
 func (c Command) has(wanted string) bool {
 	name, value, hasValue := strings.Cut(wanted, "=")
 	letters := ""
-	for i, word := range c[1:] {
+	for i, word := range c {
 		switch given, isSet := strings.CutPrefix(word, name+"="); {
 		case word == wanted:
 			return true
 		case !isOption(wanted):
 		case isSet && (hasValue && slices.Contains(strings.Split(given, ","), value) || !hasValue && given != "false"):
 			return true
-		case word == name && hasValue && i+2 < len(c) && c[i+2] == value:
+		case word == name && hasValue && i+1 < len(c) && c[i+1] == value:
 			return true
 		case isLetters(word):
 			letters += word[1:]
@@ -142,7 +146,9 @@ func Checked(t record.Triggers) (*record.Triggers, error) {
 }
 
 func checkCommand(before string) (string, error) {
-	if !slices.ContainsFunc(Commands(before), func(c Command) bool { return c.Is(before) }) {
+	before = strings.TrimSuffix(strings.TrimSuffix(before, ":*"), " *") // as Claude's permissions are written
+	commands := Commands(before)
+	if len(commands) == 0 || !commands[0].Is(before) || strings.Contains(before, ", ") {
 		return "", errors.New("give the start of one shell command, such as git push")
 	}
 	return before, nil

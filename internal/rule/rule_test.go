@@ -38,12 +38,15 @@ func TestWhatACommandMatches(t *testing.T) {
 		"git push": {
 			"git -C a -c x=y push": true, "git stash push": false, "git --no-pager log push": false, "git commit -m push": false, "git push-all": false,
 		},
-		"git push --force":     {"git push origin --force": true, "git push --force-with-lease": false, "git push": false},
-		"rm -rf":               {"rm -fr a": true, "rm -r -f a": true, "rm -r a": false},
-		"go test -tags=e2e":    {"go test -tags e2e ./...": true, "go test -tags=a,e2e": true, "go test -tags=unit": false},
-		"gh api repos/a/pulls": {"gh api -X POST /repos/a/pulls/1/comments": true, "gh api repos/a/issues": false},
-		"./deploy.sh":          {"bash scripts/deploy.sh": true, "cat deploy.sh": false, "command -v deploy.sh": false},
-		"pytest":               {"uv run pytest -q": true, "pip install pytest": false},
+		"git push --force":      {"git push origin --force": true, "git push --force-with-lease": false, "git push": false},
+		"rm -rf":                {"rm -fr a": true, "rm -r -f a": true, "rm -r a": false},
+		"go test -tags=e2e":     {"go test -tags e2e ./...": true, "go test -tags=a,e2e": true, "go test -tags=unit": false},
+		"gh api repos/a/pulls":  {"gh api -X POST /repos/a/pulls/1/comments": true, "gh api repos/a/issues": false},
+		"./deploy.sh":           {"bash scripts/deploy.sh": true, "cat deploy.sh": false, "command -v deploy.sh": false},
+		"kubectl apply -n prod": {"kubectl -n prod apply -f x": true, "kubectl apply -n test": false},
+		"make test":             {"make V=1 test": true, "bash -c -- 'make test'": true, "make build": false},
+		"deploy.sh":             {"bash -euo pipefail deploy.sh": true, "sh -n deploy.sh": false},
+		"pytest":                {"uv run --group dev pytest -q": true, "python -m pytest": true, "pip install pytest": false},
 	} {
 		for line, want := range lines {
 			if holds(before, line) != want {
@@ -66,6 +69,21 @@ func TestUnlessIsAWordOfTheSameCommand(t *testing.T) {
 		if holds("gh pr create", line, "--draft", "-d") != want {
 			t.Errorf("%q: want %v", line, want)
 		}
+	}
+}
+
+func TestUnlessSeesWhatStandsInFront(t *testing.T) {
+	for line, want := range map[string]bool{"uv run pytest": false, "CI=1 pytest": false, "CI=0 pytest": true} {
+		if holds("pytest", line, "uv run", "CI=1") != want {
+			t.Errorf("%q: want %v", line, want)
+		}
+	}
+}
+
+func TestRedirected(t *testing.T) {
+	got := Redirected("cat > a.go <<E\n> no\nE\necho >> \"b c\" 2>/dev/null < in; cd x; ls > d")
+	if strings.Join(got, "|") != "a.go|b c" {
+		t.Errorf("it gives %q", got)
 	}
 }
 

@@ -62,6 +62,7 @@ type Briefing struct {
 	Last          []*view.Item // the turns of the project's last conversation
 	Pinned, Notes []*view.Item
 	Rules         []*view.Item // in the order of their claim to the room
+	CannotWait    bool         // see ForRules
 }
 
 // ForPrompt words what a hook injects. With a briefing it has the first prompt's budget.
@@ -72,7 +73,7 @@ func ForPrompt(matches []*rank.Match, briefing *Briefing) Injection {
 		b.addAll(sources, Matched, b.room)
 		return b.done(header, "")
 	}
-	b.addStanding(briefing.Rules, false)
+	b.addStanding(briefing.Rules, briefing.CannotWait)
 	b.room = min(firstBudget, maxBlock-len(b.rules)) - len(header) - len(toStoreRules) - len(fence.Closing)
 	b.addEnding(briefing.Last, sources)
 	// Pinned records may take what the matches do not need.

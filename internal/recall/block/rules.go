@@ -33,10 +33,10 @@ const (
 )
 
 // ForRules words the rules alone, as a conversation's first block has them.
-// For a client without hooks, no trigger can bring one later.
-func ForRules(rules []*view.Item, isUnhooked bool) Injection {
+// cannotWait means that no trigger will bring a rule later.
+func ForRules(rules []*view.Item, cannotWait bool) Injection {
 	var b builder
-	b.addStanding(rules, isUnhooked)
+	b.addStanding(rules, cannotWait)
 	return b.done("", "")
 }
 
@@ -48,7 +48,7 @@ func ForCommand(rules []*view.Item) Injection {
 }
 
 // addStanding leaves the rules with a trigger for that, unless all fit.
-func (b *builder) addStanding(rules []*view.Item, isUnhooked bool) {
+func (b *builder) addStanding(rules []*view.Item, cannotWait bool) {
 	if b.addRules(standingHeader, rules, RulesBudget) == 0 {
 		return
 	}
@@ -57,7 +57,7 @@ func (b *builder) addStanding(rules []*view.Item, isUnhooked bool) {
 	for _, it := range rules {
 		if it.Rule.IsEmpty() {
 			always = append(always, it)
-		} else if isUnhooked {
+		} else if cannotWait {
 			triggered = append(triggered, it)
 		}
 	}
@@ -111,7 +111,11 @@ func ruleEntry(number int, it *view.Item) string {
 	if it.IsImported() {
 		said = tightened(said)
 	}
-	return numbered(number, strings.Join(label, ", "), text.Clip(said, record.MaxRule))
+	if len(said) > record.MaxRule { // a memory ends with how to apply it
+		label = append(label, "shortened")
+		said = text.Ends(said, record.MaxRule)
+	}
+	return numbered(number, strings.Join(label, ", "), said)
 }
 
 // tightened drops blank lines, and the one in which an import has named the globs, since the label has them.

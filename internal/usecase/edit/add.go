@@ -87,6 +87,9 @@ func Add(w *workspace.Workspace, d Draft) (Saved, error) {
 		}
 		takeOver(w, &r, d, replaced[0], place)
 	}
+	if err := checkLength(&r); err != nil {
+		return Saved{}, err
+	}
 	r.Project = place.Project
 	saved, err := put(w, place.Store, r, replaced)
 	saved.Redacted = redacted
@@ -146,8 +149,9 @@ func takeOver(w *workspace.Workspace, r *record.Record, d Draft, old workspace.R
 		r.Sources = old.Sources
 		r.Question = ""
 	}
-	if r.Question == "" && (d.IsRule == nil || *d.IsRule) && (r.Rule == nil || old.Rule != nil && r.Rule.IsEmpty()) {
-		r.Rule = old.Rule
+	isUnruled := d.IsRule != nil && !*d.IsRule
+	if !isUnruled && (r.Rule == nil || r.Rule.IsEmpty()) {
+		r.Rule = r.Rule.With(old.Rule)
 	}
 	r.FitKind()
 	if d.Files == nil {

@@ -78,9 +78,10 @@ func Combine(w *workspace.Workspace, refs []workspace.Ref, text string) (saved S
 			if row.Store == stays.Store { // a private record's are not for the team
 				stays.Pinned = stays.Pinned || row.Pinned
 				stays.Cite(slices.Concat(stays.Cited(), row.Cited()))
-				joinRules(&stays.Record, row.Rule)
+				stays.Rule = stays.Rule.With(row.Rule)
 			}
 		}
+		stays.FitKind()
 		saved, err = revise(w, changes[stays.Store], stays, Edit{Text: &text})
 		if err != nil {
 			return err

@@ -23,7 +23,6 @@ func (e RuleEdit) leavesRule() bool {
 	return e.IsRule == nil && e.Before == nil && e.Unless == nil && e.On == nil
 }
 
-// apply also checks a rule whose text is new.
 func (e RuleEdit) apply(r *record.Record) (err error) {
 	hasTriggers := strings.TrimSpace(strings.Join(slices.Concat(e.Before, e.Unless, e.On), "")) != ""
 	switch {
@@ -33,13 +32,12 @@ func (e RuleEdit) apply(r *record.Record) (err error) {
 		r.Rule = nil
 	}
 	defer r.FitKind()
+	r.From.OwnRule = r.From.OwnRule || r.IsImported() && (e.On != nil || (r.Rule != nil) != (r.Kind == record.Rule))
 	switch {
 	case r.Rule == nil:
 		return nil
 	case r.Kind != record.Note && r.Kind != record.Rule:
 		return errors.New("a rule is one statement, with no question; only a note can become one")
-	case len(r.Text) > record.MaxRule:
-		return fmt.Errorf("the rule has %d bytes, and the limit is %d; shorten it, or store a note", len(r.Text), record.MaxRule)
 	}
 	triggers := *r.Rule
 	if e.Before != nil {
@@ -55,15 +53,10 @@ func (e RuleEdit) apply(r *record.Record) (err error) {
 	return err
 }
 
-// joinRules keeps the triggers of a rule that is merged into another record.
-func joinRules(into *record.Record, other *record.Triggers) {
-	if other == nil {
-		return
+// checkLength is for a text that is new. An import or a teammate may have brought a longer rule.
+func checkLength(r *record.Record) error {
+	if r.Rule != nil && len(r.Text) > record.MaxRule {
+		return fmt.Errorf("the rule has %d bytes, and the limit is %d; shorten it, or store a note", len(r.Text), record.MaxRule)
 	}
-	joined := *cmp.Or(into.Rule, other)
-	joined.Before = record.Union(joined.Before, other.Before)
-	joined.Unless = record.Union(joined.Unless, other.Unless)
-	joined.On = record.Union(joined.On, other.On)
-	into.Rule = &joined
-	into.FitKind()
+	return nil
 }

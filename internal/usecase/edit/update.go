@@ -92,6 +92,9 @@ func revise(w *workspace.Workspace, change *replica.Change, row workspace.Row, e
 			return Saved{}, err
 		}
 	}
+	if err := checkLength(r); err != nil && e.Text != nil {
+		return Saved{}, err
+	}
 	if e.Pinned != nil {
 		r.Pinned = *e.Pinned
 	}

@@ -202,13 +202,8 @@ func (p *planner) replace(src *source, item exchange.Item, old *earlierNote) err
 	item.Project = to.Project
 	item.ID = item.TrueID()
 	item.Pinned = item.Pinned || old.Pinned
-	if old.Rule != nil && (item.Rule != nil || len(old.Rule.Before) > 0) { // no file has commands, so the user gave those
-		triggers := *old.Rule
-		if item.Rule != nil && len(item.Files)+len(old.Files) > 0 {
-			triggers.On = item.Rule.On
-		}
-		item.Rule = &triggers
-	}
+	item.From.OwnRule = old.From.OwnRule
+	item.Rule = triggersOf(item, old)
 	isGlob := func(c record.Cited) bool { return c.Hash == "" }
 	cited := slices.Concat(item.Cited(), slices.DeleteFunc(old.Cited(), isGlob))
 	if item.From.Hash == old.From.Hash {
@@ -235,6 +230,19 @@ func (p *planner) replace(src *source, item exchange.Item, old *earlierNote) err
 	}
 	p.plan.retiring = append(p.plan.retiring, retired)
 	return nil
+}
+
+// triggersOf takes the globs from the file, and the commands, which no file has, from the user.
+func triggersOf(item exchange.Item, old *earlierNote) *record.Triggers {
+	switch {
+	case old.From.OwnRule:
+		return old.Rule
+	case old.Rule == nil:
+		return item.Rule
+	case item.Rule == nil && len(old.Rule.Before) == 0:
+		return nil
+	}
+	return (&record.Triggers{Before: old.Rule.Before, Unless: old.Rule.Unless}).With(item.Rule)
 }
 
 // homeOf leaves a note where it is, unless the project has got a store since, and it was not taken back from there.

@@ -40,7 +40,7 @@ func brief(w *workspace.Workspace, g gate, p Prompt) (*block.Briefing, error) {
 		return nil, err
 	}
 	pinned = slices.DeleteFunc(pinned, func(it *view.Item) bool { return it.Kind == record.Rule })
-	briefing := &block.Briefing{Last: last, Pinned: pinned, Notes: notes}
+	briefing := &block.Briefing{Last: last, Pinned: pinned, Notes: notes, CannotWait: !w.Config.Hold}
 	if !p.HasRules {
 		briefing.Rules, err = standingRules(w, g)
 	}

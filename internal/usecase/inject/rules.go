@@ -85,7 +85,7 @@ func standing(w *workspace.Workspace, c RuleCall) (out block.Injection, err erro
 		return out, err
 	}
 	rules, err := standingRules(w, g)
-	out = block.ForRules(rules, c.Unhooked)
+	out = block.ForRules(rules, c.Unhooked || !w.Config.Hold)
 	c.gave(w, usage.Injected, out, briefingReasons[block.Rule])
 	return out, err
 }
@@ -154,11 +154,17 @@ func rulesForFiles(w *workspace.Workspace, g gate, t ToolCall) ([]*view.Item, er
 // Crowding says so if a first block has no room for all the rules, and is "" otherwise.
 func Crowding(w *workspace.Workspace) (string, error) {
 	rules, err := rulesOf(w)
-	given := block.ForRules(rules, false).IDs
+	given := block.ForRules(rules, !w.Config.Hold).IDs
 	if err != nil || len(given) == len(rules) {
 		return "", err
 	}
-	waiting := len(slices.DeleteFunc(slices.Clone(rules), func(it *view.Item) bool { return it.Rule.IsEmpty() }))
+	waiting := 0
+	for _, it := range rules {
+		canCome := len(it.Rule.On) > 0 || len(it.Rule.Before) > 0 && w.Config.Hold
+		if canCome && !slices.Contains(given, it.ID) {
+			waiting++
+		}
+	}
 	return fmt.Sprintf("there are too many rules: of %d, a conversation starts with %d, %d wait for their trigger, and %d never come; "+
 		"merge, shorten or forget some of those in `memorize list --kind rule`",
 		len(rules), len(given), waiting, len(rules)-len(given)-waiting), nil

@@ -29,14 +29,15 @@ type ToolCall struct {
 }
 
 const (
-	maxPerCall = 20  // files or lines of one call
-	maxCiting  = 100 // records of one file, the newest
+	maxPerCall = 20   // files or lines of one call that are looked up
+	maxFiles   = 1000 // of one call that bring their rules
+	maxCiting  = 100  // records of one file, the newest
 )
 
 // AfterTool returns the records that have a call's error, those that cite its files, and the rules for those files.
 // It needs no model, and opens no store for files that nothing is about.
 func AfterTool(ctx context.Context, pool *workspace.Pool, caller view.Caller, t ToolCall) (block.Injection, error) {
-	t.Files = t.Files[:min(len(t.Files), maxPerCall)]
+	t.Files = t.Files[:min(len(t.Files), maxFiles)]
 	t.Errors = t.Errors[:min(len(t.Errors), maxPerCall)]
 	mayCite := func(r *replica.Replica) bool {
 		list := citedListOf(r)
@@ -143,7 +144,7 @@ func citingFiles(w *workspace.Workspace, t ToolCall) (all []nearby, err error) {
 			return nil, err
 		}
 	}
-	for _, file := range t.Files {
+	for _, file := range t.Files[:min(len(t.Files), maxPerCall)] {
 		rows, err := w.Rows(func(db *store.Store) ([]*store.Row, error) { return db.Search().Citing(file.Path, maxCiting) })
 		if err != nil {
 			return nil, err
