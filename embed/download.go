@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"memorize/internal/files"
 	"memorize/internal/model"
 )
 
@@ -54,11 +55,11 @@ func download(ctx context.Context, e model.Spec, file model.File, to string, pro
 	}
 	hub := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
 	revision, waits := e.Revision, 0
-	for had := sizeOf(to); had < file.Bytes; had = sizeOf(to) {
+	for had := files.Size(to); had < file.Bytes; had = files.Size(to) {
 		err := resume(ctx, hub+"/"+e.Repository+"/resolve/"+revision+"/"+file.Path, file, to, progress)
 		refused, isRefused := errors.AsType[refusal](err)
 		if !isRefused {
-			if err == nil || sizeOf(to) <= had {
+			if err == nil || files.Size(to) <= had {
 				return err
 			}
 			continue
@@ -81,14 +82,6 @@ func download(ctx context.Context, e model.Spec, file model.File, to string, pro
 	return nil
 }
 
-func sizeOf(path string) int64 {
-	info, err := os.Stat(path)
-	if err != nil {
-		return 0
-	}
-	return info.Size()
-}
-
 // resume makes one request, for what the file lacks.
 func resume(ctx context.Context, url string, file model.File, to string, progress Progress) error {
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -99,7 +92,7 @@ func resume(ctx context.Context, url string, file model.File, to string, progres
 	if err != nil {
 		return err
 	}
-	if had := sizeOf(to); had > 0 {
+	if had := files.Size(to); had > 0 {
 		req.Header.Set("Range", fmt.Sprintf("bytes=%d-", had))
 	}
 	resp, err := http.DefaultClient.Do(req)
@@ -125,7 +118,7 @@ func resume(ctx context.Context, url string, file model.File, to string, progres
 	defer bar.Close()
 	_, err = io.Copy(io.MultiWriter(f, bar, watchdog{stall}), io.LimitReader(resp.Body, file.Bytes+1))
 	isWhole := resp.StatusCode == http.StatusOK && resp.ContentLength >= 0
-	if err == nil && !isWhole && sizeOf(to) < file.Bytes {
+	if err == nil && !isWhole && files.Size(to) < file.Bytes {
 		err = io.ErrUnexpectedEOF
 	}
 	return errors.Join(err, f.Close())

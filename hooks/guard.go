@@ -8,6 +8,7 @@ import (
 
 	"memorize/internal/client"
 	"memorize/internal/config"
+	"memorize/internal/files"
 	"memorize/internal/project"
 	"memorize/internal/recall/block"
 )
@@ -91,7 +92,7 @@ func within(pattern, p string) bool {
 func allowed(cfg *config.Config, p string) bool {
 	fromRoot, _ := cfg.Project.File(p)
 	return slices.ContainsFunc(cfg.GuardAllow, func(entry string) bool {
-		entry = strings.ToLower(path.Clean(strings.ReplaceAll(strings.TrimSpace(entry), `\`, "/")))
+		entry = strings.ToLower(path.Clean(files.Slashed(strings.TrimSpace(entry))))
 		return within(entry, strings.ToLower(p)) || within(entry, strings.ToLower(fromRoot))
 	})
 }

@@ -97,9 +97,7 @@ func (h *hook) markerPath(owner string) string {
 func (h *hook) readMarker(owner string) *marker {
 	m := &marker{path: h.markerPath(owner)}
 	m.saved, _ = os.ReadFile(m.path)
-	if len(m.saved) > 0 {
-		_ = json.Unmarshal(m.saved, m) // a torn one starts anew
-	}
+	_ = json.Unmarshal(m.saved, m) // a missing or torn one starts anew
 	return m
 }
 

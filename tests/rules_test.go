@@ -16,12 +16,6 @@ func addDrafts(u *user) string {
 	return add(u, "--rule", drafts, "--before", "gh pr create", "--unless=--draft")
 }
 
-// heldUp returns why a command is denied, or "".
-func heldUp(u *user, session, command string) string {
-	event := object{"hook_event_name": "PreToolUse", "session_id": session, "tool_name": "Bash", "tool_input": object{"command": command}}
-	return u.Hook("claude", event).Get("hookSpecificOutput.permissionDecisionReason").Str
-}
-
 func contextOf(u *user, client string, event object) string {
 	return u.Hook(client, event).Get("hookSpecificOutput.additionalContext").Str
 }
@@ -36,24 +30,24 @@ func touching(tool, path string) object {
 
 func TestARuleHoldsUpItsCommandOnce(t *testing.T) {
 	u := newUser(t).WithoutModel()
-	equal(t, heldUp(u, "s", "gh pr create"), "")
+	equal(t, u.HeldUp("s", "gh pr create"), "")
 	id := addDrafts(u)
 	add(u, "--rule", "Run the linter first", "--before", "git push", "--before", "gh pr create", "--global")
-	has(t, heldUp(u, "s", "git push && gh pr create --fill"), drafts, "Run the linter", "run it again")
-	equal(t, heldUp(u, "s", "git push && gh pr create --fill"), "")
-	equal(t, heldUp(u, "s", "gh pr create"), "")
-	lacks(t, heldUp(u, "other", "gh pr create --draft"), drafts)
+	has(t, u.HeldUp("s", "git push && gh pr create --fill"), drafts, "Run the linter", "run it again")
+	equal(t, u.HeldUp("s", "git push && gh pr create --fill"), "")
+	equal(t, u.HeldUp("s", "gh pr create"), "")
+	lacks(t, u.HeldUp("other", "gh pr create --draft"), drafts)
 	u.Hook("claude", compaction("s"))
-	has(t, heldUp(u, "s", "gh pr create"), drafts)
+	has(t, u.HeldUp("s", "gh pr create"), drafts)
 	has(t, u.Run("list", "--kind", "rule"), "before gh pr create unless --draft", "came 3 times, and held up 2 commands")
 
-	equal(t, heldUp(u, "", "gh pr create"), "") // nothing could remember it
-	equal(t, heldUp(u.With("MEMORIZE_HOLD=off"), "off", "gh pr create"), "")
-	lacks(t, heldUp(u.In("../elsewhere"), "elsewhere", "gh pr create"), drafts)
+	equal(t, u.HeldUp("", "gh pr create"), "") // nothing could remember it
+	equal(t, u.With("MEMORIZE_HOLD=off").HeldUp("off", "gh pr create"), "")
+	lacks(t, u.In("../elsewhere").HeldUp("elsewhere", "gh pr create"), drafts)
 	u.Run("edit", id, "--before", "glab mr create")
-	has(t, heldUp(u, "edited", "glab mr create"), drafts)
+	has(t, u.HeldUp("edited", "glab mr create"), drafts)
 	u.Run("mute", id)
-	equal(t, heldUp(u, "muted", "glab mr create"), "")
+	equal(t, u.HeldUp("muted", "glab mr create"), "")
 }
 
 func TestRulesComeFirstAndAgainWhenTheAgentHasLostThem(t *testing.T) {
@@ -101,7 +95,7 @@ func TestTooManyRulesWaitAndNoTeammateCrowdsOutTheUsers(t *testing.T) {
 	has(t, first, "short sentences\n-- The project's rules", "more do not fit")
 	lacks(t, first, drafts, "\n-- The user's own")
 	equal(t, len(first) < 10_000 && strings.Count(first, fence.Closing) == 1, true)
-	has(t, heldUp(u, "s", "gh pr create"), drafts, "The project's rules")
+	has(t, u.HeldUp("s", "gh pr create"), drafts, "The project's rules")
 	has(t, u.Run("review"), "too many rules: of 14", "1 wait")
 	has(t, u.Try("doctor").Out, "too many rules")
 	lacks(t, u.Read(".memorize/memorize_data.json"), "short sentences")
@@ -184,8 +178,8 @@ func TestRulesOnASharedServer(t *testing.T) {
 	ada, bob := member(t, address, "ada", "api"), member(t, address, "bob", "api")
 	ada.Serve().Call("add_memory", object{"text": drafts, "before": "gh pr create", "on": "*.md"})
 	has(t, bob.Prompt("s", "hello"), "The project's rules", drafts)
-	has(t, heldUp(bob, "s", "gh pr create"), drafts)
-	equal(t, heldUp(bob, "s", "gh pr create"), "")
+	has(t, bob.HeldUp("s", "gh pr create"), drafts)
+	equal(t, bob.HeldUp("s", "gh pr create"), "")
 	has(t, contextOf(bob, "claude", touching("Read", "a.md")), drafts)
 	has(t, bob.Serve().Call("query_qa", object{"question": "anything"}).Get("rules").Str, drafts)
 }

@@ -167,6 +167,21 @@ func Named(name string) (*Client, error) {
 	return nil, fmt.Errorf("there is no client %.40q; use %s", name, Names())
 }
 
+// OfServer returns the name of the client that calls itself so to an MCP server, as in codex-mcp-client, or else that word.
+func OfServer(told string) string {
+	for _, c := range All {
+		if c.ServerName != "" && strings.HasPrefix(told, c.ServerName) {
+			return c.Name
+		}
+	}
+	for word := range strings.SplitSeq(told, "-") {
+		if c, err := Named(word); err == nil {
+			return c.Name
+		}
+	}
+	return told
+}
+
 // Path returns where a file of c's own folder is.
 func (c *Client) Path(file string) string {
 	if c.locate != nil {

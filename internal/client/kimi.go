@@ -9,6 +9,8 @@ import (
 	"memorize/internal/shell"
 )
 
+var kimiTools = Tools{Writes: "Write|Edit", Runs: "Bash"}
+
 const kimiLog = "agents/main/wire.jsonl"
 
 // Kimi drops what a hook says after a tool, and reads no hooks from a project.
@@ -31,13 +33,13 @@ var _ = register(&Client{
 			{Compaction, "PostCompact", ""},
 			{TurnEnd, "Stop", ""},
 			{End, "SessionEnd", ""},
-			{BeforeTool, "PreToolUse", "Write|Edit|Bash"},
+			{BeforeTool, "PreToolUse", kimiTools.guarded()},
 		},
 		Handler: func(command string) Handler { return Handler{Command: command, Timeout: hookSeconds} },
 		Windows: shell.Cmd,
 	},
 
-	Tools: Tools{Writes: "Write|Edit", Runs: "Bash"},
+	Tools: kimiTools,
 	adapt: adaptKimi,
 	word: func(r Reply) any {
 		if r.Denial != "" {

@@ -2,7 +2,6 @@ package client
 
 import (
 	"os"
-	"strings"
 	"time"
 
 	"memorize/internal/config"
@@ -24,19 +23,4 @@ func NotePrompt(name string, in project.Project) {
 func HasPrompted(name string, in project.Project, since time.Time) bool {
 	info, err := os.Stat(promptedPath(name, in))
 	return err == nil && info.ModTime().After(since)
-}
-
-// OfServer returns the name of the client that calls itself so to an MCP server, as in codex-mcp-client, or else that word.
-func OfServer(told string) string {
-	for _, c := range All {
-		if c.ServerName != "" && strings.HasPrefix(told, c.ServerName) {
-			return c.Name
-		}
-	}
-	for word := range strings.SplitSeq(told, "-") {
-		if c, err := Named(word); err == nil {
-			return c.Name
-		}
-	}
-	return told
 }

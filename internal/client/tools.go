@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"memorize/internal/files"
 	"memorize/internal/shell"
 )
 
@@ -17,7 +18,7 @@ type Tools struct{ Reads, Writes, Runs string }
 // guarded are those that a hook sees before they run.
 func (t Tools) guarded() string { return t.Writes + "|" + t.Runs }
 
-func (t Tools) matcher() string { return t.Reads + "|" + t.Writes + "|" + t.Runs }
+func (t Tools) matcher() string { return t.Reads + "|" + t.guarded() }
 
 // uses goes by every client's names, since one hook can serve several.
 func (e Event) uses(names func(Tools) string) bool {
@@ -138,10 +139,10 @@ func sedRange(word string) (first, last int, ok bool) {
 
 // absolute spells a path of any platform with slashes.
 func absolute(dir, p string) string {
-	p = strings.ReplaceAll(p, `\`, "/")
+	p = files.Slashed(p)
 	hasDrive := strings.HasPrefix(p[min(len(p), 1):], ":/")
 	if !strings.HasPrefix(p, "/") && !hasDrive {
-		p = strings.ReplaceAll(dir, `\`, "/") + "/" + p
+		p = files.Slashed(dir) + "/" + p
 	}
 	return path.Clean(p)
 }

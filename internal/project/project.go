@@ -132,7 +132,10 @@ func (p Project) Rel(path string) (string, bool) {
 
 // TreeOf returns the work tree of p's repository that a resolved path is in, or else p.
 func (p Project) TreeOf(path string) Project {
-	if tree := Repository(path); p.InGit() && tree.commonDir == p.commonDir {
+	if !p.InGit() {
+		return p
+	}
+	if tree := Repository(path); tree.commonDir == p.commonDir {
 		return tree
 	}
 	return p

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"memorize/internal/files"
 )
 
 const (
@@ -169,7 +171,7 @@ func (c Command) afterOptions(valued string) Command {
 }
 
 func program(word string) string {
-	return strings.TrimSuffix(path.Base(strings.ReplaceAll(word, `\`, "/")), ".exe")
+	return strings.TrimSuffix(path.Base(files.Slashed(word)), ".exe")
 }
 
 func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }

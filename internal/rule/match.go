@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"memorize/internal/files"
 	"memorize/internal/record"
 	"memorize/internal/shell"
 	"memorize/internal/text"
@@ -17,7 +18,7 @@ import (
 // Holding returns those of the triggers' commands that are among the given ones, with no word that exempts them.
 func Holding(t *record.Triggers, commands []Command) (matched []string) {
 	for _, before := range t.Before {
-		isHeld := func(c Command) bool { return c.Is(before) && !slices.ContainsFunc(t.Unless, c.hasAll) }
+		isHeld := func(c Command) bool { return c.Is(before) && !c.isExempt(t.Unless) }
 		if slices.ContainsFunc(commands, isHeld) {
 			matched = append(matched, before)
 		}
@@ -45,8 +46,7 @@ func (c Command) calls(wanted []string) bool {
 	if options == 0 {
 		options = len(wanted)
 	}
-	lacks := func(word string) bool { return !c.has(word) }
-	return startsWith(c[1:], wanted[1:options]) && !slices.ContainsFunc(wanted[options:], lacks)
+	return startsWith(c[1:], wanted[1:options]) && c.hasAll(wanted[options:])
 }
 
 // startsWith passes over options and what may be their values, and over words such as V=1 and +nightly.
@@ -75,8 +75,12 @@ func fits(word, wanted string) bool {
 	return isMatch || word == wanted || strings.Contains(wanted, "/") && strings.HasPrefix(strings.TrimPrefix(word, "/"), strings.Trim(wanted, "/")+"/")
 }
 
-func (c Command) hasAll(words string) bool {
-	return !slices.ContainsFunc(shell.Split(words), func(word string) bool { return !c.has(word) })
+func (c Command) isExempt(unless []string) bool {
+	return slices.ContainsFunc(unless, func(words string) bool { return c.hasAll(shell.Split(words)) })
+}
+
+func (c Command) hasAll(words []string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !c.has(word) })
 }
 
 // has knows the spellings of an option: with its value after "=" or a space, and joined with others as in -rf.
@@ -155,7 +159,7 @@ func checkCommand(before string) (string, error) {
 }
 
 func checkGlob(glob string) (string, error) {
-	glob = strings.ReplaceAll(glob, `\`, "/")
+	glob = files.Slashed(glob)
 	if !doublestar.ValidatePattern(glob) || path.IsAbs(glob) || strings.HasPrefix(glob, "../") || strings.Contains(glob, ":/") {
 		return "", errors.New("give a glob from the project's root, such as **/*_test.go")
 	}

@@ -223,6 +223,13 @@ func (u *User) Prompt(session, prompt string) string {
 	return u.Hook("claude", event).Get("hookSpecificOutput.additionalContext").Str
 }
 
+// HeldUp returns the reason for which Claude's hook holds up a command, or "".
+func (u *User) HeldUp(session, command string) string {
+	u.Helper()
+	event := Object{"hook_event_name": "PreToolUse", "session_id": session, "tool_name": "Bash", "tool_input": Object{"command": command}}
+	return u.Hook("claude", event).Get("hookSpecificOutput.permissionDecisionReason").Str
+}
+
 // Object is a JSON object.
 type Object map[string]any
 

@@ -42,7 +42,8 @@ func (r *reader) readClaude(f fields) {
 	case "attachment":
 		queued := f["attachment"]
 		isTyped := cmp.Or(queued.Get("commandMode").Str, "prompt") == "prompt" && isHuman(queued.Get("origin"))
-		if said := textOf(queued.Get("prompt")); queued.Get("type").Str == "queued_command" && isTyped {
+		if queued.Get("type").Str == "queued_command" && isTyped {
+			said := textOf(queued.Get("prompt"))
 			r.interject(Asked(said), typed(said))
 		}
 	}

@@ -9,23 +9,14 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"memorize/internal/text"
 )
 
 // readCodex takes the events, since the other copy of a message also has what was injected.
 func (r *reader) readCodex(kind string, payload gjson.Result) {
-	if kind == "session_meta" && (r.ID != "" || payload.Get("forked_from_id").Str != "") {
-		r.isRestamped = true
-	}
-	if kind == "session_meta" && r.ID == "" {
-		r.ID = payload.Get("id").Str
-		r.Dir = payload.Get("cwd").Str
-		r.Remote = payload.Get("git.repository_url").Str
-		r.Subagent = payload.Get("source.subagent").Exists()
-		r.branch = payload.Get("git.branch").Str
-		r.isScripted = slices.Contains([]string{"exec", "mcp"}, payload.Get("source").Str)
-	}
-	if kept := payload.Get("history_base.end_ordinal_exclusive"); kind == "session_meta" && kept.Exists() {
-		r.undoFrom(slices.IndexFunc(r.prompts, func(p prompt) bool { return p.index >= kept.Int() }))
+	if kind == "session_meta" {
+		r.readCodexMeta(payload)
 	}
 	if kind != "event_msg" {
 		return
@@ -68,9 +59,26 @@ func (r *reader) readCodex(kind string, payload gjson.Result) {
 	}
 }
 
+func (r *reader) readCodexMeta(meta gjson.Result) {
+	if r.ID != "" || meta.Get("forked_from_id").Str != "" {
+		r.isRestamped = true
+	}
+	if r.ID == "" {
+		r.ID = meta.Get("id").Str
+		r.Dir = meta.Get("cwd").Str
+		r.Remote = meta.Get("git.repository_url").Str
+		r.Subagent = meta.Get("source.subagent").Exists()
+		r.branch = meta.Get("git.branch").Str
+		r.isScripted = slices.Contains([]string{"exec", "mcp"}, meta.Get("source").Str)
+	}
+	if kept := meta.Get("history_base.end_ordinal_exclusive"); kept.Exists() {
+		r.undoFrom(slices.IndexFunc(r.prompts, func(p prompt) bool { return p.index >= kept.Int() }))
+	}
+}
+
 // In a rewind, Codex leaves its file as it is, and goes on in a new segment. That one has a second id
 // in its name, and says how much of the earlier lines still holds.
-var segmentName = lazily(`^rollout-.{19}-([0-9a-f-]{36})(_[0-9a-f-]{36})?\.jsonl`)
+var segmentName = text.Pattern(`^rollout-.{19}-([0-9a-f-]{36})(_[0-9a-f-]{36})?\.jsonl`)
 
 // Thread returns what the files of one conversation have in common: Codex's id, or else the path.
 func Thread(path string) string {

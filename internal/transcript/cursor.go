@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"memorize/internal/text"
-
 	"github.com/tidwall/gjson"
+
+	"memorize/internal/text"
 )
 
 // readCursor takes a write for done, since the file has no results.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"memorize/internal/files"
 	"memorize/internal/text"
 )
 
@@ -14,7 +15,7 @@ import (
 var planTools = []string{"ExitPlanMode", "exit_plan_mode", "CreatePlan", "create_plan"}
 
 // planFile matches where clients have their agents write a plan.
-var planFile = lazily(`(?:^|/)(?:\.(?:claude|qoder|gemini|qwen|kimi-code|cursor)/(?:.*/)?plans/[^/]+|` +
+var planFile = text.Pattern(`(?:^|/)(?:\.(?:claude|qoder|gemini|qwen|kimi-code|cursor)/(?:.*/)?plans/[^/]+|` +
 	`\.?opencode/plans/[^/]+|session(?:-state/[^/]+)?/plan)\.md$`)
 
 // A draft is the Markdown file that the agent has written last.
@@ -35,7 +36,7 @@ func (r *reader) notePlan(tool string, arguments gjson.Result) {
 		return
 	}
 	path, content := written(arguments)
-	path = strings.ReplaceAll(path, `\`, "/")
+	path = files.Slashed(path)
 	old := firstOf(arguments, "old_string", "old_str", "oldString")
 	switch {
 	case !strings.HasSuffix(path, ".md") || content+old == "":

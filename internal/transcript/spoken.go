@@ -1,15 +1,14 @@
 package transcript
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"memorize/internal/clean"
 	"memorize/internal/fence"
 	"memorize/internal/record"
 	"memorize/internal/secret"
+	"memorize/internal/text"
 )
 
 // Spoken leaves of a message in the user's role what the user typed, and did not mark as private.
@@ -115,19 +114,14 @@ func typed(message string) string {
 }
 
 var (
-	pasteTag       = lazily(`</?pasted_content id="\w+">\n?`)
-	requestHeading = lazily(`(?m)^## My request(?: for \w+)?:`)
+	pasteTag       = text.Pattern(`</?pasted_content id="\w+">\n?`)
+	requestHeading = text.Pattern(`(?m)^## My request(?: for \w+)?:`)
 	// preambleStart is a heading of several words that ends in a colon, or a tag.
-	preambleStart = lazily(`^(?:# \S+ [^\n]*:\r?\n|<\w+[-_])`)
-	clientName    = lazily(`^(?:ide_|local-command-|user-memory-|user_shell_|codex_)|` +
+	preambleStart = text.Pattern(`^(?:# \S+ [^\n]*:\r?\n|<\w+[-_])`)
+	clientName    = text.Pattern(`^(?:ide_|local-command-|user-memory-|user_shell_|codex_)|` +
 		`-(?:notification|reminder|caveat)s?$|^(?:system|subagent)_(?:notification|reminder)$|^(?:teammate|cross-session|agent|system)-message$|` +
 		`^(?:current_datetime|recommended_plugins|hook_prompt|goal_context)$`)
 )
-
-// lazily compiles on first use, since most hooks read no message.
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // afterPreamble drops the sections that Codex's app and extension put above the heading of the request:
 // attachments, open tabs, the browser's state. It keeps a section of comments, which the user has written.

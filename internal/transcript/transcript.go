@@ -11,6 +11,7 @@ import (
 	"memorize/internal/clean"
 	"memorize/internal/record"
 	"memorize/internal/secret"
+	"memorize/internal/text"
 )
 
 // Of a longer message, the two ends are kept.
@@ -275,7 +276,7 @@ func (r *reader) changed(path string) {
 const maxLeadIn = 120
 
 // announcement is a single sentence about the next step, perhaps after a word of approval.
-var announcement = lazily(`(?i)^` + approval + `(?:` + intent + sentence + `[.:]?|` + sentence + `[:：])$`)
+var announcement = text.Pattern(`(?i)^` + approval + `(?:` + intent + sentence + `[.:]?|` + sentence + `[:：])$`)
 
 const (
 	approval = `(?:(?:good|great|perfect|excellent|ok|okay|done|i see)[.!,] )?`

@@ -34,14 +34,9 @@ func rules(b *bench) {
 		if side == other {
 			guarded.Hook("claude", guardEvent)
 		} else {
-			holdUp(u, "timed", "cd src && git status --short | head -20")
+			u.HeldUp("timed", "cd src && git status --short | head -20")
 		}
 	})))
-}
-
-func holdUp(u *sandbox.User, session, command string) string {
-	event := sandbox.Object{"hook_event_name": "PreToolUse", "session_id": session, "tool_name": "Bash", "tool_input": sandbox.Object{"command": command}}
-	return u.Hook("claude", event).Get("hookSpecificOutput.permissionDecisionReason").Str
 }
 
 // replayCommands starts a conversation anew at each compaction, as its hook would.
@@ -59,7 +54,7 @@ func (b *bench) replayCommands(u *sandbox.User) {
 			}
 			for _, command := range gjson.Get(line, `message.content.#(name=="Bash")#.input.command`).Array() {
 				commands++
-				if reason := holdUp(u, session, command.Str); reason != "" {
+				if reason := u.HeldUp(session, command.Str); reason != "" {
 					held[i]++
 					bytes += len(reason)
 				}

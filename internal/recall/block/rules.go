@@ -17,8 +17,8 @@ const HowToStoreRules = "When the user corrects how you work or states a prefere
 	"store it with add_memory as a rule, with its command or files."
 
 const (
-	// RulesBudget is in bytes, and comes on top of a block's other budget.
-	RulesBudget     = 7200
+	// rulesBudget is in bytes, and comes on top of a block's other budget.
+	rulesBudget     = 7200
 	fileRulesBudget = 4000
 	maxTriggers     = 150
 	shortID         = 8
@@ -43,13 +43,13 @@ func ForRules(rules []*view.Item, cannotWait bool) Injection {
 // ForCommand words why a command is held up.
 func ForCommand(rules []*view.Item) Injection {
 	var b builder
-	b.addRules(holdHeader, rules, RulesBudget)
+	b.addRules(holdHeader, rules, rulesBudget)
 	return b.done("", toRunAgain)
 }
 
 // addStanding leaves the rules with a trigger for that, unless all fit.
 func (b *builder) addStanding(rules []*view.Item, cannotWait bool) {
-	if b.addRules(standingHeader, rules, RulesBudget) == 0 {
+	if b.addRules(standingHeader, rules, rulesBudget) == 0 {
 		return
 	}
 	*b = builder{room: b.room}
@@ -61,7 +61,7 @@ func (b *builder) addStanding(rules []*view.Item, cannotWait bool) {
 			triggered = append(triggered, it)
 		}
 	}
-	b.addRules(standingHeader, append(always, triggered...), RulesBudget)
+	b.addRules(standingHeader, append(always, triggered...), rulesBudget)
 }
 
 // addRules writes those that have room, the user's own above the project's, and returns how many had none.
