@@ -166,6 +166,8 @@ func TestImportMakesRulesButTellsNoClientItsOwn(t *testing.T) {
 
 	idOf := func(words string) string { return u.JSON("search", words).Get("results.0.id").Str }
 	u.Run("edit", idOf("pnpm"), "--rule=false")
+	u.Run("edit", idOf("request body"), "--on", "lib")
+	has(t, u.Run("list", "--file", "lib/a/b.ts"), "request body")
 	u.Run("edit", idOf("request body"), "--on", "lib/**")
 	u.Run("edit", idOf("mock"), "--before", "go test")
 	edited := u.Run("export")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -75,5 +76,16 @@ func TestCursorsProjectIsFoundByItsSlug(t *testing.T) {
 	}
 	if got := unslug(root, "my-app-web"); got != want || unslug(root, "my-gone") != "" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestCodexPassesAServerTheSettingsThatItReads(t *testing.T) {
+	codex, _ := Named("codex")
+	entry := map[string]any{}
+	codex.Servers.Fill(entry, []string{"memorize"})
+	for _, name := range []string{"MEMORIZE_RECALL", "MEMORIZE_HOLD", "MEMORIZE_LEARN", "MEMORIZE_LEARN_COMMAND"} {
+		if !slices.Contains(entry["env_vars"].([]any), any(name)) {
+			t.Errorf("%s is not passed", name)
+		}
 	}
 }

@@ -46,8 +46,13 @@ func (a *Attrs) Cite(all []Cited) {
 	}
 }
 
-// Covers reports whether a rule's glob takes in a file. One with no slash does so in any folder.
+// Covers reports whether a rule's glob takes in a file, or a folder that the file is in.
 func Covers(glob, path string) bool {
+	return matches(glob, path) || matches(strings.TrimSuffix(glob, "/")+"/**", path)
+}
+
+// matches takes a pattern with no slash for any folder.
+func matches(glob, path string) bool {
 	if !strings.Contains(glob, "/") && strings.Contains(glob, "*") {
 		glob = "**/" + glob
 	}

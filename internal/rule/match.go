@@ -106,11 +106,6 @@ func (c Command) has(wanted string) bool {
 // isLetters tells joined short options from a long one with one hyphen, such as -race.
 func isLetters(word string) bool { return isOption(word) && word[1] != '-' && len(word) <= len("-abc") }
 
-// Covers reports whether a glob takes in a file, or a folder that the file is in.
-func Covers(glob, file string) bool {
-	return record.Covers(glob, file) || record.Covers(strings.TrimSuffix(glob, "/")+"/**", file)
-}
-
 const (
 	maxTriggers = 20 // of each sort
 	maxBytes    = 200

@@ -135,7 +135,7 @@ func fileKey(id string) string { return "on:" + id }
 // bringsRule reports whether the call has touched a file of a rule that has not come for one yet.
 func (t ToolCall) bringsRule(id string, triggers *record.Triggers) bool {
 	isTouched := func(glob string) bool {
-		return slices.ContainsFunc(t.Files, func(file cite.Touch) bool { return rule.Covers(glob, file.Path) })
+		return slices.ContainsFunc(t.Files, func(file cite.Touch) bool { return record.Covers(glob, file.Path) })
 	}
 	return !slices.Contains(t.Shown, fileKey(id)) && slices.ContainsFunc(triggers.On, isTouched)
 }
