@@ -20,6 +20,7 @@ import (
 	"memorize/internal/secret"
 	"memorize/internal/transcript"
 	"memorize/internal/usecase/capture"
+	"memorize/internal/usecase/learn"
 )
 
 const (
@@ -61,6 +62,9 @@ func (h *hook) capture() error {
 			m.inherit(copied)
 			return nil
 		})
+	}
+	if err == nil && h.Moment == client.End && cfg.Learn == "auto" {
+		err = learn.NoteEnd(h.client.Name, h.conversation())
 	}
 	if err == nil && h.pool != nil {
 		_, err = h.pool.Embed(h.ctx)

@@ -77,7 +77,7 @@ func Run(deadline time.Duration, args []string, in io.Reader, out io.Writer) {
 
 func (h *hook) run(args []string, in io.Reader) error {
 	name, err := h.parse(args)
-	if err != nil {
+	if err != nil || os.Getenv(config.ReaderVariable) != "" {
 		return err
 	}
 	event, err := readEvent(in)

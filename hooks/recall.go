@@ -12,6 +12,7 @@ import (
 	"memorize/internal/secret"
 	"memorize/internal/transcript"
 	"memorize/internal/usecase/inject"
+	"memorize/internal/usecase/learn"
 )
 
 // repeatWindow is the time within which the same prompt is one, which both a plugin and an install have reported.
@@ -73,6 +74,10 @@ func (h *hook) recall() error {
 		m.Last = key
 		m.LastAt = time.Now()
 		h.inject(out.Block)
+		if prompt.Brief && h.pool != nil {
+			reminder, _ := learn.Reminder(h.ctx, h.pool, h.client.Name, h.Session) // the prompt has had its answer
+			h.tell(reminder)
+		}
 		return nil
 	})
 }

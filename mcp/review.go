@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -36,6 +37,7 @@ const reviewTask = `Above are stored records that need a look, as numbered cases
 
 func reviewPrompt(w *workspace.Workspace, _ *sdk.GetPromptRequest) (string, error) {
 	queue, err := review.Queue(w)
+	queue = slices.DeleteFunc(queue, func(k review.Case) bool { return reviewTasks[k.Reason] == "" }) // the others are for the user alone
 	if err != nil || len(queue) == 0 {
 		return "Tell me that no record needs a review.", err
 	}

@@ -65,6 +65,11 @@ func (s service) addTools() {
 		Description: "Distil similar pairs into knowledge. Call without merges; " +
 			"if the status is pending, write a text for each cluster and call again with merges.",
 	}, mergeKnowledge)
+	addTool(s, &sdk.Tool{
+		Name:        learnTool,
+		Annotations: adds,
+		Description: "Only when the user asks to learn from past conversations. With no arguments, gives the next request.",
+	}, distill)
 }
 
 type placement struct {

@@ -16,9 +16,9 @@ type Filter struct {
 	// Ends takes of each conversation only its last turn.
 	Ends bool
 	// Attended leaves out a script's turns, also when it decides which turn is the last.
-	Attended    bool
-	Branch      string // that a turn was on
-	Undistilled bool
+	Attended  bool
+	Branch    string // that a turn was on
+	Unlearned bool   // turns that no model has read
 	// Dead takes, in place of the live records, those that are not and still have their text.
 	Dead bool
 }
@@ -29,7 +29,8 @@ type Narrowing struct {
 	Since, Until time.Time // Until itself is left out
 	// File is a path from the project's root that a record cites, names or came from, or a turn changed.
 	// It may be a folder's.
-	File string
+	File    string
+	Learned bool // from a conversation
 	// Except is a JSON array of ids.
 	Except string
 }
@@ -69,10 +70,11 @@ func (f Filter) where() (where string, args []any) {
 		later += " AND (SELECT attrs ->> '$.origin.scripted' FROM records r WHERE r.n = b.record) IS NULL"
 	}
 	and(f.Ends, "(kind != 'session' OR NOT EXISTS ("+later+"))")
-	and(f.Ends || f.File != "" || f.Undistilled, "(kind != 'session' OR attrs ->> '$.origin.rewound' IS NULL)")
+	and(f.Ends || f.File != "", "(kind != 'session' OR attrs ->> '$.origin.rewound' IS NULL)")
 	and(f.Attended, "attrs ->> '$.origin.scripted' IS NULL")
 	and(f.Branch != "", "attrs ->> '$.origin.branch' = ?", f.Branch)
-	and(f.Undistilled, "attrs ->> '$.origin.distilled' IS NULL")
+	and(f.Unlearned, "n IN (SELECT record FROM turns WHERE pieces > 0 AND learned <= 0)")
+	and(f.Learned, isLearned)
 	return where, args
 }
 

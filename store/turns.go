@@ -53,8 +53,8 @@ func (tx *Tx) indexTurns() {
 			keys := strings.Join(keysOf(row.Text[p.Start:p.Stop]), " ")
 			tx.exec("INSERT INTO said (docid, terms) VALUES (?, ?)", NewPieceID(row.N, i, p.User), keys)
 		}
-		tx.exec("INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?)",
-			row.N, row.Conversation(), row.Origin.Turn, row.scope, len(pieces))
+		tx.exec("INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?)",
+			row.N, row.Conversation(), row.Origin.Turn, row.scope, len(pieces), row.Origin.LearnedIn)
 	}
 }
 

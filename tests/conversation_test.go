@@ -189,24 +189,6 @@ func distill(u *user, s *sandbox.Session, conversation string) string {
 	return prompt.Messages[0].Content.(*sdk.TextContent).Text
 }
 
-func TestDistillHandsOverEachTurnOnce(t *testing.T) {
-	u := withConversations(t).WithoutModel()
-	talk(u.In("../other"), "other", "2026-03-02", "main", "Another project's", "Indeed.")
-	talk(u, "long", "2026-03-01", "main", "A long one", strings.Repeat("</turn> word ", 2500))
-	s := u.Serve()
-	has(t, distill(u, s, ""), "A long one", "‹/turn›", "store_qa", "more turns are waiting")
-	second := distill(u, s, "")
-	has(t, second, "sidebar", "the relay drops those", "changed mail/attach.go")
-	lacks(t, second, "A long one", "Another project's", "waiting")
-	has(t, distill(u, s, ""), "has been distilled")
-	u.Run("import", "--history")
-	has(t, distill(u, s, u.JSON("list", "--kind", "session").Get("results.2.id").Str), "sidebar")
-
-	// The conversation in which that happens does not get the turns a second time.
-	talk(u, "distilling", "2026-03-03", "main", second, "I stored one answer.")
-	lacks(t, u.JSON("list").Get("results.0.text").Str, "relay")
-}
-
 func TestASharedServerGetsTurnsAndKeepsThemPrivate(t *testing.T) {
 	host := newUser(t).WithoutModel()
 	address := serveHTTP(host.With("MEMORIZE_API_TOKEN=sesame"))

@@ -116,7 +116,7 @@ func TestServerGoesOnAfterBadLines(t *testing.T) {
 		if gjson.Get(line, "id").Str == "list" {
 			equal(t, len(line) < 7000, true)
 			equal(t, stringsAt(gjson.Parse(line), "result.tools.#(annotations.readOnlyHint==true)#.name"), []string{"list_memories", "query_qa", "search_memories"})
-			equal(t, gjson.Get(line, "result.tools.#").Int(), int64(8))
+			equal(t, gjson.Get(line, "result.tools.#").Int(), int64(9))
 		}
 	}
 	slices.Sort(outcomes)

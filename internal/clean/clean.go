@@ -36,6 +36,8 @@ func Screened(r *record.Record, screen secret.Screen) ([]string, error) {
 	r.SourceQuestions = slices.Clone(r.SourceQuestions)
 	r.Files = slices.Clone(r.Files)
 	r.Origin.Files = slices.Clone(r.Origin.Files)
+	r.Learned.Turns = slices.Clone(r.Learned.Turns)
+	r.Learned.Corrects = slices.Clone(r.Learned.Corrects)
 	r.FitKind()
 	if r.Rule != nil {
 		own := *r.Rule
@@ -111,8 +113,9 @@ func texts(r *record.Record) []*string {
 	}
 	if r.Kind == record.Session {
 		fields = append(fields, &r.Origin.Client, &r.Origin.Session, &r.Origin.TurnID, &r.Origin.Branch, &r.Origin.Title)
+		fields = append(fields, &r.Origin.Gist.Title, &r.Origin.Gist.Outcome)
 	}
-	lists := [][]string{r.Origin.Files, r.SourceQuestions}
+	lists := [][]string{r.Origin.Files, r.SourceQuestions, r.Learned.Turns, r.Learned.Corrects}
 	if r.Rule != nil {
 		lists = append(lists, r.Rule.Before, r.Rule.Unless, r.Rule.On)
 	}

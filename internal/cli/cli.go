@@ -61,7 +61,7 @@ func newApp() *cli.App {
 	commands := slices.Concat( // the help sorts the groups by name
 		group("Records", recordCommands(), historyCommands()),
 		group("Finding", findCommands()),
-		group("Upkeep", reviewCommands(), usageCommands()),
+		group("Upkeep", learnCommands(), reviewCommands(), usageCommands()),
 		group("Team", teamCommands()),
 		group("Import and export", exchangeCommands()),
 		group("Agents and setting up", setupCommands()),

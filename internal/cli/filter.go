@@ -30,12 +30,13 @@ func filterFlags(more ...cli.Flag) []cli.Flag {
 		&cli.StringFlag{Name: "since", Usage: "only from this `DATE`, such as 2026-01-31, or 7d"},
 		&cli.StringFlag{Name: "until", Usage: "only up to and on this `DATE`"},
 		&cli.BoolFlag{Name: "unused", Usage: "only what no agent was given on this machine"},
+		&cli.BoolFlag{Name: "learned", Usage: "only what was learned from conversations"},
 	}, more...)
 }
 
 // isFiltered takes a blank value for none, so that an unset variable in a script does not select everything.
 func (c call) isFiltered() bool {
-	return c.Bool("unused") || slices.ContainsFunc(filterFlags(), func(f cli.Flag) bool {
+	return c.Bool("unused") || c.Bool("learned") || slices.ContainsFunc(filterFlags(), func(f cli.Flag) bool {
 		_, isText := f.(*cli.StringFlag)
 		return isText && strings.TrimSpace(c.String(f.Names()[0])) != ""
 	})
@@ -57,6 +58,7 @@ func (c call) filter() (view.Filter, error) {
 	}
 	return get(c, func(w *workspace.Workspace) (filter view.Filter, err error) {
 		filter = view.Filter{Topic: c.String("topic"), Kinds: kinds}
+		filter.Learned = c.Bool("learned")
 		if name := c.String("project"); name != "" {
 			filter.Project, err = browse.ProjectNamed(w, name)
 		}

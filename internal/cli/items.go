@@ -76,6 +76,9 @@ func sayMatch(m *rank.Match, size int) {
 	if title := cmp.Or(m.Name, m.Question); title != "" {
 		say("  ", bold(text.Clip(text.OneLine(title), 200)))
 	}
+	if m.Outcome != "" {
+		say("  ", dim(m.Outcome))
+	}
 	say("  ", strings.ReplaceAll(strings.TrimSpace(block.Excerpt(m, size)), "\n", "\n  "))
 }
 
@@ -102,6 +105,12 @@ func sayHeading(it *view.Item, relevance float64) {
 	}
 	if from := it.From.Name(); from != "" {
 		facts = append(facts, from)
+	}
+	if it.IsLearned() {
+		facts = append(facts, "learned from "+it.Learned.Turns[0])
+	}
+	if it.IsUnconfirmed() {
+		facts = append(facts, "not confirmed")
 	}
 	if it.Muted {
 		facts = append(facts, "muted")

@@ -11,7 +11,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"memorize/internal/cite"
+	"memorize/internal/passage"
 	"memorize/internal/recall/rank"
+	"memorize/internal/terms"
 	"memorize/internal/usecase/edit"
 	"memorize/internal/usecase/inject"
 	"memorize/internal/usecase/review"
@@ -23,10 +25,13 @@ func reviewCommands() []*cli.Command {
 	return []*cli.Command{
 		{
 			Name:      "review",
-			Usage:     "go through what is disputed, nearly the same, stale, or on no branch",
-			ArgsUsage: "[--keep ID ID...]",
-			Flags:     []cli.Flag{&cli.BoolFlag{Name: "keep", Usage: "say that these records are all true"}},
-			Action:    withStores(0, unlimited, showQueue),
+			Usage:     "go through what is disputed, nearly the same, stale, on no branch, or newly learned",
+			ArgsUsage: "[--keep ID ID...] [--confirm ID...]",
+			Flags: []cli.Flag{
+				&cli.BoolFlag{Name: "keep", Usage: "say that these records are all true"},
+				&cli.BoolFlag{Name: "confirm", Usage: "let these learned rules hold up their commands"},
+			},
+			Action: withStores(0, unlimited, showQueue),
 		},
 		{
 			Name:      "stale",
@@ -100,11 +105,23 @@ var reasons = map[review.Reason]struct{ title, inScript, choices string }{
 	},
 	review.Changed:  {"stale", "`stale --confirm ID` keeps it", "keep, edit, forget, skip or quit"},
 	review.NoBranch: {"on no branch", "`restore ID` keeps it", "keep, edit, forget, skip or quit"},
+	review.NewRule:  {"a learned rule", "`review --confirm ID` confirms it, and `forget ID` turns it down", "confirm it: yes, no, edit, skip or quit"},
+	review.Useful: {
+		"a learned answer that has come in later conversations", "`move ID --to project` gives it to the team",
+		"share it with the team: yes, no, edit, forget, skip or quit",
+	},
 }
 
 func showQueue(c call) error {
-	if c.Bool("keep") != (c.NArg() > 0) {
-		return errors.New("ids and --keep go together; use: memorize review --keep ID ID")
+	if (c.Bool("keep") != c.Bool("confirm")) != (c.NArg() > 0) {
+		return errors.New("ids and --keep go together, or ids and --confirm; use: memorize review --keep ID ID")
+	}
+	if c.Bool("confirm") && c.NArg() > 0 {
+		ids, err := use(c, edit.Approve, c.refs())
+		if err != nil {
+			return err
+		}
+		return showChanged(c, map[string]any{"status": "confirmed"}, "confirmed", ids, undoHint)
 	}
 	if c.Bool("keep") {
 		ids, err := use(c, edit.Keep, c.refs())
@@ -167,6 +184,10 @@ func sayRecords(k review.Case, size int) {
 		sayMatch(m, size)
 	}
 	sayCode(k.Code)
+	if k.Source != nil {
+		excerpt := passage.Excerpt(passage.Plain(k.Source.Text), passage.Span{}, terms.Of(k.Records[0].Body()), 400)
+		say(dim("  from:\n  | " + strings.ReplaceAll(excerpt, "\n", "\n  | ")))
+	}
 }
 
 func whose(it *view.Item) string {
@@ -217,6 +238,12 @@ func settle(c call, k review.Case, typed string) error {
 	switch letter := typed[:min(len(typed), 1)]; {
 	case letter == "s" || letter == "":
 		return nil
+	case letter == "y" && k.Reason == review.Useful:
+		return decide(c, k, review.Share, k.Records)
+	case letter == "y" && k.Reason == review.NewRule, letter == "n" && k.Reason == review.Useful:
+		return decide(c, k, review.Keep, k.Records)
+	case letter == "n" && k.Reason == review.NewRule:
+		return decide(c, k, review.Forget, k.Records)
 	case letter == "k" && (len(k.Records) == 1 || digits == ""):
 		return decide(c, k, review.Keep, k.Records)
 	case letter == "k" && isNumbered:
@@ -244,7 +271,7 @@ func decide(c call, k review.Case, choice review.Choice, items []*view.Item) err
 		answer.Refs = append(answer.Refs, workspace.RefTo(it))
 		texts = append(texts, it.Text)
 	}
-	if choice == review.Keep || choice == review.Forget {
+	if choice != review.Rewrite && choice != review.Combine {
 		_, err := use(c, review.Settle, answer)
 		return err
 	}

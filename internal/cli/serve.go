@@ -27,6 +27,7 @@ import (
 	"memorize/internal/record"
 	"memorize/internal/remote"
 	"memorize/internal/ui"
+	"memorize/internal/usecase/learn"
 	"memorize/internal/workspace"
 	"memorize/mcp"
 )
@@ -75,7 +76,7 @@ func serve(c *cli.Context) error {
 	}
 	var running sync.WaitGroup
 	ctx, stop := untilSignal(c)
-	opened := memories{}
+	opened := &memories{life: ctx, byRoot: map[string]mcp.Memory{}}
 	defer opened.close()
 	router := &mcp.Router{}
 	if transport == "stdio" && isAdrift(cfg) {
@@ -142,11 +143,15 @@ func serverSettings(c *cli.Context) (*config.Config, error) {
 	return cfg, nil
 }
 
-// memories are what a server has open, by the projects' roots.
-type memories map[string]mcp.Memory
+// memories are what a server has open.
+type memories struct {
+	life     context.Context
+	byRoot   map[string]mcp.Memory
+	learning sync.WaitGroup
+}
 
-func (all memories) of(cfg *config.Config, mayForward bool) mcp.Memory {
-	m, isOpen := all[cfg.Project.Root]
+func (all *memories) of(cfg *config.Config, mayForward bool) mcp.Memory {
+	m, isOpen := all.byRoot[cfg.Project.Root]
 	if isOpen {
 		return m
 	}
@@ -155,13 +160,16 @@ func (all memories) of(cfg *config.Config, mayForward bool) mcp.Memory {
 	}
 	if m.Shared == nil {
 		m.Pool = workspace.Open(cfg, workspace.Server, progress)
+		all.learning.Go(func() { learn.Watch(all.life, m.Pool) })
 	}
-	all[cfg.Project.Root] = m
+	all.byRoot[cfg.Project.Root] = m
 	return m
 }
 
-func (all memories) close() {
-	for _, m := range all {
+// close is for when life has ended.
+func (all *memories) close() {
+	all.learning.Wait()
+	for _, m := range all.byRoot {
 		if m.Pool != nil {
 			closePool(m.Pool)
 		}

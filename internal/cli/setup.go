@@ -214,11 +214,12 @@ func installClients(c *cli.Context) error {
 		}
 		say(bold("\nBring what you have"))
 		say("  memorize import --history", dim("   makes earlier conversations recallable"))
+		say("  memorize learn", dim("              turns them into answers and rules"))
 		if found := exchange.Find(cfg.Project); len(found) > 0 {
 			say("  memorize import", dim("             offers these, some of which agents will no longer write to:"))
 			sayFound(cfg, found)
 		}
-	}))
+	}), offerLearning(c, cfg))
 }
 
 func sayChanges(report install.Report, dryRun bool) {

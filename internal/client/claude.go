@@ -37,6 +37,7 @@ var claude = register(&Client{
 	ProjectVariable: "CLAUDE_PROJECT_DIR",
 	Tools:           claudeTools,
 	word:            wordAsClaude,
+	Headless:        headlessClaude,
 
 	Transcripts:      []string{"projects/*/*.jsonl"},
 	Memory:           []string{"memory", "projects/*/memory"},
@@ -47,3 +48,16 @@ var claude = register(&Client{
 	Index:            "projects/*/memory/MEMORY.md",
 	Includes:         true,
 })
+
+// headlessClaude does without --bare, which takes no login but an API key.
+func headlessClaude(*Client, string, Query) (Call, error) {
+	return Call{
+		Args: []string{
+			"--print", "--tools=", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence",
+			"--settings", "settings.json", "--system-prompt", systemPrompt,
+		},
+		// With CLAUDECODE, as in its own shell or servers, some versions refuse to start.
+		Env:   []string{"CLAUDECODE=", "CLAUDE_CODE_SAFE_MODE=1", "CLAUDE_CODE_DISABLE_ATTACHMENTS=1"},
+		Files: map[string]string{"settings.json": `{"disableAllHooks": true, "autoMemoryEnabled": false}`},
+	}, nil
+}

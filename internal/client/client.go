@@ -50,6 +50,9 @@ type Client struct {
 	// LogsCompaction marks a client that has no event for it, but a line in its transcript.
 	LogsCompaction bool
 
+	// Headless is for a client that can answer a prompt on stdin with no user.
+	Headless func(c *Client, dir string, query Query) (Call, error)
+
 	Transcripts []string // patterns, from its folder
 	// Ending is for a client that writes its transcript late.
 	Ending Ending

@@ -2,7 +2,9 @@ package client
 
 import (
 	"bytes"
+	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,6 +12,7 @@ import (
 
 	"memorize/internal/files"
 	"memorize/internal/shell"
+	"memorize/internal/text"
 )
 
 // codexTools also has the shell, since a patch can come as a command, and a read always does.
@@ -48,8 +51,9 @@ var _ = register(&Client{
 	sent: func(event gjson.Result) bool {
 		return event.Get("turn_id").Str != "" || os.Getenv("CLAUDE_PROJECT_DIR") == ""
 	},
-	adapt: adaptCodex,
-	word:  wordAsClaude,
+	adapt:    adaptCodex,
+	word:     wordAsClaude,
+	Headless: headlessCodex,
 
 	Transcripts: []string{
 		"sessions/*/*/*/*.jsonl", "sessions/*/*/*/*.jsonl.zst", "sessions/*.jsonl", "sessions/*.json",
@@ -97,4 +101,47 @@ func adaptCodex(_ *Client, raw gjson.Result, e *Event) {
 	}
 	e.Failure = raw.Get("tool_response").Str
 	e.MayHaveWorked = true
+}
+
+// headlessCodex keeps the user's settings, which name the provider, so it has to turn off each of their servers.
+func headlessCodex(_ *Client, dir string, query Query) (Call, error) {
+	servers, err := query("mcp", "list", "--json", "-c", "features.plugins=false")
+	if err != nil {
+		return Call{}, err
+	}
+	catalog, err := query("debug", "models")
+	if err != nil {
+		return Call{}, err
+	}
+	settings := []string{
+		"model_catalog_json=" + filepath.Join(dir, "models.json"),
+		"model_instructions_file=" + filepath.Join(dir, "system.md"), "include_permissions_instructions=false",
+		"web_search=disabled", "notify=[]", "skills.include_instructions=false", "project_doc_max_bytes=0",
+		"tools.experimental_request_user_input.enabled=false", "tools.update_plan.enabled=false",
+	}
+	for _, feature := range strings.Fields("hooks plugins apps memories shell_tool multi_agent multi_agent_v2 code_mode goals view_image image_generation sleep_tool") {
+		settings = append(settings, "features."+feature+"=false")
+	}
+	for _, name := range servers.Get("#.name").Array() {
+		settings = append(settings, "mcp_servers."+name.Str+".enabled=false")
+	}
+	args := []string{"exec", "--skip-git-repo-check", "--ephemeral", "--sandbox", "read-only", "--color", "never"}
+	for _, setting := range settings {
+		args = append(args, "-c", setting)
+	}
+	return Call{Args: append(args, "-"), Files: map[string]string{"models.json": withoutTools(catalog), "system.md": systemPrompt}}, nil
+}
+
+// withoutTools edits Codex's list of models, since a model's entry there brings tools that no setting removes.
+func withoutTools(catalog gjson.Result) string {
+	var models []map[string]any
+	_ = json.Unmarshal([]byte(catalog.Get("models").Raw), &models) // Codex refuses an empty list
+	for _, model := range models {
+		delete(model, "apply_patch_tool_type")
+		delete(model, "tool_mode")
+		delete(model, "multi_agent_version")
+		model["experimental_supported_tools"] = []string{}
+		model["supports_search_tool"] = false
+	}
+	return text.JSON(object{"models": models}, "")
 }

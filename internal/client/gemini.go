@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"memorize/internal/shell"
+	"memorize/internal/text"
 )
 
 var geminiTools = Tools{Reads: "read_file", Writes: "write_file|replace", Runs: "run_shell_command"}
@@ -46,6 +47,7 @@ var _ = register(&Client{
 	Tools:           geminiTools,
 	adapt:           adaptGemini,
 	word:            wordAsGemini,
+	Headless:        headlessGemini,
 	LogsCompaction:  true,
 
 	Transcripts:      []string{"tmp/*/chats/*.jsonl", "tmp/*/chats/*.json"},
@@ -100,4 +102,25 @@ func geminiOrigin(c *Client, path string) (id, dir string) {
 		}
 	}
 	return "", ""
+}
+
+// headlessGemini has no flag to keep a conversation from being saved. It also leaves the prompt of a failed call in a temporary file.
+func headlessGemini(c *Client, dir string, _ Query) (Call, error) {
+	settings := object{
+		"tools":       object{"core": []string{}},
+		"hooksConfig": object{"enabled": false},
+		"skills":      object{"enabled": false},
+	}
+	return Call{
+		Args:  []string{"--extensions", "none", "--allowed-mcp-server-names", "none"},
+		Env:   []string{"GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_SYSTEM_MD=system.md", "NO_BROWSER=1", "TMPDIR=" + dir, "TEMP=" + dir},
+		Files: map[string]string{".gemini/settings.json": text.JSON(settings, ""), "system.md": systemPrompt},
+		Tidy: func() {
+			for _, path := range c.Glob("tmp/*/chats/*") {
+				if _, of := geminiOrigin(c, path); strings.EqualFold(of, dir) {
+					os.RemoveAll(path)
+				}
+			}
+		},
+	}, nil
 }

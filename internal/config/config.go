@@ -26,6 +26,12 @@ const FileName = "memorize.conf"
 // ProjectVariable names the project's folder, for a client that starts the server elsewhere.
 const ProjectVariable = "MEMORIZE_PROJECT_DIR"
 
+// ReaderVariable is set for a program that reads conversations for `memorize learn`, so that our hooks and servers in it keep still.
+const ReaderVariable = "MEMORIZE_READER"
+
+// ReaderDir is the folder in which such a program runs.
+func ReaderDir() string { return StateDir("learn/reader") }
+
 // HomeDir is the per-user folder, from the home folder.
 const HomeDir = ".memorize-mcp"
 
@@ -51,6 +57,8 @@ type Config struct {
 	Guard                     bool
 	GuardAllow                []string
 	Hold                      bool // rules hold up their commands
+	// Learn is auto or off, or "" if the user has not said. LearnCommand, if set, reads every conversation.
+	Learn, LearnCommand string
 	// Ignored explains each setting that the project's file may not make.
 	Ignored []string
 }
@@ -138,6 +146,13 @@ func Load(dir string, flags Flags) (*Config, error) {
 		return nil, err
 	}
 	c.Hold = hold == "on"
+	if all.get("MEMORIZE_LEARN") != "" {
+		c.Learn, err = all.choice("MEMORIZE_LEARN", "off", "auto")
+		if err != nil {
+			return nil, err
+		}
+	}
+	c.LearnCommand = all.get("MEMORIZE_LEARN_COMMAND")
 	c.GuardAllow = strings.FieldsFunc(all.get("MEMORIZE_GUARD_ALLOW"), func(r rune) bool { return r == ',' })
 	return c, nil
 }

@@ -96,6 +96,12 @@ func (c *Config) distrust(path, key, value string) string {
 	switch key {
 	case "MEMORIZE_MODEL_DIR":
 		return "a project cannot choose the model"
+	case "MEMORIZE_LEARN_COMMAND":
+		return "a project cannot choose who reads your conversations"
+	case "MEMORIZE_LEARN":
+		if !strings.EqualFold(value, "off") {
+			return "a project can only turn it off"
+		}
 	case "MEMORIZE_DB_PATH":
 		_, inside := c.Project.Rel(project.Resolve(value))
 		if (!inside || c.Project.InGitDir(value)) && !c.Project.Ignores(path) {

@@ -26,6 +26,7 @@ import (
 	"memorize/internal/usecase/browse"
 	"memorize/internal/usecase/edit"
 	"memorize/internal/usecase/inject"
+	"memorize/internal/usecase/learn"
 	"memorize/internal/view"
 	"memorize/internal/workspace"
 	"memorize/store"
@@ -85,6 +86,7 @@ func Run(ctx context.Context, cfg *config.Config) []Check {
 	if why, _ := privacy.KeptOut(cfg); why != "" { // it names a file that cannot be read
 		all = append(all, Check{Note, "conversations", "none is kept: " + why})
 	}
+	all = append(all, learning(cfg))
 	all = append(all, clients(cfg)...)
 	failing := hooks.Failures()
 	for _, f := range failing {
@@ -96,6 +98,18 @@ func Run(ctx context.Context, cfg *config.Config) []Check {
 		all = append(all, Check{OK, "hooks", "none keeps failing"})
 	}
 	return all
+}
+
+func learning(cfg *config.Config) Check {
+	const name = "learning"
+	switch state := learn.ReadState(); {
+	case cfg.Learn != "auto":
+		return Check{OK, name, "only when you run `memorize learn`"}
+	case state.Failures > 0:
+		return Check{Failed, name, fmt.Sprintf("%s; a server tries again from %s, and `memorize learn` at once",
+			state.Cause, state.RetryAt.Local().Format(time.DateTime))}
+	}
+	return Check{OK, name, fmt.Sprint("by itself, with up to ", learn.DailyCap, " requests a day")}
 }
 
 func encoder(dir string, hasRuntime bool) Check {

@@ -21,12 +21,13 @@ func (a *Attrs) listed() map[string]any {
 		"kept_pairs":    &a.KeptPairs,
 		"landmarks":     &a.Landmarks,
 		"imported_from": &a.From,
+		"learned":       &a.Learned,
 	}
 }
 
 // OtherKeys returns Unknown and those attributes, each as JSON text.
 func (a Attrs) OtherKeys() map[string]string {
-	if a.Rule == nil && len(a.Unknown)+len(a.FirstID+a.EditedBy+a.EditedAt+a.From.Hash)+len(a.KeptPairs)+len(a.Landmarks)+len(a.DerivedFrom) == 0 {
+	if a.Rule == nil && !a.IsLearned() && len(a.Unknown)+len(a.FirstID+a.EditedBy+a.EditedAt+a.From.Hash)+len(a.KeptPairs)+len(a.Landmarks)+len(a.DerivedFrom) == 0 {
 		return nil // most records have none, and a snapshot has many records
 	}
 	keys := map[string]string{}
@@ -71,7 +72,10 @@ func (r *Record) Lift() {
 	for name, value := range r.Unknown {
 		var scratch Attrs
 		field, isOurs := scratch.listed()[name]
-		if !isOurs || json.Unmarshal([]byte(value), field) != nil || field == &scratch.From && !scratch.IsImported() {
+		if !isOurs || json.Unmarshal([]byte(value), field) != nil {
+			continue
+		}
+		if field == &scratch.From && !scratch.IsImported() || field == &scratch.Learned && !scratch.IsLearned() {
 			continue
 		}
 		_ = json.Unmarshal([]byte(value), r.listed()[name]) // it has just been read

@@ -35,7 +35,7 @@ func TestOtherKeysAreLiftedAndListedAgain(t *testing.T) {
 
 func TestAKeyOfAnotherShapeIsSomeoneElses(t *testing.T) {
 	for _, value := range []string{`"wiki"`, `{"site":"wiki"}`, `{"path":7}`} {
-		keys := map[string]string{"imported_from": value, "kept_pairs": `[1]`}
+		keys := map[string]string{"imported_from": value, "learned": value, "kept_pairs": `[1]`}
 		r := Record{Attrs: Attrs{Unknown: maps.Clone(keys)}}
 		r.Lift()
 		if diff := cmp.Diff(Attrs{Unknown: keys}, r.Attrs); diff != "" {
@@ -58,7 +58,7 @@ func TestSeenCoversEveryField(t *testing.T) {
 	for i := range reflect.TypeFor[Attrs]().NumField() {
 		changed := plain
 		field := reflect.ValueOf(&changed.Attrs).Elem().Field(i)
-		for _, value := range []string{`"x"`, `true`, `["x"]`, `[{"path":"x"}]`, `{"hash":"x","client":"x"}`} {
+		for _, value := range []string{`"x"`, `true`, `["x"]`, `[{"path":"x"}]`, `{"hash":"x","client":"x","turns":["x"]}`} {
 			if json.Unmarshal([]byte(value), field.Addr().Interface()) == nil {
 				break
 			}

@@ -80,6 +80,7 @@ type Attrs struct {
 	// Landmarks has, by a citation's hash, what finds the cited lines again.
 	Landmarks map[string]string `json:"landmarks,omitempty"`
 	From      Provenance        `json:"imported_from,omitzero"`
+	Learned   Learned           `json:"learned,omitzero"`
 	Origin    Origin            `json:"origin,omitzero"` // of a turn
 
 	// Unknown holds the snapshot keys that this version has no use for, as JSON text.
@@ -206,6 +207,9 @@ func (r *Record) Describe() string {
 	}
 	if len(r.Metadata) > 0 && !r.IsImported() {
 		lines = append(lines, "Metadata: "+gjson.GetBytes(r.Metadata, "@ugly").Raw)
+	}
+	if r.IsUnconfirmed() {
+		lines = append(lines, "Not confirmed")
 	}
 	if r.Pinned {
 		lines = append(lines, "Pinned")

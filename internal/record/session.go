@@ -28,7 +28,10 @@ type Origin struct {
 	TurnID       string   `json:"turn_id,omitempty"`
 	Branch       string   `json:"branch,omitempty"`
 	Files        []string `json:"files,omitempty"` // that the turn changed
-	Distilled    bool     `json:"distilled,omitempty"`
+	// LearnedIn is the change in which a model has read the turn. After an undo it is minus that undo.
+	LearnedIn int64 `json:"learned_in,omitempty"`
+	// Gist is on the last of the turns that were read together, until any turn is deleted.
+	Gist Gist `json:"gist,omitzero"`
 	// Forks are the other conversations that have this turn. It is stored only once.
 	Forks []string `json:"forks,omitempty"`
 	// Title is the conversation's. Only its first turn has it, until any turn is deleted.
@@ -64,9 +67,15 @@ func (o *Origin) JSON() []byte {
 // Conversation returns the id of the conversation that a session record is part of.
 func (r *Record) Conversation() string { return cmp.Or(r.Origin.Conversation, r.ID) }
 
-// ConversationTitle names the conversation that begins with r.
-func (r *Record) ConversationTitle() string {
-	return cmp.Or(r.Origin.Title, passage.ParseTurn(r.Text).Title())
+// GistOf returns the title of a conversation, and its outcome if a model has read it.
+func GistOf(turns ...*Record) (gist Gist) {
+	for _, turn := range turns {
+		if turn.Origin.LearnedIn > 0 && !turn.Origin.Rewound {
+			gist = cmp.Or(turn.Origin.Gist, gist)
+		}
+	}
+	gist.Title = cmp.Or(turns[0].Origin.Title, gist.Title, passage.ParseTurn(turns[0].Text).Title())
+	return gist
 }
 
 // WasCaptured reports whether a session record came from a hook of this machine, and not through a shared server.

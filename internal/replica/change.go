@@ -105,3 +105,24 @@ func (c *Change) write(r *record.Record, old *store.Row) {
 		c.Log(event)
 	}
 }
+
+// MarkLearned notes that a model has read a turn in this change. The history keeps no copy of the turn.
+func (c *Change) MarkLearned(turn *record.Record, gist record.Gist) error {
+	action := c.event.Action
+	defer func() { c.event.Action = action }()
+	c.event.Action = ""
+	turn.Origin.LearnedIn = c.event.Change
+	turn.Origin.Gist = gist
+	_, err := c.Put(turn, Revised)
+	return err
+}
+
+// ReverseLearned makes the turns wait again that were read in a change, or read again those that an undo has made wait.
+func (c *Change) ReverseLearned(change int64) error {
+	turns, err := c.LearnedIn(change)
+	for _, turn := range turns {
+		turn.Origin.LearnedIn = -c.event.Change * (turn.Origin.LearnedIn / change)
+		c.Tx.Put(&turn.Record, 0)
+	}
+	return err
+}

@@ -139,12 +139,13 @@ func (c *Change) forgetTurn(turn *store.Row, wholeConversation bool) error {
 	return nil
 }
 
-// dropTitle takes its title from a conversation, since that may tell of a deleted turn. The history does not keep it.
+// dropTitle takes its title and outcome from a conversation, since they may tell of a deleted turn. The history does not keep them.
 func (c *Change) dropTitle(conversation string) error {
 	turns, err := c.Conversation(conversation)
 	for _, turn := range turns {
-		if turn.Live && turn.Origin.Title != "" {
+		if turn.Live && (turn.Origin.Title != "" || turn.Origin.Gist != record.Gist{}) {
 			turn.Origin.Title = ""
+			turn.Origin.Gist = record.Gist{}
 			c.Tx.Put(&turn.Record, 0)
 		}
 	}

@@ -24,8 +24,9 @@ type Item struct {
 	Muted    bool
 
 	// Only a conversation has these.
-	Name  string // its title, or its first request
-	Turns []*Item
+	Name    string // its title, or its first request
+	Outcome string // if a model has read it
+	Turns   []*Item
 }
 
 // Title returns a line that tells the item from others.
@@ -69,7 +70,8 @@ func (it *Item) Transcript() string {
 
 // Marks are what every front end shows beside a record.
 type Marks struct {
-	Pinned bool `json:"pinned,omitempty"`
+	Pinned  bool           `json:"pinned,omitempty"`
+	Learned record.Learned `json:"learned,omitzero"`
 	Remarks
 }
 
@@ -82,11 +84,12 @@ type Remarks struct {
 	EditedBy string   `json:"edited_by,omitempty"`
 	EditedAt string   `json:"edited_at,omitempty"`
 	Muted    bool     `json:"muted,omitempty"`
+	Outcome  string   `json:"outcome,omitempty"`
 }
 
 // Marks returns those of the item.
 func (it *Item) Marks() Marks {
-	return Marks{it.Pinned, Remarks{it.Foreign, it.Stale, it.Disputed, it.From.Name(), it.EditedBy, it.EditedAt, it.Muted}}
+	return Marks{it.Pinned, it.Learned, Remarks{it.Foreign, it.Stale, it.Disputed, it.From.Name(), it.EditedBy, it.EditedAt, it.Muted, it.Outcome}}
 }
 
 // Whole is an item with nothing left out, as front ends print it.

@@ -38,6 +38,17 @@ type Injection struct {
 	Entries []Entry  `json:"-"`
 }
 
+// LearnedKey marks a turn as told, since a conversation has had a record that was learned from it.
+func LearnedKey(turn string) string { return "learned:" + turn }
+
+// LearnedKeys returns one for each turn that an item stands for.
+func LearnedKeys(it *view.Item) (keys []string) {
+	for _, turn := range it.Learned.Turns {
+		keys = append(keys, LearnedKey(turn))
+	}
+	return keys
+}
+
 // Entry is one record of a block.
 type Entry struct {
 	*rank.Match
@@ -192,7 +203,7 @@ func (b *builder) add(s *source, part Part, about string, limit int) {
 	}
 	b.Block += line
 	b.IDs = append(b.IDs, s.ID)
-	b.Quoted = append(b.Quoted, s.quoted...)
+	b.Quoted = slices.Concat(b.Quoted, s.quoted, LearnedKeys(&s.Item))
 	b.Entries = append(b.Entries, Entry{s.Match, part, len(line)})
 	b.room -= len(line)
 }
@@ -216,6 +227,12 @@ func (s *source) entry(number int, about, question, body string) string {
 	label := []string{s.ID, s.Date()}
 	if about != "" {
 		label = append(label, about)
+	}
+	switch {
+	case s.IsLearned() && s.In == view.Personal:
+		label = append(label, "learned from "+text.Clip(s.Learned.Turns[0], len(s.ID)))
+	case s.IsLearned():
+		label = append(label, "learned") // a teammate does not have the turn
 	}
 	if s.Foreign != "" {
 		label = append(label, "from another project: "+text.Clip(s.Foreign, 80))

@@ -53,15 +53,18 @@ func (b *builder) addStanding(rules []*view.Item, cannotWait bool) {
 		return
 	}
 	*b = builder{room: b.room}
-	var always, triggered []*view.Item
+	var always, triggered, unconfirmed []*view.Item
 	for _, it := range rules {
-		if it.Rule.IsEmpty() {
+		switch {
+		case it.IsUnconfirmed() && (cannotWait || it.Rule.On == nil):
+			unconfirmed = append(unconfirmed, it)
+		case it.Rule.IsEmpty():
 			always = append(always, it)
-		} else if cannotWait {
+		case cannotWait:
 			triggered = append(triggered, it)
 		}
 	}
-	b.addRules(standingHeader, append(always, triggered...), rulesBudget)
+	b.addRules(standingHeader, slices.Concat(always, triggered, unconfirmed), rulesBudget)
 }
 
 // addRules writes those that have room, the user's own above the project's, and returns how many had none.
@@ -100,6 +103,9 @@ func ruleEntry(number int, it *view.Item) string {
 	label := []string{it.ID[:shortID]}
 	if triggers := it.Rule.String(); triggers != "" {
 		label = append(label, text.Clip(triggers, maxTriggers))
+	}
+	if it.IsUnconfirmed() {
+		label = append(label, "learned, not confirmed")
 	}
 	if len(it.Disputed) > 0 {
 		label = append(label, "disputed: another edit is "+it.Disputed[0][:shortID])

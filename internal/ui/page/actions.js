@@ -79,6 +79,9 @@ export function revert(shown, { question, text, topic, pinned = false }) {
 /** @param {Shown} shown */
 export const confirm = (shown) => settle("keep", "stale", [shown], () => "Confirmed as still true.");
 
+/** @param {Shown} shown @param {string} reason @param {string} choice */
+export const decide = (shown, reason, choice) => settle(choice, reason, [shown], () => "Done.");
+
 /** @param {Shown} shown */
 export function remove(shown) {
   return settle("forget", "", [shown], () => {

@@ -15,6 +15,8 @@ const titles = {
   similar: "Nearly the same, and perhaps at odds",
   stale: "Its code has changed",
   on_no_branch: "No branch holds it any more",
+  new_rule: "A learned rule, which holds up no command yet",
+  worth_sharing: "A learned answer that has come in later conversations",
 };
 
 export function review() {
@@ -49,6 +51,11 @@ function entry({ reason, records }) {
 /** @param {Shown} shown @param {string} reason */
 function alone(shown, reason) {
   const forget = button("Delete", () => act.remove(shown));
+  if (reason === "new_rule") return card(shown, "", button("Confirm", () => act.decide(shown, reason, "keep")), forget);
+  if (reason === "worth_sharing") {
+    return card(shown, "", button("Share", () => act.decide(shown, reason, "share")),
+      button("Keep personal", () => act.decide(shown, reason, "keep")), forget);
+  }
   if (reason !== "stale") return card(shown, "", button("Restore", () => act.restore(shown)), forget);
   return [
     card(shown, "",

@@ -44,16 +44,20 @@ func Standing(w *workspace.Workspace, ref workspace.Ref) (*view.Item, error) {
 func whole(w *workspace.Workspace, turns []workspace.Row) *view.Item {
 	it := w.Item(turns[len(turns)-1])
 	it.ID = it.Conversation()
-	it.Name = turns[0].ConversationTitle()
 	it.Origin = it.Origin.Brief()
 	it.Origin.Type = record.SummaryType
 	var texts []string
+	var records []*record.Record
 	for _, turn := range turns {
+		records = append(records, &turn.Record)
 		it.Pinned = it.Pinned || turn.Pinned
 		it.Turns = append(it.Turns, w.Item(turn))
 		texts = append(texts, turn.Text)
 	}
 	it.Text = strings.Join(texts, "\n\n")
+	gist := record.GistOf(records...)
+	it.Name = gist.Title
+	it.Outcome = gist.Outcome
 	return it
 }
 
@@ -62,7 +66,7 @@ func conversationOf(w *workspace.Workspace, it *view.Item) (*view.Item, error) {
 	turns, err := w.Turns(it.Conversation())
 	turns = workspace.Live(turns)
 	if len(turns) == 0 {
-		it.Name = it.ConversationTitle()
+		it.Name = record.GistOf(&it.Record).Title
 		return it, err
 	}
 	return whole(w, turns), err
@@ -80,4 +84,16 @@ func Around(w *workspace.Workspace, turn *view.Item, most int) (before, after []
 		return nil, nil, err // it has just been deleted
 	}
 	return all[max(at-most, 0):at], all[at+1 : min(at+1+most, len(all))], err
+}
+
+// SourceOf returns the turn that a record was learned from, or nil if there is none on this machine.
+func SourceOf(w *workspace.Workspace, it *view.Item) *view.Item {
+	if !it.IsLearned() {
+		return nil
+	}
+	turn, err := Get(w, workspace.Ref{ID: it.Learned.Turns[0]})
+	if err != nil || turn.Kind != record.Session {
+		return nil
+	}
+	return turn
 }

@@ -77,16 +77,6 @@ func TestADeletedConversationStaysSoAsItGoesOn(t *testing.T) {
 	s.Holds()
 }
 
-func TestDistillGoesOnWhereItStopped(t *testing.T) {
-	s := workspacetest.New(t)
-	keep(s, said(turn(1, "Why slow?", "The disk."), turn(2, "And now?", "The network.")))
-	next := func(w *workspace.Workspace, room int) (Undistilled, error) { return Distill(w, "", room) }
-	first, second, third := workspacetest.Must(s, next, 1), workspacetest.Must(s, next, 1000), workspacetest.Must(s, next, 1000)
-	if len(first.Turns) != 1 || !first.More || len(second.Turns) != 1 || second.Turns[0].Origin.Turn != 2 || third.Turns != nil {
-		t.Errorf("it gives %+v, %+v and %+v", first, second, third)
-	}
-}
-
 func in(session string, turns ...record.Turn) Conversation {
 	return Conversation{Client: "claude", ID: session, Turns: turns}
 }

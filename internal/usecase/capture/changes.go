@@ -214,7 +214,10 @@ func (p *plan) add(id, said string, turn record.Turn, pinned bool) error {
 		r.Origin.Turn = cmp.Or(turn.Number, old.Origin.Turn, p.last+1)
 		r.Origin.Branch = cmp.Or(old.Origin.Branch, turn.Branch)
 		r.Origin.Files = firstPaths(record.Union(old.Origin.Files, turn.Files))
-		r.Origin.Distilled = old.Origin.Distilled && len(r.Text) <= len(old.Text)
+		if len(r.Text) <= len(old.Text) { // or there is more to learn from
+			r.Origin.LearnedIn = old.Origin.LearnedIn
+			r.Origin.Gist = old.Origin.Gist
+		}
 		r.Origin.Title = old.Origin.Title
 		r.Origin.Forks = old.Origin.Forks
 		r.Origin.Rewound = turn.Rewound && len(old.Origin.Forks) == 0 // or it stands in the fork

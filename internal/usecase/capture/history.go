@@ -93,6 +93,9 @@ func (t Transcript) Load(here *config.Config) (said Conversation, caller view.Ca
 		c.ID = cmp.Or(c.ID, id)
 		c.Dir = cmp.Or(c.Dir, dir)
 	}
+	if project.Resolve(c.Dir) == project.Resolve(config.ReaderDir()) {
+		return said, caller, Skip("of `memorize learn`")
+	}
 	// An unknown project gets a name of its own: without one, the records would belong to all.
 	cfg, err := config.Load(cmp.Or(c.Dir, filepath.Dir(t.Path)), config.Flags{})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/workspace"
 )
@@ -34,6 +35,21 @@ func Keep(w *workspace.Workspace, refs []workspace.Ref) ([]string, error) {
 	}
 	what := workspace.Write{Action: "keep", Rows: rows}
 	return workspace.IDs(rows), w.Write(what, func(changes workspace.Changes) error { return keepTogether(changes, rows) })
+}
+
+// Approve confirms learned records, as one change.
+func Approve(w *workspace.Workspace, refs []workspace.Ref) ([]string, error) {
+	rows, err := workspace.Gather(refs, w.Current)
+	if err != nil {
+		return nil, err
+	}
+	return workspace.IDs(rows), w.WriteEach("confirm", rows, func(change *replica.Change, row workspace.Row) error {
+		if !row.IsLearned() {
+			return fmt.Errorf("%s was not learned, so it needs no confirming", row.Name())
+		}
+		_, err := revise(w, change, row, Edit{Approve: true})
+		return err
+	})
 }
 
 func keepTogether(changes workspace.Changes, rows []workspace.Row) error {
@@ -80,9 +96,10 @@ func Combine(w *workspace.Workspace, refs []workspace.Ref, text string) (saved S
 				stays.Cite(slices.Concat(stays.Cited(), row.Cited()))
 				stays.Rule = stays.Rule.With(row.Rule)
 			}
+			stays.Learned.Turns = record.Union(stays.Learned.Turns, row.Learned.Turns)
 		}
 		stays.FitKind()
-		saved, err = revise(w, changes[stays.Store], stays, Edit{Text: &text})
+		saved, err = revise(w, changes[stays.Store], stays, Edit{Text: &text, Approve: true})
 		if err != nil {
 			return err
 		}

@@ -39,6 +39,7 @@ func inherit(k, source *record.Record) {
 	k.SourceQuestions = record.Union(k.SourceQuestions, questions)
 	k.Cite(slices.Concat(k.Cited(), source.Cited()))
 	k.Pinned = k.Pinned || source.Pinned
+	k.Learned.Turns = record.Union(k.Learned.Turns, source.Learned.Turns)
 }
 
 // MergeAll makes one knowledge entry of each set of sources, which stay behind it.

@@ -135,6 +135,7 @@ func asLeft(s *replica.Store, events []store.Event) (rows []workspace.Row) {
 var reasonToUndo = map[string]record.Reason{
 	"add":     record.Retracted,
 	"import":  record.Retracted,
+	"learn":   record.Retracted,
 	"redo":    record.Retracted,
 	"restore": record.Forgotten,
 	"undo":    record.Forgotten,
@@ -162,7 +163,7 @@ func reverse(undo *replica.Change, change int64) error {
 			return err
 		}
 	}
-	return nil
+	return undo.ReverseLearned(change)
 }
 
 // bringBack restores what an event removed. That is one more edit if a teammate's is still there, so that the two are disputed.

@@ -27,11 +27,14 @@ type Edit struct {
 	// AsNote takes the question away. KeepCited leaves those of Files as they are that the record cites already.
 	AsNote    bool `json:"-"`
 	KeepCited bool `json:"-"`
+	// Approve confirms a learned record, and KeepPersonal declines to share it. Only the user may, and no agent.
+	Approve      bool `json:"-"`
+	KeepPersonal bool `json:"-"`
 }
 
 // IsEmpty reports whether e leaves the record's own fields as they are.
 func (e Edit) IsEmpty() bool {
-	return !e.rewrites() && e.Pinned == nil && e.Files == nil && !e.Confirm && e.leavesRule()
+	return !e.rewrites() && e.Pinned == nil && e.Files == nil && !e.Confirm && !e.Approve && !e.KeepPersonal && e.leavesRule()
 }
 
 func (e Edit) rewrites() bool {
@@ -59,7 +62,7 @@ func Update(w *workspace.Workspace, ref workspace.Ref, e Edit) (saved Saved, err
 	switch {
 	case e.IsEmpty():
 		action, status = "keep", "kept"
-	case e.Confirm && !e.rewrites():
+	case (e.Confirm || e.Approve) && !e.rewrites():
 		action = "confirm"
 	}
 	err = w.Write(workspace.Write{Action: action, Rows: all}, func(changes workspace.Changes) error {
@@ -107,6 +110,10 @@ func revise(w *workspace.Workspace, change *replica.Change, row workspace.Row, e
 		if err := confirm(w, r); err != nil {
 			return Saved{}, err
 		}
+	}
+	if r.IsLearned() {
+		r.Learned.Confirmed = r.Learned.Confirmed || e.Approve
+		r.Learned.Personal = r.Learned.Personal || e.KeepPersonal
 	}
 	out, err := change.Put(r, replica.Revised)
 	return Saved{Status: "updated", ID: row.Name(), Topic: r.Topic, Redacted: out.Redacted}, err

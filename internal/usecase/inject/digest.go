@@ -81,6 +81,9 @@ func renewTriggers(w *workspace.Workspace) error {
 		}
 		var lines strings.Builder
 		for _, row := range rows {
+			if row.IsUnconfirmed() {
+				row.Rule.Before = nil
+			}
 			lines.WriteString(triggerLine(row.ID, row.Rule))
 		}
 		d.write(lines.String())

@@ -21,7 +21,8 @@ const (
 	BelowBest         // another conversation matches much better
 	Shown
 	Muted
-	Loaded // the agent has it in its own instructions
+	Loaded  // the agent has it in its own instructions
+	Learned // a record that was learned from the turn stands for it
 	OverLimit
 	OverBudget
 )

@@ -88,6 +88,7 @@ func ForPrompt(w *workspace.Workspace, p Prompt) (out Recalled, err error) {
 			return out, err
 		}
 	}
+	leaveToLearned(out.Judged, p.Shown)
 	var passed []*rank.Match
 	for _, j := range out.Judged {
 		if j.Verdict == Passed {
@@ -154,4 +155,22 @@ func judgeMatches(w *workspace.Workspace, g gate, p Prompt) (all []Judged, err e
 		}
 	}
 	return all, nil
+}
+
+// leaveToLearned keeps a turn from being quoted beside or after a record that was learned from it.
+func leaveToLearned(all []Judged, shown []string) {
+	for _, j := range all {
+		if j.Verdict == Passed {
+			shown = record.Union(shown, block.LearnedKeys(&j.Item))
+		}
+	}
+	isTold := func(turn string) bool { return slices.Contains(shown, block.LearnedKey(turn)) }
+	for i, j := range all {
+		if j.Verdict == Passed && j.Pieces != nil && isTold(j.ID) {
+			all[i].Verdict = Learned
+			continue
+		}
+		j.Pieces = slices.DeleteFunc(j.Pieces, func(p *rank.Piece) bool { return p.Turn != nil && isTold(p.Turn.ID) })
+		j.Following = slices.DeleteFunc(j.Following, func(t *rank.Turn) bool { return isTold(t.ID) })
+	}
 }

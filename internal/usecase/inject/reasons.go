@@ -24,6 +24,7 @@ var fixedWhys = map[Verdict]string{
 	Shown:      "already shown in this conversation",
 	Muted:      "you have muted it",
 	Loaded:     "the agent has it in its own instructions",
+	Learned:    "a learned record stands for it",
 	OverBudget: "over the byte budget",
 }
 

@@ -47,7 +47,8 @@ func Rules(ctx context.Context, pool *workspace.Pool, caller view.Caller, c Rule
 	return out, err
 }
 
-// rulesOf returns the caller's rules that are not muted. The user's own come first, so that no teammate can crowd them out.
+// rulesOf returns the caller's rules that are not muted. The user's own come first, so that no teammate
+// can crowd them out, and unconfirmed ones last.
 func rulesOf(w *workspace.Workspace) ([]*view.Item, error) {
 	filter := view.Filter{Kinds: []record.Kind{record.Rule}, Own: true}
 	rules, err := browse.Newest(w, browse.Listing{Filter: filter, Turns: true, Limit: browse.Everything})
@@ -57,7 +58,13 @@ func rulesOf(w *workspace.Workspace) ([]*view.Item, error) {
 	if err := w.Mark(rules...); err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(rules, func(a, b *view.Item) int { return cmp.Compare(b.Store, a.Store) })
+	claim := func(it *view.Item) int {
+		if it.IsUnconfirmed() {
+			return -1
+		}
+		return it.Store
+	}
+	slices.SortStableFunc(rules, func(a, b *view.Item) int { return cmp.Compare(claim(b), claim(a)) })
 	seen := map[string]bool{}
 	return slices.DeleteFunc(rules, func(it *view.Item) bool {
 		if it.Muted {
@@ -114,7 +121,7 @@ func holding(w *workspace.Workspace, c RuleCall) (out block.Injection, err error
 		return out, err
 	}
 	rules, err := rulesOf(w)
-	rules = slices.DeleteFunc(rules, func(it *view.Item) bool { return rule.Holding(it.Rule, c.Commands) == nil })
+	rules = slices.DeleteFunc(rules, func(it *view.Item) bool { return it.IsUnconfirmed() || rule.Holding(it.Rule, c.Commands) == nil })
 	var keys, commands []string
 	for _, it := range rules {
 		keys = append(keys, c.newlyHeld(it.ID, it.Rule)...)
@@ -160,7 +167,7 @@ func Crowding(w *workspace.Workspace) (string, error) {
 	}
 	waiting := 0
 	for _, it := range rules {
-		canCome := len(it.Rule.On) > 0 || len(it.Rule.Before) > 0 && w.Config.Hold
+		canCome := len(it.Rule.On) > 0 || len(it.Rule.Before) > 0 && w.Config.Hold && !it.IsUnconfirmed()
 		if canCome && !slices.Contains(given, it.ID) {
 			waiting++
 		}

@@ -2,6 +2,8 @@
 package review
 
 import (
+	"slices"
+
 	"memorize/internal/cite"
 	"memorize/internal/record"
 	"memorize/internal/usecase/browse"
@@ -18,6 +20,8 @@ const (
 	Duplicate Reason = "similar"
 	Changed   Reason = "stale"
 	NoBranch  Reason = "on_no_branch"
+	NewRule   Reason = "new_rule"
+	Useful    Reason = "worth_sharing"
 )
 
 // Case is one entry of the queue.
@@ -25,18 +29,24 @@ type Case struct {
 	Reason  Reason
 	Records []*view.Item // the oldest first
 	Code    []cite.Code
+	// Source is the turn that a learned record came from, if that is still there.
+	Source *view.Item
 }
 
 // Queue returns the cases among this project's records and the global ones.
 func Queue(w *workspace.Workspace) (queue []Case, err error) {
-	for _, find := range []func(*workspace.Workspace) ([]Case, error){disputes, duplicates, Stale, WithoutBranch} {
+	for _, find := range []func(*workspace.Workspace) ([]Case, error){disputes, duplicates, Stale, WithoutBranch, learned} {
 		cases, err := find(w)
 		if err != nil {
 			return nil, err
 		}
-		queue = append(queue, cases...)
+		queue = append(queue, slices.DeleteFunc(cases, func(k Case) bool { return k.Reason == Duplicate && slices.ContainsFunc(queue, k.isSame) })...)
 	}
 	return queue, nil
+}
+
+func (k Case) isSame(other Case) bool {
+	return slices.EqualFunc(k.Records, other.Records, func(a, b *view.Item) bool { return a.ID == b.ID })
 }
 
 func disputes(w *workspace.Workspace) (cases []Case, err error) {
@@ -72,7 +82,7 @@ func Stale(w *workspace.Workspace) (cases []Case, err error) {
 	page, err := browse.List(w, browse.Listing{Cites: true, Turns: true, Limit: browse.Everything})
 	for _, it := range page.Items {
 		if len(it.Stale) > 0 {
-			cases = append(cases, Case{Changed, []*view.Item{it}, w.Checker().Changed(&it.Record)})
+			cases = append(cases, Case{Reason: Changed, Records: []*view.Item{it}, Code: w.Checker().Changed(&it.Record)})
 		}
 	}
 	return cases, err

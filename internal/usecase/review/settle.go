@@ -2,9 +2,11 @@ package review
 
 import (
 	"errors"
+	"slices"
 
 	"memorize/internal/usecase/browse"
 	"memorize/internal/usecase/edit"
+	"memorize/internal/view"
 	"memorize/internal/workspace"
 )
 
@@ -13,11 +15,13 @@ type Choice string
 
 // The choices.
 const (
-	// Keep says that they are all true. One record alone is confirmed if it is stale, and restored if no branch holds it.
+	// Keep says that they are all true. One record alone is confirmed if it is stale or a new rule,
+	// restored if no branch holds it, and stays personal if it was offered for sharing.
 	Keep   Choice = "keep"
 	Forget Choice = "forget"
 	// Rewrite gives one record a new text, and keeps it.
 	Rewrite Choice = "rewrite"
+	Share   Choice = "share"
 	// Combine makes one record of them all, with a new text.
 	Combine Choice = "combine"
 )
@@ -40,11 +44,17 @@ func Settle(w *workspace.Workspace, a Answer) (saved edit.Saved, err error) {
 		return saved, err
 	case a.Choice == Combine:
 		return edit.Combine(w, a.Refs, a.Text)
-	case a.Choice == Keep && a.Reason != Changed && a.Reason != NoBranch:
+	case a.Choice == Share:
+		ids, err := edit.Move(w, a.Refs, view.Team)
+		if err != nil {
+			return saved, err
+		}
+		return edit.Saved{Status: "shared", ID: ids[0]}, nil
+	case a.Choice == Keep && !slices.Contains([]Reason{Changed, NoBranch, NewRule, Useful}, a.Reason):
 		_, err = edit.Keep(w, a.Refs)
 		return saved, err
 	}
-	e := edit.Edit{Confirm: a.Reason == Changed}
+	e := edit.Edit{Confirm: a.Reason == Changed, Approve: a.Reason == NewRule, KeepPersonal: a.Reason == Useful && a.Choice == Keep}
 	if a.Choice == Rewrite {
 		e.Text = &a.Text
 	}

@@ -138,7 +138,7 @@ func titleOf(w *workspace.Workspace, id string) string {
 	case len(rows) == 0:
 		return ""
 	case rows[0].Kind == record.Session:
-		return rows[0].ConversationTitle()
+		return record.GistOf(&rows[0].Record).Title
 	}
 	return rows[0].Title()
 }
