@@ -20,6 +20,12 @@ type Event struct {
 	Undone bool   `json:"undone,omitempty"`
 }
 
+// TurnsEvent is the ID of an event which says only that its change has marked turns as learned from, or taken that back.
+const TurnsEvent = "turns"
+
+// AutoLearn is the action of a server that learns by itself.
+const AutoLearn = "autolearn"
+
 // Log adds an event to the history.
 func (tx *Tx) Log(e Event) {
 	tx.exec(`INSERT INTO history (change, action, author, id, live, after, undone, before)
@@ -45,13 +51,15 @@ func (r History) events(where string, args ...any) (events []Event, err error) {
 }
 
 // Changes returns up to limit changes, latest first, that touched one of ids, or any record if ids is nil.
-// With undoable, it leaves out undos and what they undid.
+// With undoable, it leaves out undos and what they undid, and unless ids are given also what the user did not ask for.
 func (r History) Changes(ids []string, undoable bool, limit int) ([]int64, error) {
 	query := "SELECT DISTINCT change FROM history WHERE NOT (? AND (undone OR action = 'undo'))"
 	args := []any{undoable}
 	if ids != nil {
 		query += " AND id IN (SELECT value FROM json_each(?))"
 		args = append(args, asJSON(ids))
+	} else if undoable {
+		query += " AND action != '" + AutoLearn + "'"
 	}
 	return column[int64](r.db, query+" ORDER BY change DESC LIMIT ?", append(args, limit)...)
 }

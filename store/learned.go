@@ -1,7 +1,5 @@
 package store
 
-import "memorize/internal/record"
-
 // LearnedIn returns the live turns whose record.Origin.LearnedIn is a change, or minus that.
 func (r Reader) LearnedIn(change int64) ([]*Row, error) {
 	return r.rows("n IN (SELECT record FROM turns WHERE learned IN (?1, -?1)) AND +live", change)
@@ -24,7 +22,7 @@ func (r Reader) Unlearned(scopes []int64) (all [][2]string, err error) {
 	return all, err
 }
 
-// ForgottenRules returns the rules that someone has chosen to delete, and that still have their text.
-func (r Reader) ForgottenRules() ([]*Row, error) {
-	return r.rows("NOT live AND present AND attr_rev = ? AND kind = 'rule'", record.Forgotten)
+// DeletedRules returns those that still have their text.
+func (r Reader) DeletedRules() ([]*Row, error) {
+	return r.rows("NOT live AND present AND kind = 'rule'")
 }

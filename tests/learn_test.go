@@ -50,6 +50,8 @@ func TestLearnAsksFirstAndItsRulesWaitToBeConfirmed(t *testing.T) {
 	has(t, u.Prompt("next", "hello"), learnedRule, "learned, not confirmed")
 	equal(t, u.HeldUp("next", "git commit -m x"), "")
 	u.Serve().Call("update_memory", object{"memory_id": learned(u, "rule"), "pinned": true, "Approve": true})
+	u.Serve().Call("add_memory", object{"text": learnedRule, "rule": true, "scope": "personal"})
+	lacks(t, u.Run("export", "--format", "markdown"), "git commit")
 	equal(t, reasons(u), []string{"new_rule"})
 	u.Run("review", "--confirm", learned(u, "rule"))
 	has(t, u.HeldUp("next", "git commit -m x"), learnedRule)
@@ -77,6 +79,15 @@ func TestALearnedAnswerStandsForItsTurnAndIsOfferedForSharing(t *testing.T) {
 	purged := u.Try("forget", "--purge", u.JSON("list", "--kind", "session").Get("results.0.id").Str)
 	has(t, purged.Err, learned(u, "qa")+" was learned from that and shared")
 	lacks(t, everyFile(u, "~/.memorize-mcp"), learnedRule, learnedAnswer, "Lost invoice mails")
+}
+
+func TestAPurgeLeavesNoTitle(t *testing.T) {
+	u := withReader(t)
+	talk(u, "short", "2026-02-01", "main", "Why so slow?", "An index was missing.")
+	u.Write("~/reply", `{"title": "The heron", "records": []}`)
+	id := u.JSON("learn", "--yes", "--limit", "1").Get("lessons.0.conversation").Str
+	u.Run("forget", "--purge", id)
+	lacks(t, everyFile(u, "~/.memorize-mcp"), "heron")
 }
 
 func TestAServerLearnsOnlyIfTheUserHasSaidSo(t *testing.T) {

@@ -176,6 +176,8 @@ func doJobs(c call, runner *learn.Runner, jobs []learn.Job) error {
 		switch {
 		case len(kinds) > 0:
 			say("learned ", count(kinds[record.QA], "answer"), " and ", count(kinds[record.Rule], "rule"), dim(undoHint))
+		case len(jobs) == 0 && c.isFiltered():
+			say("no conversation that passes the filters is waiting")
 		case len(jobs) == 0:
 			say("no conversation of this project is waiting", dim("; `memorize import --history` brings earlier ones, and --project chooses another"))
 		case failed == 0:
@@ -186,7 +188,7 @@ func doJobs(c call, runner *learn.Runner, jobs []learn.Job) error {
 		}
 	})
 	if failed > 0 {
-		return fmt.Errorf("%d of %s not done; run `memorize learn` again to go on", failed, count(len(jobs), "request"))
+		return fmt.Errorf("%d of %s not done; run `memorize learn` again, which tries the failed ones last", failed, count(len(jobs), "request"))
 	}
 	return err
 }

@@ -199,6 +199,7 @@ func editRecord(c call) error {
 		}
 		e.Text = &body
 	}
+	e.Approve = e.Text != nil || e.Before != nil
 	saved, err := update(c, ref, e)
 	if err != nil {
 		return err
@@ -216,7 +217,7 @@ func editByHand(c call, ref workspace.Ref) error {
 		return err
 	}
 	return inEditor(c, it.Text, func(edited string) (edit.Saved, error) {
-		return update(c, workspace.Ref{ID: it.ID, Seen: cmp.Or(ref.Seen, it.ID)}, edit.Edit{Text: &edited})
+		return update(c, workspace.Ref{ID: it.ID, Seen: cmp.Or(ref.Seen, it.ID)}, edit.Edit{Text: &edited, Approve: true})
 	})
 }
 

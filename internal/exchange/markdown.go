@@ -100,7 +100,10 @@ func Markdown(records []*record.Record) string {
 		if r.Question != "" {
 			body = "**" + text.OneLine(r.Question) + "**\n\n" + body
 		}
-		if r.Rule != nil {
+		switch {
+		case r.IsUnconfirmed(): // an import would let it hold up its commands
+			body += exportedRule + text.JSON(record.Triggers{On: r.Rule.On}, "") + "`"
+		case r.Rule != nil:
 			body += exportedRule + text.JSON(r.Rule, "") + "`"
 		}
 		body = strings.ReplaceAll(strings.TrimSpace(body), "\n", "\n  ")

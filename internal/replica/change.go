@@ -117,6 +117,18 @@ func (c *Change) MarkLearned(turn *record.Record, gist record.Gist) error {
 	return err
 }
 
+// LogTurns lets a change be undone that has only marked turns.
+func (c *Change) LogTurns() error {
+	logged, err := c.History().EventsOf(c.event.Change, []string{store.TurnsEvent})
+	if len(logged) == 0 {
+		event := c.event
+		event.ID = store.TurnsEvent
+		event.Live = true
+		c.Log(event)
+	}
+	return err
+}
+
 // ReverseLearned makes the turns wait again that were read in a change, or read again those that an undo has made wait.
 func (c *Change) ReverseLearned(change int64) error {
 	turns, err := c.LearnedIn(change)

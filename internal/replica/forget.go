@@ -132,6 +132,9 @@ func (c *Change) forgetTurn(turn *store.Row, wholeConversation bool) error {
 	}
 	tombstone := &store.Row{Record: turn.Record}
 	tombstone.ID = turn.Conversation()
+	tombstone.Origin = turn.Origin.Brief() // no purge erases it, so it has no title or files
+	tombstone.Origin.Conversation = turn.Origin.Conversation
+	tombstone.Origin.Turn = turn.Origin.Turn
 	if old != nil {
 		tombstone.SeenRev = old.SeenRev
 	}

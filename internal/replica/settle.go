@@ -164,9 +164,6 @@ func combine(old, given record.Attrs, how Arrival) record.Attrs {
 	old.Unknown = withKeysOf(old.Unknown, given.Unknown)
 	old.Cite(cited)
 	old.Rule = old.Rule.With(given.Rule)
-	if old.IsLearned() && !given.IsLearned() {
-		old.Learned.Confirmed = true // someone has said it too
-	}
 	old.From = cmp.Or(old.From, given.From)
 	old.EditedBy = cmp.Or(old.EditedBy, given.EditedBy)
 	old.EditedAt = cmp.Or(old.EditedAt, given.EditedAt)

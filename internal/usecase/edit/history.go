@@ -60,7 +60,7 @@ func Describe(w *workspace.Workspace, change int64, ids []string) (Change, error
 			out.Action = e.Action
 			out.Author = e.Author
 			out.Undone = e.Undone
-			if ids != nil && !slices.Contains(ids, e.ID) {
+			if ids != nil && !slices.Contains(ids, e.ID) || e.ID == store.TurnsEvent && len(events) > 1 {
 				continue
 			}
 			out.Total++
@@ -80,6 +80,10 @@ func Describe(w *workspace.Workspace, change int64, ids []string) (Change, error
 func effectOf(w *workspace.Workspace, s *replica.Store, e store.Event) (Touched, error) {
 	touched := func(effect string, r *record.Record) Touched {
 		return Touched{effect, e.ID, r.Question, r.Text, r.Title(), w.Caller.Foreign(w.View(s), r.Project)}
+	}
+	if e.ID == store.TurnsEvent {
+		const what = "which conversations wait to be learned from"
+		return Touched{Effect: "changed", Text: what, Title: what}, nil
 	}
 	if !e.Live {
 		return touched("removed", e.Before), nil

@@ -37,21 +37,6 @@ func Keep(w *workspace.Workspace, refs []workspace.Ref) ([]string, error) {
 	return workspace.IDs(rows), w.Write(what, func(changes workspace.Changes) error { return keepTogether(changes, rows) })
 }
 
-// Approve confirms learned records, as one change.
-func Approve(w *workspace.Workspace, refs []workspace.Ref) ([]string, error) {
-	rows, err := workspace.Gather(refs, w.Current)
-	if err != nil {
-		return nil, err
-	}
-	return workspace.IDs(rows), w.WriteEach("confirm", rows, func(change *replica.Change, row workspace.Row) error {
-		if !row.IsLearned() {
-			return fmt.Errorf("%s was not learned, so it needs no confirming", row.Name())
-		}
-		_, err := revise(w, change, row, Edit{Approve: true})
-		return err
-	})
-}
-
 func keepTogether(changes workspace.Changes, rows []workspace.Row) error {
 	ids := workspace.IDs(rows)
 	isLeftOut := func(id string) bool { return !slices.Contains(ids, id) }

@@ -165,6 +165,7 @@ func (m move) apply(changes workspace.Changes, newIDs map[string]string) error {
 	why := record.Replaced
 	if m.to.Store != m.from.Store {
 		why = record.Edited
+		r.Learned.Confirmed = r.IsLearned() && (r.Learned.Confirmed || m.to.Store.InProject) // a teammate cannot see its turn
 		r.DerivedFrom = nil
 	}
 	if r.Kind.Traits().Shareable {

@@ -170,22 +170,6 @@ func forkedTurns(w *workspace.Workspace, turns []workspace.Row) ([]workspace.Row
 	return append(rows, shared...), err
 }
 
-// learnedFrom returns what was learned from the turns among rows. It leaves what the team has, and tells the caller.
-func learnedFrom(w *workspace.Workspace, rows []workspace.Row) ([]workspace.Row, error) {
-	turns := workspace.IDs(slices.DeleteFunc(slices.Clone(rows), func(row workspace.Row) bool { return row.Kind != record.Session }))
-	if turns == nil {
-		return nil, nil
-	}
-	learned, err := w.Rows(func(db *store.Store) ([]*store.Row, error) { return db.LearnedFrom(turns) })
-	return slices.DeleteFunc(learned, func(row workspace.Row) bool {
-		isShared := row.Store.InProject || w.Caller.Remote
-		if isShared && !row.Deleted() {
-			w.Tell(row.ID + " was learned from that and shared, so it stays; purge that id to erase it too")
-		}
-		return isShared && !row.Deleted()
-	}), err
-}
-
 func jobFor(w *workspace.Workspace, rows []workspace.Row) (*purge.Job, error) {
 	job := &purge.Job{Used: slices.Concat(workspace.IDs(rows), workspace.Names(rows))}
 	var texts []string

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -121,7 +122,7 @@ func checkBranch(w *workspace.Workspace, s *replica.Store, events []store.Event)
 func asLeft(s *replica.Store, events []store.Event) (rows []workspace.Row) {
 	isListed := map[string]bool{}
 	for _, e := range slices.Backward(events) {
-		if e.Live && !isListed[e.ID] {
+		if e.Live && !isListed[e.ID] && e.ID != store.TurnsEvent {
 			row := &store.Row{Live: true}
 			row.ID = e.ID
 			rows = append(rows, workspace.Row{Row: row, Store: s, Seen: e.After})
@@ -133,12 +134,13 @@ func asLeft(s *replica.Store, events []store.Event) (rows []workspace.Row) {
 
 // reasonToUndo is, by the action that made a record live, why an undo deletes it. After any other, it is replaced.
 var reasonToUndo = map[string]record.Reason{
-	"add":     record.Retracted,
-	"import":  record.Retracted,
-	"learn":   record.Retracted,
-	"redo":    record.Retracted,
-	"restore": record.Forgotten,
-	"undo":    record.Forgotten,
+	"add":           record.Retracted,
+	"import":        record.Retracted,
+	"learn":         record.Retracted,
+	store.AutoLearn: record.Retracted,
+	"redo":          record.Retracted,
+	"restore":       record.Forgotten,
+	"undo":          record.Forgotten,
 }
 
 func reverse(undo *replica.Change, change int64) error {
@@ -152,6 +154,8 @@ func reverse(undo *replica.Change, change int64) error {
 	undo.MarkUndone(change)
 	for _, e := range slices.Backward(events) {
 		switch {
+		case e.ID == store.TurnsEvent:
+			err = cmp.Or(undo.LogTurns(), undo.ReverseLearned(change))
 		case e.Before == nil:
 			err = undo.Delete(e.ID, reasonToUndo[e.Action])
 		case e.Live:
@@ -163,7 +167,7 @@ func reverse(undo *replica.Change, change int64) error {
 			return err
 		}
 	}
-	return undo.ReverseLearned(change)
+	return nil
 }
 
 // bringBack restores what an event removed. That is one more edit if a teammate's is still there, so that the two are disputed.

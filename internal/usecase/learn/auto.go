@@ -122,6 +122,7 @@ func due(w *workspace.Workspace, state State) (jobs []Job, err error) {
 		return nil, err
 	}
 	for _, job := range plan.Jobs {
+		job.isAuto = true
 		isDue := true
 		if job.Conversation != "" {
 			isDue, err = hasRested(w, job.Conversation)

@@ -33,7 +33,7 @@ func Next(w *workspace.Workspace, again string) (Handout, error) {
 	token := habitsToken
 	if len(all) > 0 {
 		turns := all[0]
-		if turns.waiting() != nil {
+		if len(turns.waiting()) > 0 {
 			turns = turns.waiting()
 		}
 		count, _ := firstBatch(turns)
@@ -74,7 +74,9 @@ func jobOf(w *workspace.Workspace, token string) (Job, error) {
 	if err != nil {
 		return Job{}, err
 	}
-	turns = turns[max(slices.Index(turns.ids(), id), 0):]
+	if first.Origin.LearnedIn <= 0 {
+		turns = turns.waiting()
+	}
 	for count := 1; count <= len(turns); count++ {
 		if tokenOf(turns[:count]) == token {
 			return Job{Conversation: first.Conversation(), turns: turns[:count].ids()}, nil

@@ -46,7 +46,7 @@ func habitsPage(w *workspace.Workspace, r request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	known, err := knownRules(w)
+	known, err := r.known(w)
 	if err != nil {
 		return "", err
 	}

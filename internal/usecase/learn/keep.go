@@ -13,6 +13,7 @@ import (
 	"memorize/internal/replica"
 	"memorize/internal/text"
 	"memorize/internal/workspace"
+	"memorize/store"
 )
 
 // Lesson is what one reply has brought.
@@ -56,7 +57,7 @@ func keep(w *workspace.Workspace, r request, reply string) (lesson Lesson, err e
 }
 
 func (r request) draftsIn(w *workspace.Workspace, reply gjson.Result, lesson *Lesson) (drafts []draft, err error) {
-	known, err := knownRules(w)
+	known, err := r.known(w)
 	if err != nil {
 		return nil, err
 	}
@@ -81,10 +82,11 @@ func (r request) draftsIn(w *workspace.Workspace, reply gjson.Result, lesson *Le
 			lesson.Dropped = append(lesson.Dropped, err.Error())
 		case err != nil:
 			return nil, err
-		case d.Rule != nil && known.repeats(&d.Record, slices.Concat(workspace.IDs(d.replaced), d.Learned.Corrects)):
-			lesson.Dropped = append(lesson.Dropped, "it is a rule already, or was turned down")
+		case known.repeats(&d.Record, slices.Concat(workspace.IDs(d.replaced), d.Learned.Corrects)):
+			lesson.Dropped = append(lesson.Dropped, "it is stored already, or was turned down")
 		default:
 			drafts = append(drafts, d)
+			known.add(&d.Record, false)
 		}
 	}
 	if untrusted > 0 && untrusted == len(entries) {
@@ -130,7 +132,11 @@ func draftOf(w *workspace.Workspace, r record.Record, replaces []string) (d draf
 // write fails if a turn has changed or gone since the request was made, so that a purge leaves nothing to be stored after it.
 func (r request) write(w *workspace.Workspace, drafts []draft, lesson *Lesson) error {
 	s := w.Personal()
-	return w.WriteTo(s, "learn", func(change *replica.Change) error {
+	action := "learn"
+	if r.isAuto {
+		action = store.AutoLearn
+	}
+	return w.WriteTo(s, action, func(change *replica.Change) error {
 		for i, sent := range r.turns {
 			isQuoted := slices.ContainsFunc(drafts, func(d draft) bool { return d.Learned.Turns[0] == sent.ID })
 			if r.isHabits && !isQuoted {
@@ -159,7 +165,10 @@ func (r request) write(w *workspace.Workspace, drafts []draft, lesson *Lesson) e
 				return err
 			}
 		}
-		return nil
+		if r.isHabits {
+			return nil
+		}
+		return change.LogTurns()
 	})
 }
 

@@ -16,19 +16,20 @@ type comparer struct {
 	phrase func(string) rank.Phrase
 }
 
-type knownRule struct {
+type known struct {
 	*record.Record
 	phrase rank.Phrase
 	// isUnwanted means that the user has deleted or muted it. No model is shown it then, so it is compared here.
 	isUnwanted bool
 }
 
-type ruleSet struct {
+type knownSet struct {
 	comparer
-	rules []knownRule
+	records []known
 }
 
-func knownRules(w *workspace.Workspace) (set ruleSet, err error) {
+// known has the rules, and the answers from the request's turns that the user has deleted.
+func (r request) known(w *workspace.Workspace) (set knownSet, err error) {
 	queries, err := w.Queries()
 	if err != nil {
 		return set, err
@@ -47,20 +48,35 @@ func knownRules(w *workspace.Workspace) (set ruleSet, err error) {
 		if err != nil {
 			return set, err
 		}
-		set.rules = append(set.rules, knownRule{&it.Record, set.phrase(it.Text), withheld})
+		set.add(&it.Record, withheld)
 	}
-	dead, err := w.Rows(func(db *store.Store) ([]*store.Row, error) { return db.ForgottenRules() })
+	dead, err := w.Rows(func(db *store.Store) ([]*store.Row, error) { return db.DeletedRules() })
+	if err != nil {
+		return set, err
+	}
+	if !r.isHabits {
+		answers, err := w.Rows(func(db *store.Store) ([]*store.Row, error) { return db.LearnedFrom(r.turns.ids()) })
+		if err != nil {
+			return set, err
+		}
+		dead = append(dead, answers...)
+	}
 	for _, row := range dead {
-		if w.IsOurs(row) {
-			set.rules = append(set.rules, knownRule{&row.Record, set.phrase(row.Text), true})
+		wasUndone := row.AttrRev == record.Retracted && row.IsLearned()
+		if row.Deleted() && w.IsOurs(row) && (row.AttrRev == record.Forgotten || wasUndone && r.isAuto) {
+			set.add(&row.Record, true)
 		}
 	}
-	return set, err
+	return set, nil
+}
+
+func (set *knownSet) add(r *record.Record, isUnwanted bool) {
+	set.records = append(set.records, known{r, set.phrase(r.Body()), isUnwanted})
 }
 
 // covers reports whether a habit is a rule already, or was turned down as one.
-func (set ruleSet) covers(h *habit) bool {
-	return slices.ContainsFunc(set.rules, func(k knownRule) bool {
+func (set knownSet) covers(h *habit) bool {
+	return slices.ContainsFunc(set.records, func(k known) bool {
 		isSource := func(s *sentence) bool {
 			return slices.Contains(k.Learned.Turns, s.turn.ID) && rank.Alike(set.spec, &s.phrase, &k.phrase) >= model.Related
 		}
@@ -68,10 +84,10 @@ func (set ruleSet) covers(h *habit) bool {
 	})
 }
 
-// repeats reports whether a new rule says what one of the set does, other than those that it is meant to replace.
-func (set ruleSet) repeats(r *record.Record, replaced []string) bool {
-	phrase := set.phrase(r.Text)
-	return slices.ContainsFunc(set.rules, func(k knownRule) bool {
+// repeats reports whether a new record says what one of the set does, other than those that it is meant to replace.
+func (set knownSet) repeats(r *record.Record, replaced []string) bool {
+	phrase := set.phrase(r.Body())
+	return slices.ContainsFunc(set.records, func(k known) bool {
 		least := model.AskedAgain // the model has seen it, and two rules can differ in one word
 		switch {
 		case k.isUnwanted && record.Intersect(k.Learned.Turns, r.Learned.Turns):
@@ -79,6 +95,6 @@ func (set ruleSet) repeats(r *record.Record, replaced []string) bool {
 		case k.isUnwanted:
 			least = model.Similar
 		}
-		return !slices.Contains(replaced, k.ID) && rank.Alike(set.spec, &phrase, &k.phrase) >= least
+		return k.Kind == r.Kind && !slices.Contains(replaced, k.ID) && rank.Alike(set.spec, &phrase, &k.phrase) >= least
 	})
 }

@@ -104,7 +104,7 @@ const (
 
 func TestAUselessReplyStoresAndMarksNothing(t *testing.T) {
 	s := newSite(t)
-	s.talk("a", 1, asked, found)
+	s.talk("a", 1, asked, found, "yes", "I will force-push the branch.")
 	for name, reply := range map[string]string{
 		"prose":             "Sorry, I cannot help with that.",
 		"nothing":           "",
@@ -112,6 +112,7 @@ func TestAUselessReplyStoresAndMarksNothing(t *testing.T) {
 		"cut short":         replyOf(answer("Handles.", quote))[:90],
 		"no title":          `{"records": []}`,
 		"an invented quote": replyOf(answer("Handles.", "it runs out of memory")),
+		"a bare yes":        replyOf(object{"rule": "Force-push.", "turn": 2, "quote": "yes"}),
 		"a scrap":           replyOf(answer("Handles.", "the")),
 		"another turn":      replyOf(object{"question": "Why?", "answer": "Handles.", "turn": 2, "quote": quote}),
 		"too long":          replyOf(answer(strings.Repeat("Handles. ", 200), quote)),
@@ -132,8 +133,8 @@ func TestAReplyIsCheckedAndRedacted(t *testing.T) {
 	cited := answer("Handles, with "+token, quote)
 	cited["files"] = []string{"export/job.go:12", "invented.go", "../export/job.go", "/etc/passwd"}
 	rule := object{"rule": "Do not push on Fridays.", "before": []string{"git push"}, "turn": "1", "quote": "never push on a Friday"}
-	_, lesson, err := s.run(Selection{}, "I think {so}.\n```json\n"+replyOf(cited, rule, answer("Memory.", "out of memory"))+"\n```")
-	if err != nil || len(lesson.Records) != 2 || len(lesson.Dropped) != 1 {
+	_, lesson, err := s.run(Selection{}, "I think {so}.\n```json\n"+replyOf(cited, rule, rule, answer("Memory.", "out of memory"))+"\n```\nNot "+replyOf())
+	if err != nil || len(lesson.Records) != 2 || len(lesson.Dropped) != 2 {
 		t.Fatalf("it gives %+v, %v", lesson, err)
 	}
 	first, second := lesson.Records[0], lesson.Records[1]
@@ -189,6 +190,41 @@ func TestARunIsOneUndo(t *testing.T) {
 	workspacetest.Must(s.Site, edit.Undo, workspace.Ref{})
 	s.learn(answer("Cause 0", quote))
 	s.has(1, "Cause 0")
+}
+
+func TestARunWithNoRecordIsAnUndoTooButNotOneByItself(t *testing.T) {
+	s := newSite(t)
+	s.talk("a", 1, asked, found)
+	workspacetest.Must(s.Site, edit.Add, edit.Draft{Text: "Mine."})
+	s.learn()
+	workspacetest.Must(s.Site, edit.Undo, workspace.Ref{})
+	s.has(1, "Mine.")
+
+	t.Setenv("MEMORIZE_LEARN", "auto")
+	s.talk("b", 2, asked, found)
+	s.answerWith(replyOf(answer("Handles.", quote)))
+	_ = catchUp(s.Context(), s.Pool)
+	workspacetest.Must(s.Site, edit.Undo, workspace.Ref{})
+	s.has(1, "Handles.")
+}
+
+func TestAFailedConversationHoldsUpNoOther(t *testing.T) {
+	s := newSite(t)
+	s.talk("a", 1, "Why is it too long?", "It just is.")
+	s.talk("b", 2, asked, found)
+	_, _, _ = s.run(Selection{}, "Too long.")
+	s.learn(answer("Handles.", quote))
+	s.has(1, "Handles.")
+}
+
+func TestAPurgeErasesAMergedRecordAndItsOtherTurnWaitsAgain(t *testing.T) {
+	s := newSite(t)
+	old := s.talk("old", 2, asked, found)
+	first := s.learn(answer("Handles.", quote)).Records[0].ID
+	s.talk("new", 1, asked, found)
+	s.learn(answer("Handles and sockets.", quote, first))
+	workspacetest.Must(s.Site, edit.Purge, workspace.Refs(old))
+	s.has(1)
 }
 
 func TestOnlyNewTurnsAreSentAgain(t *testing.T) {

@@ -47,7 +47,8 @@ type Job struct {
 	// Bytes leaves out the related records. For habits it is the limit.
 	Bytes int
 
-	turns []string
+	turns  []string
+	isAuto bool // the user has not asked for it
 }
 
 // A conversation is its turns that may be sent, in order.
@@ -60,13 +61,9 @@ func (c conversation) ids() (ids []string) {
 	return ids
 }
 
-// waiting returns c from its first turn that no model has read.
+// waiting returns the turns that no model has read.
 func (c conversation) waiting() conversation {
-	first := slices.IndexFunc(c, func(turn *store.Row) bool { return turn.Origin.LearnedIn <= 0 })
-	if first < 0 {
-		return nil
-	}
-	return c[first:]
+	return slices.DeleteFunc(slices.Clone(c), func(turn *store.Row) bool { return turn.Origin.LearnedIn > 0 })
 }
 
 // Prepare sends nothing.
@@ -88,6 +85,7 @@ func Prepare(w *workspace.Workspace, s Selection) (*Plan, error) {
 		if err != nil {
 			return nil, err
 		}
+		failedLast(chosen)
 		for _, c := range chosen {
 			if len(read) < cmp.Or(s.Limit, len(chosen)) && p.addConversation(c, s.IDs != nil) {
 				read = append(read, c)
@@ -112,6 +110,14 @@ func Prepare(w *workspace.Workspace, s Selection) (*Plan, error) {
 	return p, err
 }
 
+// failedLast keeps a conversation that its reader cannot take from holding up the others.
+func failedLast(all []conversation) {
+	failed := ReadState().Failed
+	slices.SortStableFunc(all, func(a, b conversation) int {
+		return slices.Index(failed, a[0].Conversation()) - slices.Index(failed, b[0].Conversation())
+	})
+}
+
 // choose returns the conversations that have a turn which passes s, the newest first.
 func choose(w *workspace.Workspace, s Selection, unlearned bool) (all []conversation, err error) {
 	ids, err := conversationIDs(w, s, unlearned)
@@ -123,7 +129,7 @@ func choose(w *workspace.Workspace, s Selection, unlearned bool) (all []conversa
 		if err != nil {
 			return nil, err
 		}
-		if len(c) > 0 && (!unlearned || s.IDs != nil || c.waiting() != nil) {
+		if len(c) > 0 && (!unlearned || s.IDs != nil || len(c.waiting()) > 0) {
 			all = append(all, c)
 		}
 	}
@@ -209,7 +215,7 @@ func (p *Plan) addConversation(c conversation, again bool) bool {
 	}
 	for len(c) > 0 {
 		count, size := firstBatch(c)
-		p.Jobs = append(p.Jobs, Job{program, c[0].Conversation(), title, size + len(conversationTask), c[:count].ids()})
+		p.Jobs = append(p.Jobs, Job{Program: program, Conversation: c[0].Conversation(), Title: title, Bytes: size + len(conversationTask), turns: c[:count].ids()})
 		c = c[count:]
 	}
 	return true

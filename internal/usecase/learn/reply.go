@@ -28,8 +28,8 @@ const (
 	maxQuestion = 400
 	maxTitle    = 100
 	maxOutcome  = 300
-	maxListed = 5 // files, triggers or ids
-	// minQuote counts letters and digits. A user's whole message may be shorter.
+	maxListed   = 5 // files, triggers or ids
+	// minQuote counts letters and digits.
 	minQuote = 10
 )
 
@@ -43,7 +43,7 @@ func (u Useless) Error() string {
 	return fmt.Sprintf("%s: %q", u.Why, text.Clip(text.OneLine(u.Reply), 160))
 }
 
-// objectIn returns the last object with a list of records. A model may think aloud before it, or put it in a fence.
+// objectIn returns the object with the most records, and of several the last. A model may think aloud before it, or put it in a fence.
 func objectIn(reply string) (found gjson.Result, err error) {
 	const maxTries = 500
 	rest := reply[max(len(reply)-maxAnswer, 0):]
@@ -57,7 +57,7 @@ func objectIn(reply string) (found gjson.Result, err error) {
 			rest = rest[start+1:]
 			continue
 		}
-		if gjson.GetBytes(object, "records").IsArray() {
+		if records := gjson.GetBytes(object, "records"); records.IsArray() && records.Get("#").Int() >= found.Get("records.#").Int() {
 			found = gjson.ParseBytes(object)
 		}
 		rest = rest[start+len(object):]
@@ -132,7 +132,7 @@ func (r request) recordFrom(turn *store.Row, entry gjson.Result) (learned record
 func quotes(quote, message string) bool {
 	wanted := spelling(quote)
 	for _, said := range []string{spelling(message), spelling(passage.WithoutPatter(passage.Plain(message)))} {
-		if wanted != "" && wanted == said || len(wanted) >= minQuote && strings.Contains(said, wanted) {
+		if len(wanted) >= minQuote && strings.Contains(said, wanted) {
 			return true
 		}
 	}

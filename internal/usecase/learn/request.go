@@ -38,6 +38,7 @@ const (
 type request struct {
 	text     string
 	isHabits bool
+	isAuto   bool
 	turns    conversation
 }
 
@@ -58,6 +59,7 @@ func Text(w *workspace.Workspace, job Job) (string, error) {
 // reload reads a job's turns again, since the user may have deleted or muted some after it was planned.
 func reload(w *workspace.Workspace, job Job) (r request, err error) {
 	r.isHabits = job.Conversation == ""
+	r.isAuto = job.isAuto
 	rows, err := w.Personal().DB.WithIDs(job.turns)
 	if err != nil {
 		return r, err

@@ -15,8 +15,8 @@ import (
 	"memorize/internal/workspace"
 )
 
-// maxUseless is how many useless replies in a row end a program's part of a run.
-const maxUseless = 3
+// maxFailures is how many failures in a row end a program's part of a run.
+const maxFailures = 3
 
 // A Runner does jobs one after the other. All that it stores is one change.
 type Runner struct {
@@ -38,7 +38,7 @@ func (r *Runner) Do(ctx context.Context, job Job) (lesson Lesson, err error) {
 	if r.failures == nil {
 		r.failures = map[*headless.Program]int{}
 	}
-	if r.failures[job.Program] >= maxUseless {
+	if r.failures[job.Program] >= maxFailures {
 		return lesson, ErrGivenUp
 	}
 	sent, _, err := workspace.Call(ctx, r.Pool, r.Caller, compose, job)
@@ -48,9 +48,22 @@ func (r *Runner) Do(ctx context.Context, job Job) (lesson Lesson, err error) {
 	if sent.text == "" {
 		return lesson, errors.Join(ErrNothing, job.notePage())
 	}
+	lesson, err = r.ask(ctx, job, sent)
+	if ctx.Err() != nil {
+		return lesson, err
+	}
+	noted := changeState(func(s *State) { s.note(job, err) })
+	if err != nil {
+		r.failures[job.Program]++
+		return lesson, err
+	}
+	r.failures[job.Program] = 0
+	return lesson, errors.Join(noted, job.notePage())
+}
+
+func (r *Runner) ask(ctx context.Context, job Job, sent request) (lesson Lesson, err error) {
 	reply, err := job.Program.Ask(ctx, sent.text)
 	if err != nil {
-		r.failures[job.Program] = maxUseless
 		return lesson, err
 	}
 	_, err = r.Pool.Do(ctx, r.Caller, func(w *workspace.Workspace) (err error) {
@@ -59,12 +72,7 @@ func (r *Runner) Do(ctx context.Context, job Job) (lesson Lesson, err error) {
 		r.change = w.Change
 		return err
 	})
-	if err != nil {
-		r.failures[job.Program]++
-		return lesson, err
-	}
-	r.failures[job.Program] = 0
-	return lesson, errors.Join(job.notePage(), changeState((*State).endPause))
+	return lesson, err
 }
 
 // Lock makes this the only process that learns. If another does, it calls waiting and waits, or without that returns nil.

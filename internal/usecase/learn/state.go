@@ -3,6 +3,7 @@ package learn
 import (
 	"encoding/json"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +16,9 @@ import (
 type State struct {
 	// Pages has the keys of the latest jobs of habits that were done.
 	Pages []string `json:"pages,omitempty"`
+
+	// Failed has the conversations whose last request has failed, the latest last.
+	Failed []string `json:"failed,omitempty"`
 
 	// The rest is about learning by itself.
 	Sent     []time.Time          `json:"sent,omitempty"`      // the requests of the last day
@@ -43,6 +47,7 @@ func changeState(change func(*State)) error {
 	s := ReadState()
 	change(&s)
 	s.Pages = s.Pages[max(len(s.Pages)-maxKeys, 0):]
+	s.Failed = s.Failed[max(len(s.Failed)-maxKeys, 0):]
 	s.Refused = s.Refused[max(len(s.Refused)-maxKeys, 0):]
 	return files.Replace(statePath(), 0o600, strings.NewReader(text.JSON(s, "")))
 }
@@ -54,8 +59,13 @@ func (j Job) notePage() error {
 	return changeState(func(s *State) { s.Pages = append(s.Pages, j.key()) })
 }
 
-// endPause is for when a program has answered.
-func (s *State) endPause() {
+// note keeps how a request has ended. An answer ends any pause.
+func (s *State) note(job Job, failure error) {
+	s.Failed = slices.DeleteFunc(s.Failed, func(id string) bool { return id == job.Conversation })
+	if failure != nil {
+		s.Failed = append(s.Failed, job.Conversation)
+		return
+	}
 	s.Failures = 0
 	s.Cause = ""
 	s.RetryAt = time.Time{}
