@@ -41,7 +41,7 @@ linters:
             - {pkg: memorize/internal/recall, desc: imports point down}
         basics:
           files:
-            - "**/internal/{cite,clean,client,config,failure,fence,files,headless,markdown,model,passage}/*.go"
+            - "**/internal/{cite,clean,client,config,failure,fence,files,headless,markdown,model,passage,removed}/*.go"
             - "**/internal/{privacy,project,record,secret,shell,snapshot,terms,text,transcript}/*.go"
             - "!$test"
           deny:

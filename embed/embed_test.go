@@ -100,6 +100,8 @@ func TestEachTextGoesToItsModel(t *testing.T) {
 	}{
 		{"Ask 张伟 about the deploy 🚀 ┌──┐", record.First, record.First, 0.8},
 		{"┌──┬──┐", record.First, record.First, 1},
+		{"Ubah nama berkas konfigurasi peladen", record.First, record.First, 0},
+		{"Run kubectl and golangci in the kustomize overlay", record.First, record.First, 1},
 		{"Rust 编程", record.Mapped, record.Unsure, 0.5},
 		{"如何配置数据库连接池", record.Mapped, record.Waiting, 0},
 		{"Las facturas se generan el primer día de cada mes", record.Mapped, record.Waiting, 0},

@@ -16,6 +16,8 @@ import (
 
 const (
 	maxWordRunes = 100
+	// minSplit is how many words must be missing from the vocabulary to show another language, and not just jargon.
+	minSplit = 3
 	// A vocabulary with fewer pieces in other scripts was trained on English.
 	minForeignPieces = 2000
 )
@@ -63,7 +65,7 @@ func parseTokenizer(content string) (*wordPiece, error) {
 // encode returns the ids of text, and the share of its words that the model can read.
 func (w *wordPiece) encode(text string) (ids []int64, read float32) {
 	ids = []int64{w.first}
-	var all, known float32
+	var all, known, split float32
 	for word := range w.words(text) {
 		start := len(ids)
 		ids = w.appendPieces(ids, word)
@@ -77,6 +79,9 @@ func (w *wordPiece) encode(text string) (ids []int64, read float32) {
 				weight = 0
 			}
 			known += weight
+			if len(ids) > start+1 && unicode.IsLetter(r) {
+				split += weight
+			}
 		}
 		if len(ids) >= model.MaxTokens-1 {
 			ids = ids[:model.MaxTokens-1]
@@ -86,6 +91,10 @@ func (w *wordPiece) encode(text string) (ids []int64, read float32) {
 	read = 1 // symbols are no script
 	if all > 0 {
 		read = known / all
+	}
+	// To an English model, all texts that are made of fragments are alike.
+	if w.latinOnly && split >= minSplit && split >= 0.6*all && !terms.HasEnglish(text) {
+		read = 0
 	}
 	return append(ids, w.last), read
 }

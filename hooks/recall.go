@@ -58,9 +58,7 @@ func (h *hook) recall() error {
 		prompt.Lost = m.Lost
 		prompt.Client = h.client.Name
 		prompt.Conversation = h.Session
-		if prompt.Brief {
-			prompt.Branch = cfg.Project.BranchName()
-		}
+		prompt.Branch = cfg.Project.BranchName()
 		out, err := from.Recall(h.ctx, prompt)
 		if err != nil {
 			return err

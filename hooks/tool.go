@@ -51,6 +51,7 @@ func (h *hook) afterTool() error {
 	}
 	return h.withMarker(h.Agent, func(m *marker) error {
 		call.Shown = m.Shown
+		call.Branch = cfg.Project.BranchName()
 		out, err := h.open(cfg).AfterTool(h.ctx, call)
 		m.Shown = slices.Concat(m.Shown, out.IDs, out.Quoted)
 		if out.Block != "" {

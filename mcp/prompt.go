@@ -59,7 +59,7 @@ func recallPrompt(w *workspace.Workspace, req *sdk.GetPromptRequest) (string, er
 		return cmp.Or(briefing.Block, nothing), err
 	}
 	found, err := browse.Search(w, browse.Question{Text: query, Limit: browse.DefaultLimit})
-	injection := block.ForPrompt(found, nil)
+	injection := block.ForPrompt(block.Chosen{Quotes: found, Branch: w.Config.Project.BranchName()})
 	if err != nil || injection.Block == "" {
 		return nothing, err
 	}

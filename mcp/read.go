@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -38,10 +39,12 @@ func read(w *workspace.Workspace, id, cursor string) (any, error) {
 		return out, nil
 	}
 	out.Results[0].Text, out.Next, err = page(it.Transcript(), cursor)
+	out.Results[0].Removed = it.Removed(out.Results[0].Text)
 	if err != nil || cursor != "" {
 		return out, err
 	}
 	before, after, err := browse.Around(w, it, neighbours)
+	err = cmp.Or(err, w.Mark(slices.Concat(before, after)...))
 	out.Before = within(beforeBudget, rank.Unranked(before...))
 	out.After = within(afterBudget, rank.Unranked(after...))
 	return out, err

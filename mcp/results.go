@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"encoding/json"
+	"fmt"
 
 	"memorize/internal/recall/block"
 	"memorize/internal/recall/rank"
@@ -14,6 +15,7 @@ import (
 const (
 	maxTopic    = 600
 	maxMetadata = 300
+	maxChanged  = 300
 )
 
 type results struct {
@@ -56,8 +58,9 @@ func within(room int, matches []*rank.Match) []result {
 			Relevance: rank.Round(m.Score),
 			Merged:    m.Merged,
 			Rule:      m.Rule,
-			Marks:     m.Marks(),
+			Marks:     m.Marks(excerpt),
 		}
+		r.Changed = firstOf(r.Changed)
 		r.Truncated = r.Text != m.Text || r.Question != m.Question || len(m.Public().Metadata) > maxMetadata
 		switch {
 		case m.Kind == record.Session:
@@ -71,6 +74,17 @@ func within(room int, matches []*rank.Match) []result {
 		all = append(all, r)
 	}
 	return all
+}
+
+// firstOf returns the paths that fit, and then how many do not.
+func firstOf(paths []string) []string {
+	size := 0
+	for i, path := range paths {
+		if size += len(path); size > maxChanged {
+			return append(paths[:i:i], fmt.Sprint("and ", len(paths)-i, " more"))
+		}
+	}
+	return paths
 }
 
 // A pair has the shape of qa-memorize-mcp's answers, in which knowledge is a merged pair.

@@ -22,7 +22,7 @@ var reviewTasks = map[review.Reason]string{
 	review.Dispute: "disputed: these are edits of one record. Delete the wrong ones with delete_memory.",
 	review.Duplicate: "similar: if they say the same, or the older is outdated, leave one that has all that is true, " +
 		"with update_memory and delete_memory.",
-	review.Changed: "stale: the code that it cites has changed. If it still holds, call update_memory with confirm. " +
+	review.Changed: "stale: the code that it cites or names has changed. If it still holds, call update_memory with confirm. " +
 		"Otherwise correct its text, with confirm too, or delete it. " +
 		"One that was imported is brought up to date by `memorize import`.",
 	review.NoBranch: "on_no_branch: its branch was deleted. " +
@@ -63,6 +63,9 @@ func reviewPrompt(w *workspace.Workspace, _ *sdk.GetPromptRequest) (string, erro
 func quotesOf(k review.Case) (all []block.Labelled) {
 	for _, h := range k.Records {
 		label := append([]string{h.ID, h.Date()}, h.Stale...)
+		for _, name := range h.Removed("") {
+			label = append(label, name.String())
+		}
 		if h.In == view.Personal {
 			label = append(label, "personal")
 		}

@@ -46,8 +46,8 @@ func (s service) addTools() {
 	addTool(s, &sdk.Tool{
 		Name:        "list_memories",
 		Annotations: reads,
-		Description: "List records, newest first. With memory_id, get one whole, as when a result is truncated: " +
-			"a turn with those around it, or a conversation.",
+		Description: "With memory_id, open a pointer or a truncated result whole. " +
+			"Otherwise list, newest first, such as a day's conversations.",
 	}, listMemories)
 	addTool(s, &sdk.Tool{
 		Name:        "update_memory",
@@ -182,6 +182,7 @@ func searchMemories(w *workspace.Workspace, a searchArgs) (any, error) {
 
 type listArgs struct {
 	narrowing
+	browse.Bounds
 	Cursor string `json:"cursor,omitempty"`
 	ID     string `json:"memory_id,omitempty"`
 }
@@ -190,8 +191,15 @@ func listMemories(w *workspace.Workspace, a listArgs) (any, error) {
 	if a.ID != "" {
 		return read(w, a.ID, a.Cursor)
 	}
-	filter, limit, err := a.read(20)
+	usual := 20
+	if a.Since+a.Until+a.Branch != "" {
+		usual = browse.MaxLimit // a busy day fits one call
+	}
+	filter, limit, err := a.read(usual)
 	if err != nil {
+		return nil, err
+	}
+	if err := browse.Narrow(w, &filter, a.Bounds); err != nil {
 		return nil, err
 	}
 	page, err := browse.List(w, browse.Listing{Filter: filter, Limit: limit, Cursor: a.Cursor})

@@ -13,12 +13,11 @@ type Filter struct {
 	Narrowing
 	Pinned bool
 	Cites  bool // or was imported, so that it can go stale
-	// Ends takes of each conversation only its last turn.
+	// Ends takes of each conversation only the last turn that passes.
 	Ends bool
-	// Attended leaves out a script's turns, also when it decides which turn is the last.
+	// Attended leaves out a script's turns.
 	Attended  bool
-	Branch    string // that a turn was on
-	Unlearned bool   // turns that no model has read
+	Unlearned bool // turns that no model has read
 	// Dead takes, in place of the live records, those that are not and still have their text.
 	Dead bool
 }
@@ -30,15 +29,27 @@ type Narrowing struct {
 	// File is a path from the project's root that a record cites, names or came from, or a turn changed.
 	// It may be a folder's.
 	File    string
-	Learned bool // from a conversation
-	// Except is a JSON array of ids.
-	Except string
+	Changed string // a file that a turn has changed
+	Branch  string // that a turn was on
+	Learned bool   // from a conversation
+	// Only and Except are JSON arrays of ids.
+	Only, Except string
 }
 
 // IsNarrow reports whether the topic or the narrowing leaves anything out.
 func (f Filter) IsNarrow() bool { return f.Topic != "" || f.Narrowing != Narrowing{} }
 
 func (f Filter) where() (where string, args []any) {
+	where, args = f.conditions()
+	if !f.Ends {
+		return where, args
+	}
+	// In the subquery, the conditions' columns are those of the later turn.
+	later := turnsAfter("records.n") + " AND EXISTS (SELECT 1 FROM records later WHERE later.n = b.record AND " + where + ")"
+	return where + " AND (kind != 'session' OR NOT EXISTS (" + later + "))", append(args, args...)
+}
+
+func (f Filter) conditions() (where string, args []any) {
 	where = "live"
 	if f.Dead {
 		where = "NOT live AND question || text != ''"
@@ -62,15 +73,12 @@ func (f Filter) where() (where string, args []any) {
 	and(!f.Since.IsZero(), "created >= ? - "+day+" AND "+local+" >= ?", bound(f.Since)...)
 	and(!f.Until.IsZero(), "created != 0 AND created < ? + "+day+" AND "+local+" < ?", bound(f.Until)...)
 	and(f.Except != "", "id NOT IN (SELECT value FROM json_each(?))", f.Except)
+	and(f.Only != "", "id IN (SELECT value FROM json_each(?))", f.Only)
+	and(f.Changed != "", "instr(attrs, ?) AND ? IN (SELECT value FROM json_each(attrs, '$.origin.files'))", asJSON(f.Changed), f.Changed)
 	and(f.File != "", aboutFile, f.File+"/", f.File, f.File+"/", f.File, f.File+"/", f.File, mention(f.File))
 	and(f.Pinned, "pinned")
 	and(f.Cites, "(cites OR "+provenance+" IS NOT NULL)")
-	later := turnsAfter("records.n")
-	if f.Attended {
-		later += " AND (SELECT attrs ->> '$.origin.scripted' FROM records r WHERE r.n = b.record) IS NULL"
-	}
-	and(f.Ends, "(kind != 'session' OR NOT EXISTS ("+later+"))")
-	and(f.Ends || f.File != "", "(kind != 'session' OR attrs ->> '$.origin.rewound' IS NULL)")
+	and(f.Ends || f.File+f.Changed != "", "(kind != 'session' OR attrs ->> '$.origin.rewound' IS NULL)")
 	and(f.Attended, "attrs ->> '$.origin.scripted' IS NULL")
 	and(f.Branch != "", "attrs ->> '$.origin.branch' = ?", f.Branch)
 	and(f.Unlearned, "n IN (SELECT record FROM turns WHERE pieces > 0 AND learned <= 0)")

@@ -13,13 +13,10 @@ func (r Reader) LearnedFrom(turns []string) ([]*Row, error) {
 
 const isLearned = `instr(attrs, '"learned":{"turns"')`
 
-// Unlearned returns the turns in some scopes that no model has read, each as its id and its conversation's.
-func (r Reader) Unlearned(scopes []int64) (all [][2]string, err error) {
-	var ids [2]string
-	const query = `SELECT id, conversation FROM turns CROSS JOIN records ON n = record
-		WHERE pieces > 0 AND learned <= 0 AND turns.scope IN (SELECT value FROM json_each(?))`
-	err = r.each(query, []any{asJSON(scopes)}, func() { all = append(all, ids) }, &ids[0], &ids[1])
-	return all, err
+// Unlearned returns the conversations in some scopes that have a turn which no model has read.
+func (r Reader) Unlearned(scopes []int64) ([]string, error) {
+	const query = "SELECT DISTINCT conversation FROM turns WHERE pieces > 0 AND learned <= 0 AND scope IN (SELECT value FROM json_each(?))"
+	return column[string](r, query, asJSON(scopes))
 }
 
 // DeletedRules returns those that still have their text.

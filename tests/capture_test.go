@@ -140,7 +140,7 @@ func TestCaptureAndImportOnEveryClient(t *testing.T) {
 			listed := u.JSON("list").Get("results")
 			equal(t, listed.Get("#.[kind,title,metadata.session_id]").Raw, `[["session","1: Why is the build flaky?","s"]]`)
 			equal(t, listed.Get("0.text").Str, strings.Join(want, "\n\n"))
-			has(t, u.With("MEMORIZE_USER_ID=renamed").Prompt("renamed", "hello"), "Shipped.")
+			has(t, u.With("MEMORIZE_USER_ID=renamed").Prompt("renamed", "hello"), "where the last conversation ended", "Why is the build flaky?")
 			own := object{"hook_event_name": dialects[client].prompt, "session_id": "s", "prompt": messages[0]}
 			equal(t, u.Hook(client, own).Raw, "")
 

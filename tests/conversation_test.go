@@ -71,7 +71,7 @@ func TestACorrectionComesAlongAndRoutineGetsNothing(t *testing.T) {
 	for _, prompt := range []string{"commit this", "push it", "How do I center a div?"} {
 		equal(t, later(u, prompt, prompt), "")
 	}
-	has(t, u.Run("recall", "--explain", "commit this"), "of the evidence that is needed")
+	has(t, u.Run("recall", "--explain", "commit this"), "of the evidence that it needs")
 
 	has(t, s.Call("query_qa", object{"question": asked}).Get("notice").Str, "conversation matches better", "search_memories")
 	s.Call("store_qa", pair("How do I center a div?", "With flexbox.", "CSS"))
@@ -100,11 +100,11 @@ func TestTheBriefingStartsWhereThisBranchEnded(t *testing.T) {
 	u := withConversations(t)
 	u.Import([]object{{"text": "We deploy on Tuesdays"}, {"text": "Key points:"}, {"text": "2026-01-01"}, {"text": "Use tabs", "pinned": true}})
 	block := u.Prompt("on main", "hello")
-	has(t, block, "1. (", "where the last conversation ended, on main", "Attachments are now links", "1a2b3c4", "Tuesdays")
-	lacks(t, block, "sidebar", "Key points", ") 2026-01-01")
-	equal(t, strings.Index(block, "1a2b3c4") < strings.Index(block, "Use tabs"), true)
+	has(t, block, "1. (", "where the last conversation ended)", "Attachments are now links", "Tuesdays")
+	lacks(t, block, "1a2b3c4", "sidebar", "Key points", ") 2026-01-01")
+	equal(t, strings.Index(block, "Attachments") < strings.Index(block, "Use tabs"), true)
 	u.Git("checkout", "-q", "-b", "new")
-	has(t, u.Prompt("on a new branch", "hello"), "on menu", "5d6e7f8")
+	has(t, u.Prompt("on a new branch", "hello"), "on menu", "now collapses")
 	equal(t, strings.Count(u.Prompt("matching", "Does the sidebar collapse, and remember it in local storage?"), "now collapses"), 1)
 }
 

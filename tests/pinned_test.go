@@ -91,7 +91,7 @@ func TestRankingGateAndBlockAreAsPinned(t *testing.T) {
 	}
 
 	const path = "testdata/pinned.txt"
-	said := regexp.MustCompile(`give \d+%`).ReplaceAllString(got.String(), "give N%")
+	said := regexp.MustCompile(`has \d+%`).ReplaceAllString(got.String(), "has N%")
 	if *rewritePinned {
 		u.Check(os.WriteFile(path, []byte(said), 0o644))
 	}

@@ -205,7 +205,7 @@ func TestUseIsNotedAndFollowsARecord(t *testing.T) {
 	log := u.JSON("log").Get("log")
 	equal(t, stringsAt(log, "#.how"), []string{"search_memories", "injected"})
 	equal(t, log.Get("1.[client,session_id,records.0.now]").Value(), []any{"claude", "first", id})
-	has(t, log.Get("1.records.0.why").Str, "close enough", "Words in common", "invoices")
+	has(t, log.Get("1.records.0.why").Str, "enough evidence", "Words in common", "invoices")
 	stats := u.JSON("stats")
 	equal(t, stats.Get("[most_used.0.id,most_used.0.uses,unused,never_used.0.id]").Value(), []any{id, 2.0, 1.0, ids[1]})
 	equal(t, stats.Get("weeks|@reverse|0.[injections,tool_replies]").Value(), []any{1.0, 1.0})

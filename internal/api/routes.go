@@ -89,7 +89,7 @@ func list(w http.ResponseWriter, r *http.Request, pool *workspace.Pool) {
 		return
 	}
 	for _, h := range found.Judged {
-		it := item{Topic: h.Topic, Score: h.Distance(), ID: h.ID, Marks: h.Marks()}
+		it := item{Topic: h.Topic, Score: h.Distance(), ID: h.ID, Marks: h.Marks(h.Text)}
 		if h.Kind == record.QA {
 			it.Type = "qa"
 			it.Question, it.Answer = h.Question, h.Text

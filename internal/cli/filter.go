@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"memorize/internal/cite"
 	"memorize/internal/config"
 	"memorize/internal/files"
 	"memorize/internal/record"
@@ -26,8 +27,9 @@ func filterFlags(more ...cli.Flag) []cli.Flag {
 		&cli.StringFlag{Name: "kind", Usage: "only this `KIND`: qa, knowledge, note, rule or session"},
 		&cli.StringFlag{Name: "project", Usage: "only this `PROJECT`: its name, . for this one, or global"},
 		&cli.StringFlag{Name: "author", Usage: "only what this `USER` wrote or edited"},
-		&cli.StringFlag{Name: "file", Usage: "only what is about this `PATH`"},
-		&cli.StringFlag{Name: "since", Usage: "only from this `DATE`, such as 2026-01-31, or 7d"},
+		&cli.StringFlag{Name: "file", Usage: "only what is about this `PATH`, or PATH:12"},
+		&cli.StringFlag{Name: "branch", Usage: "only conversations on this `BRANCH`"},
+		&cli.StringFlag{Name: "since", Usage: "only from this `DATE`, such as 2026-01-31, 7d, yesterday or friday"},
 		&cli.StringFlag{Name: "until", Usage: "only up to and on this `DATE`"},
 		&cli.BoolFlag{Name: "unused", Usage: "only what no agent was given on this machine"},
 		&cli.BoolFlag{Name: "learned", Usage: "only what was learned from conversations"},
@@ -50,11 +52,9 @@ func (c call) filter() (view.Filter, error) {
 	bounds := browse.Bounds{
 		Since:  c.String("since"),
 		Until:  c.String("until"),
-		File:   c.String("file"),
+		File:   fromHere(c.String("file")),
+		Branch: c.String("branch"),
 		Author: c.String("author"),
-	}
-	if bounds.File != "" && files.Exists(bounds.File) { // as a shell completes it; any other is from the root
-		bounds.File = config.Absolute(".", bounds.File)
 	}
 	return get(c, func(w *workspace.Workspace) (filter view.Filter, err error) {
 		filter = view.Filter{Topic: c.String("topic"), Kinds: kinds}
@@ -68,6 +68,14 @@ func (c call) filter() (view.Filter, error) {
 		err = cmp.Or(err, browse.Narrow(w, &filter, bounds))
 		return filter, err
 	})
+}
+
+// fromHere reads a path, with or without a line, as a shell has completed it. One that is not there is from the project's root.
+func fromHere(spec string) string {
+	if c, _ := cite.Parse(spec); c.Path != "" && files.Exists(c.Path) { // the use case reports a bad line
+		return config.Absolute(".", spec)
+	}
+	return spec
 }
 
 const maxPreviewed = 10

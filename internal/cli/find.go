@@ -57,6 +57,12 @@ func findCommands() []*cli.Command {
 			Action:    withStores(1, 1, showRecord),
 		},
 		{
+			Name:      "why",
+			Usage:     "tell which commit and which conversation wrote a line, and why",
+			ArgsUsage: "FILE:LINE",
+			Action:    withStores(1, 1, explainLine),
+		},
+		{
 			Name:      "topics",
 			Usage:     "list the topics, or rename or merge one",
 			ArgsUsage: "[rename OLD NEW]",
@@ -139,7 +145,7 @@ func showRecord(c call) error {
 		whole.Turns = append(whole.Turns, turn.Public())
 	}
 	return show(c.Context, whole, func() {
-		sayHeading(it, 0)
+		sayHeading(it, 0, it.Text)
 		fact := func(name string, values ...string) {
 			for _, value := range values {
 				if value != "" {

@@ -72,17 +72,21 @@ func usesOfRule(whole view.Whole) string {
 }
 
 func sayMatch(m *rank.Match, size int) {
-	sayHeading(&m.Item, m.Score)
+	excerpt := strings.TrimSpace(block.Excerpt(m, size))
+	sayHeading(&m.Item, m.Score, excerpt)
 	if title := cmp.Or(m.Name, m.Question); title != "" {
 		say("  ", bold(text.Clip(text.OneLine(title), 200)))
 	}
 	if m.Outcome != "" {
 		say("  ", dim(m.Outcome))
 	}
-	say("  ", strings.ReplaceAll(strings.TrimSpace(block.Excerpt(m, size)), "\n", "\n  "))
+	if m.Changed != nil {
+		say("  ", dim("changed "+text.Clip(strings.Join(m.Changed, " "), 200)))
+	}
+	say("  ", strings.ReplaceAll(excerpt, "\n", "\n  "))
 }
 
-func sayHeading(it *view.Item, relevance float64) {
+func sayHeading(it *view.Item, relevance float64, shown string) {
 	facts := []string{string(it.Kind), text.OneLine(it.Topic), it.Date()}
 	if it.Kind == record.Session {
 		origin := it.Origin
@@ -133,6 +137,9 @@ func sayHeading(it *view.Item, relevance float64) {
 	}
 	if len(it.Disputed) > 0 {
 		say("  ", alert("disputed: another edit is "+strings.Join(it.Disputed, " and ")))
+	}
+	for _, name := range it.Removed(shown) {
+		say("  ", alert(name.String()))
 	}
 	for _, what := range it.Stale {
 		say("  ", alert("stale: "+what))

@@ -64,10 +64,11 @@ type Relation struct {
 // Item is a record from a file.
 type Item struct {
 	record.Record
-	Place     string // file and line
-	Versioned bool   // it has an id and a rev, and may be a tombstone
-	Placed    bool   // its Project counts, even if it is empty
-	Undated   bool
+	HasFileDate bool   // it has no date of its own
+	Place       string // file and line
+	Versioned   bool   // it has an id and a rev, and may be a tombstone
+	Placed      bool   // its Project counts, even if it is empty
+	Undated     bool
 	// Part names it among its file's or its tool's entries, so that a later import can replace it.
 	Part         string
 	Key          string    // see record.Provenance

@@ -11,7 +11,7 @@ const (
 	Related      = 0.40 // below which a record that shares no word with a query is set apart
 	Floor        = 0.50 // from which a hook injects an answer or a note
 	ForeignFloor = 0.60 // the same for another project's answer
-	Evidence     = 0.55 // below which the words that a conversation shares with a prompt may be chance
+	SameRequest  = 0.60 // from which a user has said much the same
 	Similar      = 0.75 // from which a record may repeat or contradict another
 	SameSubject  = 0.55 // from which one that tells of a change may be about another
 	AskedAgain   = 0.85 // from which two questions are one, and worth merging

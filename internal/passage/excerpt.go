@@ -78,3 +78,31 @@ func nextSentence(s string, step int) int {
 	}
 	return end
 }
+
+// Around returns the limit bytes of a line that have the most of a query's terms. It is for a few words, where Excerpt is for sentences.
+func Around(line string, query []terms.Term, limit int) string {
+	if len(line) <= limit {
+		return line
+	}
+	best, most := 0, 0.0
+	for start := range line {
+		// Where words have spaces, it starts at one.
+		if start > 0 && line[start-1] != ' ' && line[start-1] < utf8.RuneSelf || start > len(line)-limit/2 {
+			continue
+		}
+		shared := 0.0
+		for _, term := range query {
+			if strings.Contains(strings.ToLower(line[start:min(start+limit, len(line))]), strings.ToLower(term.Word)) {
+				shared += float64(len(term.Word))
+			}
+		}
+		if shared > most {
+			best = start
+			most = shared
+		}
+	}
+	if best == 0 {
+		return text.Clip(line, limit)
+	}
+	return text.Clip("…"+line[best:], limit)
+}

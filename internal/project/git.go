@@ -81,8 +81,7 @@ func (p Project) FirstCommits() []string {
 func Sees(path string) bool {
 	path = Resolve(path)
 	p := Repository(filepath.Dir(path))
-	var exit *exec.ExitError
-	return p.InGit() && !p.InGitDir(path) && errors.As(p.checkIgnore(path), &exit) && exit.ExitCode() == 1
+	return p.InGit() && !p.InGitDir(path) && FoundNothing(p.checkIgnore(path))
 }
 
 func (p Project) checkIgnore(path string) error {

@@ -58,6 +58,12 @@ func MayBeForeign(s string) bool {
 	return t.isForeign() || t.english == 0 && t.foreign() >= max(1, t.all/5)
 }
 
+// HasEnglish reports whether a good part of s is English function words, or code.
+func HasEnglish(s string) bool {
+	t := tallyOf(s)
+	return t.english > t.all/6 || slices.ContainsFunc(Of(s), func(term Term) bool { return term.Exact })
+}
+
 func tallyOf(s string) tally {
 	var t tally
 	for field := range strings.FieldsSeq(s) {

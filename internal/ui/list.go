@@ -43,8 +43,8 @@ func rowOf(m *rank.Match, query []terms.Term) row {
 		Date:    m.Date(),
 		Title:   text.Clip(text.OneLine(cmp.Or(m.Name, m.Question)), 200),
 		Excerpt: block.Excerpt(m, 260),
-		Marks:   m.Marks(),
 	}
+	r.Marks = m.Marks(r.Excerpt)
 	if m.From.IsDocument() {
 		r.Title, r.Excerpt, _ = strings.Cut(r.Excerpt, "\n")
 	}

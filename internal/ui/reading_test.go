@@ -199,7 +199,7 @@ func TestActivityAndReasons(t *testing.T) {
 	b.until(`$("#first").checked || ($("#first").click(), false)`)
 	const verdicts = `all("#explained .row").map(row => row.innerText.replace(/\s+/g, " "))`
 	b.until(verdicts + `.some(v => /^In Answer in British.*what is pinned/.test(v))`)
-	b.until(verdicts + `.some(v => /^Out Which linter.*not close enough to the prompt: 0\.\d\d, where a record needs 0.50/.test(v))`)
+	b.until(verdicts + `.some(v => /^Out Which linter.*has \d+% of the evidence that it needs/.test(v))`)
 	b.audit()
 
 	b.press("#activity")

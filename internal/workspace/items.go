@@ -31,8 +31,11 @@ func (w *Workspace) Mark(items ...*view.Item) error {
 		return err
 	}
 	for _, it := range items {
-		it.Muted = muted[it.ID] || muted[it.Conversation()]
+		it.Muted = muted[it.Conversation()]
 		it.Disputed = nil
+		if it.Foreign == "" && !it.IsGlobal() {
+			it.Gone = w.Removed()
+		}
 		if it.Foreign == "" && !w.Caller.Remote && (len(it.Files) > 0 || it.IsImported()) {
 			it.Stale = w.Checker().Stale(&it.Record)
 		}
@@ -53,7 +56,15 @@ func (w *Workspace) Mutes() ([]store.Mute, error) {
 	return slices.DeleteFunc(all, func(m store.Mute) bool { return m.User != w.Caller.User && !isAlone }), err
 }
 
-// Muted returns the ids that the caller's mutes stand for today.
+// MutedBy returns the ids that a mute stands for today. A turn's is its conversation's.
+func (w *Workspace) MutedBy(m store.Mute) ([]string, error) {
+	if turn, err := w.Personal().DB.Get(m.ID); err == nil && turn != nil && turn.Kind == record.Session {
+		return []string{turn.Conversation()}, nil
+	}
+	return w.Successors(m.ID)
+}
+
+// Muted returns the ids of the caller's muted records and conversations. Look a turn up by its Conversation.
 func (w *Workspace) Muted() (map[string]bool, error) {
 	if w.muted != nil {
 		return w.muted, nil
@@ -64,7 +75,7 @@ func (w *Workspace) Muted() (map[string]bool, error) {
 	}
 	muted := map[string]bool{}
 	for _, m := range mutes {
-		ids, err := w.Successors(m.ID)
+		ids, err := w.MutedBy(m)
 		if err != nil {
 			return nil, err
 		}

@@ -41,6 +41,7 @@ func syncAll(w *Workspace, mode replica.Mode) (all []Status, err error) {
 	for _, s := range w.Stores {
 		failures = append(failures, s.Sync(w.Ctx, mode))
 	}
+	w.Removed()
 	w.Embed(w.Stores...)
 	for _, s := range w.Stores {
 		status, err := statusOf(s)

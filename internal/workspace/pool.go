@@ -14,6 +14,7 @@ import (
 	"memorize/internal/config"
 	"memorize/internal/index"
 	"memorize/internal/record"
+	"memorize/internal/removed"
 	"memorize/internal/replica"
 	"memorize/internal/view"
 )
@@ -41,6 +42,7 @@ const (
 	flushDelay = 250 * time.Millisecond
 	// exitPatience is how long a server that is told to stop waits for another process's lock.
 	exitPatience = time.Second
+	historyPause = 2 * time.Second
 )
 
 // Pool keeps a process's stores and its model open between calls. It is safe for concurrent use.
@@ -52,6 +54,7 @@ type Pool struct {
 	projects func() []string // the names of the project that the process runs in
 	life     context.Context // ends at Close
 	stop     context.CancelFunc
+	behind   sync.WaitGroup
 
 	mu        sync.Mutex
 	replicas  map[string]*replica.Replica // by database path
@@ -74,6 +77,7 @@ func Open(cfg *config.Config, role Role, progress Progress) *Pool {
 	if role.Background {
 		p.Index.SpareCore()
 		go p.startUp()
+		p.behind.Go(p.followHistory)
 	}
 	return p
 }
@@ -96,6 +100,18 @@ func (p *Pool) startUp() {
 	})
 	if err != nil && p.life.Err() == nil {
 		slog.Error("start-up failed", "error", err)
+	}
+}
+
+// followHistory keeps the index of removed names current for the hooks, which only read it.
+func (p *Pool) followHistory() {
+	for pause := historyPause / 10; ; pause = historyPause {
+		select {
+		case <-p.life.Done():
+			return
+		case <-time.After(pause):
+			removed.Update(p.life, p.Config.Project)
+		}
 	}
 }
 
@@ -177,6 +193,7 @@ func flushOnce(ctx context.Context, r *replica.Replica) error {
 // It returns the stores' notices that are left, except in a hook, which has nobody to tell.
 func (p *Pool) Close() (notices []replica.Notice) {
 	p.stop()
+	p.behind.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), exitPatience)
 	defer cancel()
 	if p.role.Background {

@@ -9,11 +9,13 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync"
 
 	"memorize/internal/cite"
 	"memorize/internal/config"
 	"memorize/internal/index"
 	"memorize/internal/record"
+	"memorize/internal/removed"
 	"memorize/internal/replica"
 	"memorize/internal/spool"
 	"memorize/internal/view"
@@ -39,6 +41,7 @@ type Workspace struct {
 	checker *cite.Checker
 	muted   map[string]bool
 	queries *index.Queries
+	removed func() *removed.Index
 }
 
 // Personal returns the store for all that is not shared with the project.
@@ -127,6 +130,22 @@ func (w *Workspace) Checker() *cite.Checker {
 		w.checker.Local, _ = w.Personal().DB.LocalPaths() // without them, the notes of such files are left alone
 	}
 	return w.checker
+}
+
+// Removed returns the names that this project's history has removed. Only a command waits for new commits to be read.
+func (w *Workspace) Removed() *removed.Index {
+	if w.removed == nil {
+		w.removed = sync.OnceValue(func() *removed.Index {
+			switch {
+			case w.Caller.Remote || !slices.Contains(w.Caller.Projects, w.Here()[0]):
+				return nil
+			case w.pool.role == Command:
+				return removed.Update(w.Ctx, w.Config.Project)
+			}
+			return removed.Read(w.Config.Project)
+		})
+	}
+	return w.removed()
 }
 
 // Queries returns what embeds this call's queries. First it fills in missing vectors, as far as the role allows.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,7 +20,7 @@ import (
 // conversations imports real transcripts as one project's, and asks about them.
 func conversations(b *bench) {
 	u := b.user()
-	b.copyTranscripts(u, "")
+	b.copyTranscripts(u, "conversations", "")
 	start := time.Now()
 	u.Run("import", "--history")
 	took := time.Since(start)
@@ -44,13 +45,23 @@ func conversations(b *bench) {
 	inChinese := count(questions, func(q gjson.Result) bool {
 		return hasAnswer(q, fmt.Sprint(search(q.Get("zh").Str).Get("results.#.text").Value()))
 	})
+	named := 0
 	injected := count(questions, func(q gjson.Result) bool {
-		return hasAnswer(q, laterPrompt(u, "new "+q.Get("id").Str, q.Get("prompt").Str))
+		block := laterPrompt(u, "new "+q.Get("id").Str, q.Get("prompt").Str)
+		if slices.Contains(sessionsIn(s, block), q.Get("conversation").Str) {
+			named++
+		}
+		return hasAnswer(q, block)
 	})
 	routine := b.rows("conversations", "routine")
+	quoted := 0
 	spoke := count(routine, func(p gjson.Result) bool {
 		u.Check(os.RemoveAll(u.Path("~/.memorize-mcp/state/sessions"))) // nothing is shown yet
-		return laterPrompt(u, p.Get("conversation").Str, p.Get("prompt").Str) != ""
+		block := laterPrompt(u, p.Get("conversation").Str, p.Get("prompt").Str)
+		if len(block) > 500 {
+			quoted++
+		}
+		return block != ""
 	})
 	unrelated := b.rows("stackfaq", "queries")
 	strayed := count(unrelated, func(q gjson.Result) bool {
@@ -61,17 +72,27 @@ func conversations(b *bench) {
 	printRow("conversation found", percent(found, len(queries)))
 	printRow("answer found", percent(answered, len(questions)))
 	printRow("answer found, asked in Chinese", percent(inChinese, len(questions)))
+	printRow("conversation named", percent(named, len(questions)))
 	printRow("answer injected", percent(injected, len(questions)))
 	printRow("routine prompts answered", percent(spoke, len(routine)))
+	printRow("routine prompts that get over 500 bytes", percent(quoted, len(routine)))
 	printRow("unrelated prompts answered", percent(strayed, len(unrelated)))
 	printRow("mean size of a search's reply", fmt.Sprint(replyBytes/len(questions), " bytes"))
 	printRow("import, with embedding", took.Round(time.Second))
 }
 
+// sessionsIn returns the clients' ids of the conversations that a block leads to.
+func sessionsIn(s *sandbox.Session, block string) (sessions []string) {
+	for _, entry := range regexp.MustCompile(`(?m)^\d+\. \((\w+)`).FindAllStringSubmatch(block, -1) {
+		sessions = append(sessions, s.Call("list_memories", sandbox.Object{"memory_id": entry[1]}).Get("results.0.metadata.session_id").Str)
+	}
+	return sessions
+}
+
 // copyTranscripts unpacks them where Claude keeps its own, with the project in u's folder, and returns their paths.
 // A suffix to their ids makes other conversations of them.
-func (b *bench) copyTranscripts(u *sandbox.User, suffix string) (copies []string) {
-	paths, err := filepath.Glob(filepath.Join(b.eval, "conversations", "transcripts", "*.jsonl.gz"))
+func (b *bench) copyTranscripts(u *sandbox.User, set, suffix string) (copies []string) {
+	paths, err := filepath.Glob(filepath.Join(b.eval, set, "transcripts", "*.jsonl.gz"))
 	u.Check(err)
 	for _, path := range paths {
 		f, err := os.Open(path)

@@ -21,9 +21,9 @@ func history(b *bench) {
 	var t table
 	users := b.users()
 	questions := b.rows("conversations", "questions")
-	b.copyTranscripts(users[other], "")
+	b.copyTranscripts(users[other], "conversations", "")
 	users[other].Run("import", "--history")
-	b.copyTranscripts(users[today], "")
+	b.copyTranscripts(users[today], "conversations", "")
 	importWhileAsking(&t, users[today], questions)
 
 	t.add("prompt hook, no server", ratio(race(41, prompter(users, questions))))
@@ -35,7 +35,7 @@ func history(b *bench) {
 
 	heavy := b.user()
 	for i := range 10 {
-		b.copyTranscripts(heavy, fmt.Sprint("-", i))
+		b.copyTranscripts(heavy, "conversations", fmt.Sprint("-", i))
 	}
 	heavy.Run("import", "--history")
 	t.add("ten times as many: database (times its text)", sizeOverText(heavy))
@@ -108,7 +108,7 @@ func (b *bench) oneMoreTurn() both[time.Duration] {
 	}
 	for _, u := range users {
 		var all strings.Builder
-		for _, path := range b.copyTranscripts(u, "") {
+		for _, path := range b.copyTranscripts(u, "conversations", "") {
 			all.WriteString(u.Read(path))
 		}
 		u.Write("~/long.jsonl", all.String())

@@ -23,6 +23,7 @@ var sections = []section{
 	{"quality", quality},
 	{"floor", floor},
 	{"conversations", conversations},
+	{"gate", fitGate},
 	{"languages", languages},
 	{"tools", tools},
 	{"rules", rules},

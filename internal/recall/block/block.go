@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"memorize/internal/fence"
-	"memorize/internal/passage"
 	"memorize/internal/recall/rank"
 	"memorize/internal/record"
 	"memorize/internal/text"
@@ -19,7 +18,7 @@ const (
 	laterBudget = 2000
 	minEntry    = 260 // a shorter excerpt says too little
 	maxEntry    = 1200
-	maxEnding   = 900
+	turnsBudget = 1500 // of quotes, when all are from conversations
 	notesBudget = 1200 // notes come in every conversation, and were not asked for
 	// MaxNote is the size of the longest note that a briefing has.
 	MaxNote = 3 * minEntry
@@ -59,9 +58,10 @@ type Entry struct {
 // Part says in which part of a block an entry is.
 type Part int
 
-// The parts. All but the first are the briefing.
+// The parts. All but the first two are the briefing.
 const (
 	Matched Part = iota
+	Pointer
 	Ending
 	Pinned
 	Note
@@ -76,27 +76,53 @@ type Briefing struct {
 	CannotWait    bool         // see ForRules
 }
 
+// Chosen is what a prompt is to get.
+type Chosen struct {
+	Quotes, Pointers []*rank.Match
+	Briefing         *Briefing
+	Branch           string // that the agent is on
+}
+
 // ForPrompt words what a hook injects. With a briefing it has the first prompt's budget.
-func ForPrompt(matches []*rank.Match, briefing *Briefing) Injection {
-	b := builder{room: laterBudget - len(header) - len(fence.Closing)}
-	sources := sourcesOf(matches)
-	if briefing == nil {
-		b.addAll(sources, Matched, b.room)
+func ForPrompt(c Chosen) Injection {
+	b := builder{room: laterBudget - len(header) - len(fence.Closing), branch: c.Branch}
+	sources := sourcesOf(c.Quotes)
+	if c.Briefing == nil {
+		b.addMatches(sources, c.Pointers, b.room)
+		if len(b.IDs) == 0 {
+			return b.done(pointerHeader, "")
+		}
 		return b.done(header, "")
 	}
-	b.addStanding(briefing.Rules, briefing.CannotWait)
+	b.addStanding(c.Briefing.Rules, c.Briefing.CannotWait)
 	b.room = min(firstBudget, maxBlock-len(b.rules)) - len(header) - len(toStoreRules) - len(fence.Closing)
-	b.addEnding(briefing.Last, sources)
+	b.addEnding(c.Briefing.Last, sources, c.Pointers)
 	// Pinned records may take what the matches do not need.
-	b.addAll(sourcesOf(rank.Unranked(briefing.Pinned...)), Pinned, b.room-min(len(matches), 5)*minEntry)
-	b.addAll(sources, Matched, min(b.room, laterBudget))
+	b.addAll(sourcesOf(rank.Unranked(c.Briefing.Pinned...)), Pinned, b.room-min(len(sources)+len(c.Pointers), 5)*minEntry)
+	b.addMatches(sources, c.Pointers, min(b.room, laterBudget-len(header)))
 	b.room = min(b.room, notesBudget)
-	for _, s := range sourcesOf(rank.Unranked(briefing.Notes...)) {
-		if len(s.entry(10, s.subject(), "", s.Text)) <= b.room {
-			b.add(s, Note, s.subject(), b.room)
+	for _, s := range sourcesOf(rank.Unranked(c.Briefing.Notes...)) {
+		if len(s.entry(10, s.subject(b.branch), "", s.Text)) <= b.room {
+			b.add(s, Note, s.subject(b.branch), b.room)
 		}
 	}
 	return b.done(header, toStoreRules)
+}
+
+// addMatches also points to the conversations that have found no room for a quote.
+func (b *builder) addMatches(quotes []*source, pointers []*rank.Match, room int) {
+	before := b.room
+	forQuotes := room - min(len(pointers)*minPointer, pointerBudget)
+	if !slices.ContainsFunc(quotes, func(s *source) bool { return s.Pieces == nil }) {
+		forQuotes = min(forQuotes, turnsBudget)
+	}
+	b.addAll(quotes, Matched, forQuotes)
+	for _, s := range quotes {
+		if s.Pieces != nil {
+			pointers = append(slices.Clip(pointers), s.Match)
+		}
+	}
+	b.addPointers(pointers, min(room-(before-b.room), pointerBudget))
 }
 
 // Labelled is any stored text, with a line about it.
@@ -117,8 +143,9 @@ func numbered(number int, label, body string) string {
 
 type builder struct {
 	Injection
-	room  int
-	rules string // the part above Block, with its header
+	room   int
+	branch string
+	rules  string // the part above Block, with its header
 }
 
 func (b *builder) done(header, footer string) Injection {
@@ -136,46 +163,15 @@ func (b *builder) done(header, footer string) Injection {
 	return b.Injection
 }
 
-// addEnding says how the last conversation ended. If the prompt matches that one too, the two are one entry.
-func (b *builder) addEnding(turns []*view.Item, matched []*source) {
-	pieces := endingOf(turns)
-	if len(pieces) == 0 {
-		return
-	}
-	last := turns[len(turns)-1]
-	label := "where the last conversation ended"
-	if last.Origin.Branch != "" {
-		label += ", on " + text.Clip(last.Origin.Branch, 80)
-	}
-	size := 0
-	for _, turn := range turns {
-		size += len(turn.Text)
-	}
-	if len(turns) > endingTurns || len(turns) > 1 && size > maxEnding/2 { // its start will not be shown
-		label += `; it began "` + passage.ParseTurn(turns[0].Text).Title() + `"`
-	}
-	if title := turns[0].Origin.Title; title != "" {
-		label += `; titled "` + title + `"`
-	}
-	for _, s := range matched {
-		if s.Pieces != nil && s.Conversation() == last.Conversation() {
-			s.end = pieces[0]
-			b.add(s, Ending, label, maxEnding+minEntry*2)
-			return
-		}
-	}
-	b.add(&source{Match: &rank.Match{Item: *last, Pieces: pieces}}, Ending, label, maxEnding)
-}
-
 func (b *builder) addAll(sources []*source, part Part, room int) {
-	beside := func(s *source) int { return len(s.entry(10, s.subject(), s.Question, "")) }
+	beside := func(s *source) int { return len(s.entry(10, s.subject(b.branch), s.Question, "")) }
 	for i, s := range sources {
 		share := layout{room: room, beside: beside, indent: len(fence.Indent)}.shareOfFirst(sources[i:])
 		if s.Pieces == nil {
 			share = max(min(share, maxEntry), minEntry)
 		}
 		before := b.room
-		b.add(s, part, s.subject(), min(room, share))
+		b.add(s, part, s.subject(b.branch), min(room, share))
 		room -= before - b.room
 	}
 }
@@ -185,7 +181,7 @@ func (b *builder) add(s *source, part Part, about string, limit int) {
 	if slices.Contains(b.IDs, s.ID) {
 		return
 	}
-	number := len(b.IDs) + 1
+	number := len(b.Entries) + 1
 	limit = min(limit, b.room)
 	body := s.Text
 	if s.Kind == record.Session {
@@ -204,17 +200,28 @@ func (b *builder) add(s *source, part Part, about string, limit int) {
 	b.Block += line
 	b.IDs = append(b.IDs, s.ID)
 	b.Quoted = slices.Concat(b.Quoted, s.quoted, LearnedKeys(&s.Item))
+	if s.Pieces != nil {
+		b.Quoted = append(b.Quoted, PointedKey(&s.Item))
+	}
 	b.Entries = append(b.Entries, Entry{s.Match, part, len(line)})
 	b.room -= len(line)
 }
 
+// elsewhere names a conversation's branch, if the agent is on another.
+func (s *source) elsewhere(branch string, limit int) string {
+	if s.Origin.Branch == "" || s.Origin.Branch == branch {
+		return ""
+	}
+	return ", on " + text.Clip(s.Origin.Branch, limit)
+}
+
 // subject is what an entry's label says that it is about.
-func (s *source) subject() string {
+func (s *source) subject(branch string) string {
 	switch {
 	case s.IsOwn:
 		return "earlier in this conversation"
 	case s.Kind == record.Session:
-		return "conversation"
+		return "conversation" + s.elsewhere(branch, 80)
 	case s.From.IsDocument() && !s.From.OwnTopic: // its head says the rest
 		return text.Tail(s.From.Path, 50)
 	case s.Topic == record.DefaultTopic:
@@ -242,6 +249,9 @@ func (s *source) entry(number int, about, question, body string) string {
 	}
 	if len(s.Stale) > 0 {
 		label = append(label, "stale: "+text.Clip(s.Stale[0], 80))
+	}
+	for _, name := range s.Removed(body) {
+		label = append(label, name.String())
 	}
 	if question != "" {
 		body = "Q: " + text.OneLine(question) + "\nA: " + body

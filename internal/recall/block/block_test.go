@@ -19,14 +19,14 @@ func note(id, text string) *rank.Match {
 
 func TestALongRecordLeavesRoomForTheOthers(t *testing.T) {
 	long := strings.Repeat("A sentence that goes on. ", 400)
-	given := ForPrompt([]*rank.Match{note("a", long), note("b", "short"), note("c", long)}, nil)
+	given := ForPrompt(Chosen{Quotes: []*rank.Match{note("a", long), note("b", "short"), note("c", long)}})
 	if !slices.Equal(given.IDs, []string{"a", "b", "c"}) || len(given.Block) > laterBudget || fence.Strip(given.Block) != "" {
 		t.Errorf("it has %v in %d bytes:\n%s", given.IDs, len(given.Block), given.Block)
 	}
 }
 
 func TestNothingGivesNoBlock(t *testing.T) {
-	if given := ForPrompt(nil, &Briefing{}).Block + ForTool(nil, nil).Block; given != "" {
+	if given := ForPrompt(Chosen{Briefing: &Briefing{}}).Block + ForTool(nil, nil, nil, "").Block; given != "" {
 		t.Error(given)
 	}
 }
@@ -35,7 +35,7 @@ func TestARecordComesOnceInTheFirstPartThatHasIt(t *testing.T) {
 	pinned, matched := note("p", "pinned"), note("m", "matched")
 	briefing := &Briefing{Pinned: []*view.Item{&pinned.Item}, Notes: []*view.Item{&matched.Item, &note("n", "a note").Item}}
 	var parts []Part
-	for _, e := range ForPrompt([]*rank.Match{matched, pinned}, briefing).Entries {
+	for _, e := range ForPrompt(Chosen{Quotes: []*rank.Match{matched, pinned}, Briefing: briefing}).Entries {
 		parts = append(parts, e.Part)
 	}
 	if !slices.Equal(parts, []Part{Pinned, Matched, Note}) {
@@ -63,7 +63,7 @@ func TestAToolsBlockCountsWhatHasNoRoom(t *testing.T) {
 	for i := range 6 {
 		all = append(all, Touched{Match: note(fmt.Sprint(i), strings.Repeat("word ", 60)), Place: "a.go"})
 	}
-	given := ForTool(nil, all)
+	given := ForTool(nil, all, nil, "")
 	if len(given.Block) > toolBudget || !strings.Contains(given.Block, fmt.Sprintf(toSeeMore, len(all)-len(given.IDs))) {
 		t.Error(given.Block)
 	}

@@ -32,7 +32,15 @@ func sourcesOf(matches []*rank.Match) (all []*source) {
 // Of a conversation it quotes the request and what matched, in later turns too.
 func Excerpt(m *rank.Match, limit int) string { return (&source{Match: m}).excerpt(limit) }
 
+// excerpt is never empty, though a turn may have nothing but patter.
 func (s *source) excerpt(limit int) string {
+	if quoted := s.choose(limit); quoted != "" {
+		return quoted
+	}
+	return text.Clip(s.Text, limit)
+}
+
+func (s *source) choose(limit int) string {
 	switch {
 	case s.Pieces != nil:
 		return s.quote(limit)

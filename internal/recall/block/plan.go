@@ -27,7 +27,7 @@ const (
 // endingTurns is more than any excerpt has room for.
 const endingTurns = 6
 
-// endingOf returns what to quote of turns that no query has found: the last reply, and then those before.
+// endingOf returns what to quote of turns that no query has found: the last reply that has a point, and then those before.
 func endingOf(items []*view.Item) (pieces []*rank.Piece) {
 	for n, it := range slices.Backward(items[max(len(items)-endingTurns, 0):]) {
 		turn := rank.NewTurn(&it.Record, int64(n))
@@ -40,7 +40,25 @@ func endingOf(items []*view.Item) (pieces []*rank.Piece) {
 			}
 		}
 	}
-	return pieces
+	return pieces[max(slices.IndexFunc(pieces, hasPoint), 0):]
+}
+
+// minPoint is how many telling words a conclusion has. "All tests pass" and "Committed as 1a2b3c4" have too few.
+const minPoint = 5
+
+func hasPoint(p *rank.Piece) bool {
+	words := 0.0
+	for _, word := range strings.Fields(passage.WithoutPatter(p.Said())) {
+		worth := 0.0
+		for _, term := range terms.Of(word) {
+			worth += term.Worth()
+		}
+		if !strings.ContainsFunc(word, terms.IsOtherScript) {
+			worth = min(worth, 1) // a hash or a path is one word
+		}
+		words += worth
+	}
+	return !p.User && words >= minPoint
 }
 
 // plan returns what to quote of a conversation, the most urgent first: the best piece, its turn's conclusion,
@@ -74,7 +92,7 @@ func (s *source) plan() []quote {
 	s.want(last, urgency)
 	s.wantConclusion(last, urgency)
 	for _, p := range s.Pieces[:min(len(s.Pieces), maxQuotes)] {
-		if p.Score >= worthQuoting*best.Score {
+		if p.Score >= worthQuoting*best.Score && (p.User || hasPoint(p)) {
 			s.want(p, p.Score)
 		}
 	}
@@ -102,17 +120,18 @@ func (s *source) want(p *rank.Piece, urgency float64) {
 // or a first guess can mislead without that.
 func (s *source) wantConclusion(of *rank.Piece, urgency float64) {
 	start := of.Turn.Conclusion()
-	at := slices.IndexFunc(s.Pieces, func(p *rank.Piece) bool { return p.Turn == of.Turn && !p.User && p.Start >= start })
+	at := slices.IndexFunc(s.Pieces, func(p *rank.Piece) bool { return p.Turn == of.Turn && p.Start >= start && hasPoint(p) })
 	if of.Start < start && at >= 0 {
 		s.want(s.Pieces[at], urgency)
 	}
 }
 
-// wantReaction adds a line of what the user said next.
+// wantReaction adds a line of what the user said next, if that is on the subject. "/commit" is not.
 func (s *source) wantReaction(next *rank.Turn, urgency float64) {
 	reaction := next.Request(reactionSize)
 	isQuoted := func(q quote) bool { return q.Turn.ID == next.ID && q.opensTurn() }
-	if terms.IsFiller(reaction) || slices.ContainsFunc(s.planned, isQuoted) {
+	isOnSubject := terms.Shared(terms.Of(reaction), append(terms.Of(s.Pieces[0].Said()), s.Terms...)) > 0
+	if !isOnSubject && !terms.MayBeForeign(reaction) || slices.ContainsFunc(s.planned, isQuoted) {
 		return
 	}
 	opening := &rank.Piece{Turn: next}

@@ -52,7 +52,7 @@ func (b *builder) addStanding(rules []*view.Item, cannotWait bool) {
 	if b.addRules(standingHeader, rules, rulesBudget) == 0 {
 		return
 	}
-	*b = builder{room: b.room}
+	*b = builder{room: b.room, branch: b.branch}
 	var always, triggered, unconfirmed []*view.Item
 	for _, it := range rules {
 		switch {
@@ -112,6 +112,9 @@ func ruleEntry(number int, it *view.Item) string {
 	}
 	if len(it.Stale) > 0 {
 		label = append(label, "stale: "+text.Clip(it.Stale[0], 80))
+	}
+	for _, name := range it.Removed("") {
+		label = append(label, name.String())
 	}
 	said := it.Text
 	if it.IsImported() {

@@ -7,6 +7,7 @@ import (
 
 	"memorize/internal/fence"
 	"memorize/internal/recall/rank"
+	"memorize/internal/terms"
 	"memorize/internal/text"
 	"memorize/internal/view"
 )
@@ -31,7 +32,8 @@ const (
 )
 
 // ForTool words what follows a tool call: the rules for its files, and the records that it concerns. Those come in the order of their worth.
-func ForTool(rules []*view.Item, all []Touched) Injection {
+// changer, which may be nil, is the turn that has last changed the file.
+func ForTool(rules []*view.Item, all []Touched, changer *rank.Match, branch string) Injection {
 	footer := ""
 	if slices.ContainsFunc(all, func(t Touched) bool { return t.Outdated }) {
 		footer = toCorrect
@@ -44,7 +46,7 @@ func ForTool(rules []*view.Item, all []Touched) Injection {
 	left, ruled := 0, len(b.IDs)
 	for i, t := range all {
 		s := &source{Match: t.Match}
-		about := s.subject()
+		about := s.subject("")
 		switch {
 		case t.Place == "":
 			about += ", has this error"
@@ -62,6 +64,14 @@ func ForTool(rules []*view.Item, all []Touched) Injection {
 		if t.Place != "" && !slices.Contains(b.IDs, t.ID) {
 			left++
 		}
+	}
+	if changer != nil {
+		s := &source{Match: changer}
+		phrase := s.phrase
+		if request := s.Pieces[0].Turn.Request; s.Origin.Turn > 1 && len(terms.Of(request(requestSize))) > 2 {
+			phrase = request // the title has the first one
+		}
+		b.point(s, Pointer, ", last changed this file"+s.elsewhere(branch, 40), phrase, maxPointer)
 	}
 	if left > 0 {
 		footer = fmt.Sprintf(toSeeMore, left) + footer

@@ -1,83 +1,48 @@
 package rank
 
 import (
-	"math"
 	"slices"
-	"strings"
 
 	"memorize/internal/model"
-	"memorize/store"
 )
 
-// A cosine cannot tell when conversations help: "review this branch" is closer to the last review
-// than any task is to its answer. What tells is how many words of a subject
-// the agent's best pieces share with the prompt.
-const (
-	enoughEvidence = 2.0 // in words that only one piece has
-	evidencePieces = 5
-)
-
-// evidence returns 1 where it is just enough.
-func (t *turnSearch) evidence(all []*Piece) (float64, error) {
-	var best, agents []*Piece
-	for next := range slices.Chunk(all, 2*evidencePieces) {
-		next, _, err := readPieces(t.db, next)
-		if err != nil {
-			return 0, err
+// evidence takes the pieces of all candidates. A cosine alone cannot tell when conversations help: "review this branch"
+// is closer to the last review than any task is to its answer. It takes a turn's first piece for the user's, and reads no text.
+func (t *turnSearch) evidence(pieces []*Piece) Evidence {
+	e := Evidence{Texts: t.words.pieces}
+	asking := map[*textStats]bool{}
+	var replies []float64
+	for _, p := range pieces {
+		e.Words = max(e.Words, p.stats.conversation.words/weight(1, t.words.pieces))
+		if p.index > 0 || p.stats.pieces == 1 {
+			replies = append(replies, p.closeness)
 		}
-		best = append(best, next...)
-		agents = append(agents, slices.DeleteFunc(next, func(p *Piece) bool { return p.User })...)
-		if len(agents) >= evidencePieces {
-			break
+		if p.index == 0 && p.closeness >= model.SameRequest {
+			asking[p.stats.conversation] = true
 		}
 	}
-	shared := make([]bool, len(t.words.postings))
-	closeness := 0.0
-	for _, p := range agents[:min(len(agents), evidencePieces)] {
-		closeness = max(closeness, p.closeness)
-		for term := range shared {
-			shared[term] = shared[term] || t.words.has(p, term)
-		}
+	e.Crowd = max(len(asking)-1, 0) // what was said once is no habit
+	// The best few are steadier than the best, where there are enough to have a few on one subject.
+	slices.Sort(replies)
+	best := replies[max(len(replies)-min(5, 1+t.words.pieces/100), 0):]
+	for _, closeness := range best {
+		e.Closeness += closeness / float64(len(best))
 	}
-	words := 0.0
-	// The words of a question that was asked before count too, and for more.
-	isQuestion := len(best) > 0 && strings.ContainsAny(t.search.Text, "?？")
-	isAskedAgain := isQuestion && best[0].User && best[0].closeness >= model.AskedAgain
-	for term, isShared := range shared {
-		isShared = isShared || isAskedAgain && t.words.has(best[0], term)
-		if isShared && !isScrap(t.search.keys.terms[term].Key) {
-			words += t.words.weights[term] / weight(1, t.words.pieces) * t.words.subjectness(t.words.postings[term])
-		}
-	}
-	if isAskedAgain {
-		words *= 1.5
-	}
-	// Among a handful of pieces, little is shared by chance.
-	enough := enoughEvidence * float64(t.words.pieces+10) / float64(t.words.pieces+15)
-	return words * math.Pow(min(closeness/model.Evidence, 1), 3) / enough, nil
+	return e
 }
 
-// isScrap is for the numbers of a list and the parts of a hash, which are everywhere.
-func isScrap(key string) bool { return len(key) < 3 }
-
-// subjectness is above 1 for a word that fills the conversations that it is in, as a subject's do,
-// and near 0 for one that is in the user's requests wherever it occurs, as "commit" is.
-func (t *turnWords) subjectness(postings []store.PieceID) float64 {
-	having := map[*textStats]bool{}
-	asking := map[*textStats]bool{}
-	var last *textStats
-	for _, id := range postings {
-		conversation := t.turn(id.Record()).conversation
-		if conversation != last {
-			having[conversation] = true
-			last = conversation
-		}
-		if id.User() && id.Index() == 0 {
-			asking[conversation] = true
+// countCrowd adds to the evidence of answers and notes what only all the matches together show.
+func countCrowd(records, conversations []*Match) {
+	crowd := -1
+	for _, m := range records {
+		if m.Closeness >= model.Related {
+			crowd++
 		}
 	}
-	// The added counts keep a few cases from deciding. A question that was asked once is no habit.
-	density := float64(len(postings)+4) / float64(len(having)+4)
-	habit := float64(max(len(asking)-1, 0)) / float64(len(having)+1)
-	return math.Sqrt(density) * (1 - habit) * (1 - habit)
+	if len(conversations) > 0 {
+		crowd += conversations[0].Evidence.Crowd
+	}
+	for _, m := range records {
+		m.Evidence.Crowd = max(crowd, 0)
+	}
 }

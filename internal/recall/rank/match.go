@@ -1,8 +1,10 @@
 package rank
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"memorize/internal/model"
 	"memorize/internal/passage"
@@ -28,9 +30,23 @@ type Features struct {
 	// Displaced is the older record whose place it has taken, as a likely correction.
 	Displaced *Match
 
-	// Only a conversation has these. Evidence is that of all conversations together, and
-	// 1 where it is just enough. OfBest is its score as a part of the best conversation's.
-	Evidence, OfBest float64
+	Evidence Evidence
+	// Only a conversation has these: its place among those that match, from 0, and its score as a part of the best one's.
+	Place  int
+	OfBest float64
+}
+
+// Evidence is what tells whether a match helps. The conversations that a query finds have most of it in common.
+type Evidence struct {
+	Closeness float64
+	// Words is the weight of the shared words, in words that only one text has.
+	Words float64
+	// Share is a conversation's own: how much of the query's words its best turn has.
+	Share float64
+	// Crowd counts the further conversations in which the user has said much the same, and for a note the other records that are near.
+	Crowd int
+	// Texts is how many it was picked from. Among more, more is shared by chance.
+	Texts int
 }
 
 // Match is an item with its features, and with the places in it that matched.
@@ -50,6 +66,7 @@ type Match struct {
 	Following []*Turn  // the turns after the best one
 
 	candidate store.Candidate
+	row       *store.Row // once it has been read
 }
 
 // Turn is a turn's record, with its messages found.
@@ -90,6 +107,21 @@ func Unranked(items ...*view.Item) (matches []*Match) {
 		matches = append(matches, &Match{Item: *it})
 	}
 	return matches
+}
+
+// Within returns a turn as a match whose best pieces are those of its replies that have the most of some terms.
+func Within(it *view.Item, wanted []terms.Term) *Match {
+	m := &Match{Item: *it, Terms: wanted}
+	turn := NewTurn(&it.Record, 0)
+	for _, piece := range turn.Pieces() {
+		p := &Piece{Piece: piece, Turn: turn}
+		if !p.User {
+			p.Score = (0.1 + terms.Shared(wanted, terms.Of(p.Said()))) * p.substance()
+		}
+		m.Pieces = append(m.Pieces, p)
+	}
+	slices.SortStableFunc(m.Pieces, func(a, b *Piece) int { return cmp.Compare(b.Score, a.Score) })
+	return m
 }
 
 // Items returns those of the matches.

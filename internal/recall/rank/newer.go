@@ -28,7 +28,7 @@ func (s *Search) newerFirst(matches []*Match) error {
 		if m.Score < first.Score-maxLeadOverChange || first.Pieces != nil {
 			break
 		}
-		if m.Pieces != nil || m.Foreign != first.Foreign || m.candidate.Created <= matches[newest].candidate.Created {
+		if m.Pieces != nil || m.row != nil || m.Foreign != first.Foreign || m.candidate.Created <= matches[newest].candidate.Created {
 			continue
 		}
 		isClose, err := s.mayCorrect(m, first)
@@ -53,8 +53,7 @@ func (s *Search) newerFirst(matches []*Match) error {
 // A record that begins by telling of a change need be less close.
 func (s *Search) mayCorrect(newer, older *Match) (bool, error) {
 	// A word of the query that only the older has may be what tells the two apart.
-	lacking := len(record.Union(newer.Words, older.Words)) - len(newer.Words)
-	if lacking > 1 || alikeWith(s.model, 1, newer.Vector, older.Vector) < model.SameSubject {
+	if len(record.Union(newer.Words, older.Words)) > len(newer.Words) || alikeWith(s.model, 1, newer.Vector, older.Vector) < model.SameSubject {
 		return false, nil // most end here, unread
 	}
 	var phrases []Phrase
@@ -74,5 +73,5 @@ func (s *Search) mayCorrect(newer, older *Match) (bool, error) {
 	if changeWords().MatchString(texts[0]) {
 		return alike >= model.SameSubject, nil
 	}
-	return alike >= model.Similar && older.Score-newer.Score <= maxLead && lacking == 0, nil
+	return alike >= model.Similar && older.Score-newer.Score <= maxLead, nil
 }

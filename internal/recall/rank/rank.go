@@ -13,6 +13,7 @@ import (
 	"memorize/internal/model"
 	"memorize/internal/passage"
 	"memorize/internal/record"
+	"memorize/internal/removed"
 	"memorize/internal/terms"
 	"memorize/internal/text"
 	"memorize/internal/view"
@@ -36,11 +37,13 @@ type Query struct {
 	Text   string
 	Favour string // words that favour a topic
 	Depth  int    // how many candidates each index proposes
-	// Unasked is for a hook. Of other projects it takes only answers, and it gives conversations their Evidence.
+	// Unasked is for a hook. Of other projects it takes only answers.
 	Unasked bool
 	// Asking is the id of the conversation that asks. It is left out, but for its first Lost turns, which a compaction has taken.
 	Asking string
 	Lost   int
+	// Removed makes a text that has one of its names rank lower.
+	Removed *removed.Index
 }
 
 // Search is a query whose words are being looked up, so that its caller can embed Text meanwhile.
@@ -193,6 +196,7 @@ func (s *Search) Rank(query record.Vector) (*Ranking, error) {
 	for _, m := range s.matches {
 		s.score(m, favour)
 	}
+	countCrowd(s.matches, conversations)
 	matches := slices.DeleteFunc(append(s.matches, conversations...), func(m *Match) bool { return m.Score <= 0 })
 	slices.SortFunc(matches, func(a, b *Match) int {
 		return cmp.Or(
@@ -264,6 +268,7 @@ func (s *Search) score(m *Match, favour []terms.Term) {
 	// A long answer dilutes a pair's vector, and its question alone matches too much.
 	m.Closeness = max(m.Closeness, (m.Closeness+question)/2)
 	m.Lift = model.Lift(s.vector, m.Vector, s.keys.beyondChance(shared))
+	m.Evidence = Evidence{Closeness: m.Closeness * (1 + m.Lift), Words: shared / weight(1, s.keys.records), Texts: s.keys.records}
 	score := m.Closeness + s.keys.gain(shared, s.vector, m.Vector)
 	if score > 0 && len(favour) > 0 {
 		score += topicBonus * terms.Shared(favour, terms.Of(m.candidate.Topic))

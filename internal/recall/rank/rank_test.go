@@ -114,7 +114,7 @@ func TestAConversationIsItsBestTurnAndLeavesItselfOut(t *testing.T) {
 	const mail, menu = "User: Why do mails bounce?\n\nAssistant: The relay drops large attachments.", "User: Fix the menu"
 	stores := storeOf(t, stored{text: mail, kind: record.Session, degrees: 20}, stored{text: menu, kind: record.Session, degrees: 70})
 	matches := ranked(t, stores, Query{Text: "relay attachments", Unasked: true}, mail, menu)
-	if m := matches[0]; m.Pieces[0].Said() != "The relay drops large attachments." || m.OfBest != 1 || m.Evidence < 1 {
+	if m := matches[0]; m.Pieces[0].Said() != "The relay drops large attachments." || m.OfBest != 1 || m.Evidence.Words < 1.5 || m.Evidence.Share < 0.8 {
 		t.Errorf("its best piece is %q, and its features are %+v", m.Pieces[0].Said(), m.Features)
 	}
 	ranked(t, stores, Query{Text: "relay attachments", Asking: matches[0].ID}, menu)

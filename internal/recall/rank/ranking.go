@@ -2,9 +2,13 @@ package rank
 
 import (
 	"cmp"
+	"path"
+	"slices"
+	"strings"
 
 	"memorize/internal/passage"
 	"memorize/internal/record"
+	"memorize/internal/removed"
 	"memorize/internal/view"
 	"memorize/store"
 )
@@ -33,17 +37,26 @@ func (r *Ranking) Peek() *Match {
 func (r *Ranking) Skip() { r.waiting = r.waiting[1:] }
 
 // Read returns the match that Peek has returned, or a newer one that may correct it.
-// It returns nil for one that has gone or has been given already.
+// It returns nil for one that has gone, has been given already, or turns out to belong further down.
 func (r *Ranking) Read() (*Match, error) {
 	if err := r.search.newerFirst(r.waiting); err != nil {
 		return nil, err
 	}
 	m := r.Peek()
 	r.Skip()
-	row, err := r.search.rowOf(m)
-	if err != nil || row == nil {
-		return nil, err
+	if m.row == nil {
+		was := m.Score
+		var err error
+		if m.row, err = r.search.rowOf(m); err != nil || m.row == nil {
+			return nil, err
+		}
+		if m.Score < was {
+			at, _ := slices.BinarySearchFunc(r.waiting, m.Score, func(other *Match, score float64) int { return cmp.Compare(score, other.Score) })
+			r.waiting = slices.Insert(slices.Clip(r.waiting), at, m)
+			return nil, nil
+		}
 	}
+	row := m.row
 	key := givenKey{id: row.ID}
 	if row.Origin.TurnID != "" { // earlier releases stored a fork's copy of a turn
 		key.id = record.Hash(row.Project, row.Origin.TurnID, row.Text)
@@ -79,9 +92,12 @@ func (r *Ranking) Best(limit int) (matches []*Match, err error) {
 func (s *Search) rowOf(m *Match) (*store.Row, error) {
 	db := s.stores[m.Store].DB
 	if m.Pieces != nil {
-		return readConversation(db, m)
+		return s.readConversation(db, m)
 	}
 	row, err := db.At(m.candidate.N)
+	if row != nil && s.isOutdated(m, &row.Record, row.Body()) {
+		m.Score *= outdatedShare
+	}
 	if err != nil || row == nil || !row.Merged || !s.Wants(record.Knowledge) {
 		return row, err
 	}
@@ -90,4 +106,15 @@ func (s *Search) rowOf(m *Match) (*store.Row, error) {
 		m.Span = passage.Span{}
 	}
 	return cmp.Or(knowledge, row), err
+}
+
+// outdatedShare is what is left of the score of a text that names what has since been removed.
+const outdatedShare = 0.75
+
+// isOutdated does not count a name that the query asks for.
+func (s *Search) isOutdated(m *Match, r *record.Record, text string) bool {
+	return m.Foreign == "" && slices.ContainsFunc(s.Removed.In(text), func(n removed.Name) bool {
+		isKept := slices.Contains(r.KeptPairs, view.KeptDespite(n))
+		return !r.When().After(n.At) && !isKept && !strings.Contains(strings.ToLower(s.Text), strings.ToLower(path.Base(n.Name)))
+	})
 }

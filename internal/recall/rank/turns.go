@@ -2,23 +2,28 @@ package rank
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sync"
 
-	"memorize/internal/model"
+	"memorize/internal/passage"
 	"memorize/internal/record"
 	"memorize/store"
 )
 
-// A piece scores as a record does, and gains by the BM25 of its turn and of its conversation.
+// A piece scores by its closeness and its turn's best, by its share of the query's words, and by the BM25 of its turn and of its conversation.
 const (
-	turnWeight         = 0.25
-	conversationWeight = 0.15
+	pieceWeight   = 0.2
+	contextWeight = 0.3
+	// lengthWeight is what a piece loses as its turn gets longer, since any of a long turn's pieces is less likely the point.
+	lengthWeight = 0.05
 	// turnsEach is how many candidates an index may propose from one conversation.
 	turnsEach = 3
 	// followingTurns is how many after the best turn are read, since a correction seldom has the query's words.
 	followingTurns = 6
 )
+
+const conversationScale = 1 + pieceWeight + 2*contextWeight
 
 // A turnSearch ranks the conversations of one store.
 type turnSearch struct {
@@ -96,13 +101,7 @@ func (t *turnSearch) rank() ([]*Match, error) {
 		}
 		return cmp.Or(cmp.Compare(b.created, a.created), cmp.Compare(a.stats.n, b.stats.n), a.index-b.index)
 	})
-	evidence := 0.0
-	if t.search.Unasked {
-		evidence, err = t.evidence(pieces)
-		if err != nil {
-			return nil, err
-		}
-	}
+	evidence := t.evidence(pieces)
 	var matches []*Match
 	byConversation := map[*textStats]*Match{}
 	for _, p := range pieces {
@@ -110,6 +109,8 @@ func (t *turnSearch) rank() ([]*Match, error) {
 		if m == nil {
 			m = t.match(p, candidates[p.stats.n])
 			m.Evidence = evidence
+			m.Evidence.Share = p.stats.words / cmp.Or(t.words.known, 1)
+			m.Place = len(matches)
 			m.OfBest = p.Score / pieces[0].Score
 			byConversation[p.stats.conversation] = m
 			matches = append(matches, m)
@@ -129,7 +130,7 @@ func (t *turnSearch) match(best *Piece, c store.Candidate) *Match {
 			m.Words = append(m.Words, term.Word)
 		}
 	}
-	m.setScore(best.Score, 1+model.Keywords+turnWeight+conversationWeight)
+	m.setScore(best.Score, conversationScale)
 	return m
 }
 
@@ -138,6 +139,7 @@ func (t *turnSearch) score(c store.Candidate, passages []likeness) []*Piece {
 	turn := t.words.turn(c.N)
 	rareWord := weight(1, t.words.pieces)
 	pieces := make([]*Piece, turn.pieces)
+	best := 0.0
 	for i, shared := range turn.shared {
 		p := &Piece{stats: turn, index: i, created: c.Created}
 		p.closeness = closenessOf(shared / (t.words.all + spareWords*rareWord))
@@ -146,8 +148,13 @@ func (t *turnSearch) score(c store.Candidate, passages []likeness) []*Piece {
 			p.cosine = like.cosine
 			p.closeness = like.blend(p.closeness)
 		}
-		p.Score = p.closeness + t.words.byWords(turn, shared)
+		best = max(best, p.closeness)
 		pieces[i] = p
+	}
+	for i, p := range pieces {
+		if p.Score = (p.closeness+best)/2 + t.words.byWords(turn, turn.shared[i]); p.Score > 0 {
+			p.Score = max(p.Score-lengthWeight*math.Log(max(float64(turn.pieces)/4, 1)), p.Score/2)
+		}
 	}
 	return pieces
 }
@@ -178,15 +185,35 @@ func readPieces(db *store.Store, pieces []*Piece) ([]*Piece, map[int64]*store.Ro
 }
 
 // readConversation reads what m has to quote from, and returns its best turn, or nil if that has gone.
-func readConversation(db *store.Store, m *Match) (*store.Row, error) {
+func (s *Search) readConversation(db *store.Store, m *Match) (*store.Row, error) {
 	pieces, rows, err := readPieces(db, m.Pieces)
 	if err != nil || m.Pieces[0].Turn == nil {
 		return nil, err
 	}
+	for _, p := range pieces {
+		p.Score *= p.substance()
+	}
+	byScore := func(a, b *Piece) int { return cmp.Compare(b.Score, a.Score) }
+	best := slices.MinFunc(pieces, byScore).Score
+	for _, p := range pieces {
+		if p.Score >= outdatedShare*best && s.isOutdated(m, &rows[p.stats.n].Record, p.Said()) {
+			p.Score *= outdatedShare
+		}
+	}
+	slices.SortStableFunc(pieces, byScore)
 	m.Pieces = pieces
-	following, err := db.TurnsAfter(m.candidate.N, followingTurns)
+	m.Score *= pieces[0].Score / best
+	following, err := db.TurnsAfter(pieces[0].stats.n, followingTurns)
 	for _, row := range following {
 		m.Following = append(m.Following, NewTurn(&row.Record, row.N))
 	}
-	return rows[m.candidate.N], err
+	return rows[pieces[0].stats.n], err
+}
+
+// substance is what is left of a piece's score for being short, or late in its message. Such a piece seldom carries the point.
+func (p *Piece) substance() float64 {
+	const usual = 300.0 // bytes
+	at := slices.IndexFunc(p.Turn.Messages, func(m passage.Piece) bool { return p.Start < m.Stop })
+	offset := float64(p.Start - p.Turn.Messages[at].Start)
+	return max(1+0.1*math.Log(min(float64(p.Stop-p.Start)/usual, 1))-0.04*math.Log1p(offset/usual), 0.5)
 }

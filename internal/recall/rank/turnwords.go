@@ -4,7 +4,6 @@ import (
 	"container/heap"
 	"slices"
 
-	"memorize/internal/model"
 	"memorize/internal/terms"
 	"memorize/store"
 )
@@ -112,7 +111,7 @@ func (t *turnWords) byWords(turn *turnStats, shared float64) float64 {
 	if t.known == 0 {
 		return 0
 	}
-	return (model.Keywords*shared + turnWeight*turn.words + conversationWeight*turn.conversation.words) / t.known
+	return (pieceWeight*shared + contextWeight*(turn.words+turn.conversation.words)) / t.known
 }
 
 // best returns the numbers of up to want turns, with only a few from each conversation.

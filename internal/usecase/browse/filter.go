@@ -9,23 +9,27 @@ import (
 	"strings"
 	"time"
 
+	"memorize/internal/cite"
 	"memorize/internal/files"
 	"memorize/internal/snapshot"
+	"memorize/internal/text"
 	"memorize/internal/view"
 	"memorize/internal/workspace"
 )
 
 // Bounds narrow a search, as a user or an agent spells them.
 type Bounds struct {
-	Since  string `json:"since,omitempty" jsonschema:"A date such as 2026-01-31, or 7d"`
-	Until  string `json:"until,omitempty"`
-	File   string `json:"file,omitempty" jsonschema:"A path from the project root; then query may be left out"`
+	Since  string `json:"since,omitempty" jsonschema:"2026-01-31, 7d, yesterday or a weekday"`
+	Until  string `json:"until,omitempty" jsonschema:"The last day"`
+	File   string `json:"file,omitempty" jsonschema:"path, or path:12 for why that line is there"`
+	Branch string `json:"branch,omitempty"`
 	Author string `json:"author,omitempty"`
 }
 
 // Narrow adds b to a filter.
 func Narrow(w *workspace.Workspace, f *view.Filter, b Bounds) (err error) {
 	f.Author = strings.TrimSpace(b.Author)
+	f.Branch = strings.TrimSpace(b.Branch)
 	f.Since, _, err = parseTime("since", b.Since)
 	if err != nil {
 		return err
@@ -37,15 +41,42 @@ func Narrow(w *workspace.Workspace, f *view.Filter, b Bounds) (err error) {
 	if !f.Until.IsZero() && !f.Until.After(f.Since) {
 		return fmt.Errorf("since is %q, which is after until, %q; swap them", b.Since, b.Until)
 	}
-	file := strings.TrimSpace(b.File)
-	if file == "" {
+	if strings.TrimSpace(b.File) == "" {
 		return nil
 	}
+	file, number, err := fileAndLine(w, b.File)
+	if err != nil || number == 0 {
+		f.File = file
+		return err
+	}
+	line, err := Why(w, b.File)
+	ids := []string{}
+	for _, it := range line.Records {
+		ids = append(ids, it.ID)
+	}
+	if line.Turn != nil {
+		ids = append(ids, line.Turn.ID)
+	}
+	if line.Commit != "" {
+		w.Tell("that line is from " + line.String())
+	}
+	if line.Turn == nil && err == nil {
+		w.Tell("no conversation is known to have written that line")
+	}
+	f.Only = text.JSON(ids, "")
+	return err
+}
+
+// fileAndLine returns a path from the project's root, and the first line that is named after it, or 0.
+func fileAndLine(w *workspace.Workspace, spec string) (file string, number int, err error) {
+	c, err := cite.Parse(spec)
+	file = c.Path
 	if rel, inside := w.Config.Project.File(file); inside && filepath.IsAbs(file) {
 		file = rel
 	}
-	f.File = path.Clean(filepath.ToSlash(file))
-	return nil
+	first, _, _ := strings.Cut(c.Lines, "-")
+	number, _ = strconv.Atoi(first)
+	return path.Clean(filepath.ToSlash(file)), number, err
 }
 
 // parseTime returns the start and the end of a day in the local time zone, of a moment, or of so many days ago.
@@ -53,6 +84,13 @@ func parseTime(name, value string) (start, end time.Time, err error) {
 	value = strings.TrimSpace(value)
 	if value == "" {
 		return start, end, nil
+	}
+	for ago := range 7 { // a weekday is the latest such day
+		day := time.Now().AddDate(0, 0, -ago)
+		names := []string{day.Format("Monday"), day.Format("Mon"), [7]string{"today", "yesterday"}[ago]}
+		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, value) }) {
+			value = day.Format(time.DateOnly)
+		}
 	}
 	if day, err := time.ParseInLocation(time.DateOnly, value, time.Local); err == nil {
 		return day, day.AddDate(0, 0, 1), nil
@@ -64,7 +102,7 @@ func parseTime(name, value string) (start, end time.Time, err error) {
 	}
 	moment, err := time.Parse(time.RFC3339, snapshot.ParseDate(value))
 	if err != nil {
-		return start, end, fmt.Errorf("%s is %.40q; use a date such as 2026-01-31, a time in ISO 8601, or 7d",
+		return start, end, fmt.Errorf("%s is %.40q; use a date such as 2026-01-31, a time in ISO 8601, 7d, yesterday or a weekday",
 			name, value)
 	}
 	return moment, moment.Add(time.Millisecond), nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"memorize/internal/recall/rank"
 	"memorize/internal/record"
 	"memorize/internal/view"
 	"memorize/internal/workspace"
@@ -50,6 +51,7 @@ func whole(w *workspace.Workspace, turns []workspace.Row) *view.Item {
 	var records []*record.Record
 	for _, turn := range turns {
 		records = append(records, &turn.Record)
+		it.Changed = record.Union(it.Changed, turn.Origin.Files)
 		it.Pinned = it.Pinned || turn.Pinned
 		it.Turns = append(it.Turns, w.Item(turn))
 		texts = append(texts, turn.Text)
@@ -96,4 +98,19 @@ func SourceOf(w *workspace.Workspace, it *view.Item) *view.Item {
 		return nil
 	}
 	return turn
+}
+
+// Entitle gives each turn among the matches its conversation's title.
+func Entitle(w *workspace.Workspace, matches ...*rank.Match) error {
+	for _, m := range matches {
+		if m.Kind != record.Session {
+			continue
+		}
+		whole, err := conversationOf(w, new(m.Item))
+		if err != nil {
+			return err
+		}
+		m.Name = whole.Name
+	}
+	return nil
 }

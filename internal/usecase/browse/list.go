@@ -22,8 +22,7 @@ type Listing struct {
 	view.Filter
 	Pinned bool
 	Cites  bool
-	Branch string // that a turn was on
-	Turns  bool   // each by itself, and not a conversation once
+	Turns  bool // each by itself, and not a conversation once
 	// Attended leaves out the turns that a script asked for.
 	Attended bool
 	Limit    int
@@ -64,6 +63,8 @@ func List(w *workspace.Workspace, l Listing) (page Page, err error) {
 		if items[i], err = conversationOf(w, it); err != nil {
 			return page, err
 		}
+		items[i].Created = it.Created // of the last turn that passes the filter
+		items[i].Origin.Branch = it.Origin.Branch
 	}
 	page.Items = items
 	return page, w.Mark(items...)
@@ -85,7 +86,6 @@ func Newest(w *workspace.Workspace, l Listing) (items []*view.Item, err error) {
 		}
 		filter.Pinned = l.Pinned
 		filter.Cites = l.Cites
-		filter.Branch = l.Branch
 		filter.Attended = l.Attended
 		filter.Ends = !l.Turns
 		rows, err := s.DB.List(filter, after, l.Limit+1)

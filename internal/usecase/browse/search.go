@@ -2,8 +2,8 @@
 package browse
 
 import (
-	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"memorize/internal/clean"
@@ -33,9 +33,9 @@ type Question struct {
 // Search returns the best matches, however weak. With only a file, an author or a date to go by, it returns the latest.
 func Search(w *workspace.Workspace, q Question) ([]*rank.Match, error) {
 	if strings.TrimSpace(q.Text) == "" && q.IsBounded() {
-		page, err := List(w, Listing{Filter: q.Filter, Limit: q.Limit, Turns: true})
+		page, err := List(w, Listing{Filter: q.Filter, Limit: q.Limit, Turns: q.File+q.Only != ""})
 		if page.Next != "" {
-			w.Tell("these are the latest; for more, raise the limit or narrow the dates")
+			w.Tell("these are the latest; for all, list them with the same filters")
 		}
 		return rank.Unranked(page.Items...), err
 	}
@@ -50,10 +50,32 @@ func Search(w *workspace.Workspace, q Question) ([]*rank.Match, error) {
 	if err != nil {
 		return nil, err
 	}
-	if q.Rivals != nil {
-		err = tellOfRival(w, q, matches)
+	if err := w.Mark(rank.Items(matches)...); err != nil {
+		return nil, err
 	}
-	return matches, cmp.Or(err, w.Mark(rank.Items(matches)...))
+	if q.Rivals != nil {
+		return matches, tellOfRival(w, q, matches)
+	}
+	return withRemover(w, q, matches)
+}
+
+// withRemover puts after the first match that has a removed name the turn that removed it, unless the filter leaves that out.
+func withRemover(w *workspace.Workspace, q Question, matches []*rank.Match) ([]*rank.Match, error) {
+	if q.IsBounded() || q.Topic != "" || !q.Wants(record.Session) {
+		return matches, nil
+	}
+	for i, m := range matches[:min(len(matches), q.Limit-1)] {
+		remover, err := Remover(w, m)
+		if err != nil {
+			return nil, err
+		}
+		if remover != nil && !slices.ContainsFunc(matches, func(other *rank.Match) bool { return other.ID == remover.ID }) {
+			remover.Score = m.Score
+			matches = slices.Insert(matches, i+1, remover)
+			return matches[:min(len(matches), q.Limit)], nil
+		}
+	}
+	return matches, nil
 }
 
 func best(w *workspace.Workspace, q Question) ([]*rank.Match, error) {
@@ -87,6 +109,7 @@ func Rank(w *workspace.Workspace, q rank.Query) (*rank.Ranking, error) {
 		return nil, err
 	}
 	q.Caller = w.Caller
+	q.Removed = w.Removed()
 	search, err := rank.Begin(w.Views(), queries.Model, q)
 	if err != nil {
 		return nil, err

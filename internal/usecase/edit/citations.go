@@ -9,6 +9,7 @@ import (
 
 	"memorize/internal/cite"
 	"memorize/internal/record"
+	"memorize/internal/view"
 	"memorize/internal/workspace"
 )
 
@@ -51,13 +52,17 @@ func recite(w *workspace.Workspace, r *record.Record, e Edit) error {
 
 // confirm pins r to the cited lines as they are now, drops the citations of what is gone, and tells the caller what is left.
 func confirm(w *workspace.Workspace, r *record.Record) error {
+	named := view.Item{Record: *r, Gone: w.Removed()}
 	switch {
 	case w.Caller.Remote:
 		return errors.New("confirm: a shared server cannot see your files")
-	case len(r.Files) == 0 && !r.From.IsDocument():
+	case len(r.Files) == 0 && !r.From.IsDocument() && named.Removed("") == nil:
 		return fmt.Errorf("%s cites no files, so it cannot be stale", r.ID)
 	case r.Project != "" && !slices.Contains(w.Caller.Projects, r.Project):
 		return fmt.Errorf("%s belongs to %s; confirm it there", r.ID, r.Project)
+	}
+	for _, name := range named.Outdated() {
+		r.KeptPairs = record.Union(r.KeptPairs, []string{view.KeptDespite(name)})
 	}
 	isLost := slices.ContainsFunc(w.Checker().Changed(r), func(code cite.Code) bool { return code.Now == "" })
 	hadFiles := len(r.Files) > 0

@@ -53,7 +53,7 @@ func (p *planner) planPlain(f *exchange.File) error {
 			p.plan.adding = append(p.plan.adding, stepFor(item, s, replica.Joined))
 			continue
 		}
-		p.complete(&item)
+		p.complete(&item, p.now)
 		if item.Part != "" {
 			item.From = record.Provenance{Tool: f.Tool, Hash: clean.AsStored(item.Record).TextHash()}
 		}

@@ -12,6 +12,7 @@ import (
 	"memorize/internal/exchange"
 	"memorize/internal/files"
 	"memorize/internal/privacy"
+	"memorize/internal/project"
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/shell"
@@ -137,15 +138,26 @@ func (p *planner) placeOf(f *exchange.File) (workspace.Place, error) {
 	return p.w.Place(cmp.Or(p.scope, f.Scope))
 }
 
+// dateOf is when a file was last changed, for the notes that have no date of their own.
+func (p *planner) dateOf(f *exchange.File) string {
+	if f.Path == "" {
+		return p.now
+	}
+	if changed := project.LastChanged(f.Path); !changed.IsZero() {
+		return record.Stamp(changed)
+	}
+	return p.now
+}
+
 // complete gives an item what its file leaves out.
-func (p *planner) complete(item *exchange.Item) {
+func (p *planner) complete(item *exchange.Item, date string) {
 	item.Rev = 1
 	item.Question = text.Tidy(item.Question)
 	item.Text = text.Tidy(item.Text)
 	item.Topic = cmp.Or(text.OneLine(item.Topic), record.DefaultTopic)
 	if !item.Undated { // then its author is unknown too
 		item.Author = cmp.Or(item.Author, p.w.Caller.User)
-		item.Created = cmp.Or(item.Created, p.now)
+		item.Created = cmp.Or(item.Created, date)
 	}
 }
 

@@ -213,7 +213,8 @@ func (p *planner) replace(src *source, item exchange.Item, old *earlierNote) err
 		item.KeptPairs = old.KeptPairs
 		item.Replaces = old.Replaces
 		item.DerivedFrom = old.DerivedFrom
-		if item.Created == p.now {
+		// A later date is another section's change, and one a little earlier is the commit of the same file.
+		if item.HasFileDate && item.When().After(old.When().AddDate(0, 0, -1)) {
 			item.Created = old.Created
 		}
 	}

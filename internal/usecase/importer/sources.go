@@ -67,8 +67,10 @@ func (p *planner) sourcesOf(tracked []*exchange.File) (all []*source, err error)
 // prepare returns the items as they would be stored, and of each part only the latest.
 func (p *planner) prepare(src *source) (items []exchange.Item) {
 	at := map[string]int{}
+	date := p.dateOf(src.File)
 	for _, item := range p.ofThisProject(src) {
-		p.complete(&item)
+		item.HasFileDate = item.Created == ""
+		p.complete(&item, date)
 		redacted, err := clean.Record(&item.Record)
 		if errors.Is(err, clean.ErrPrivate) {
 			p.plan.settled.Redacted = record.Union(p.plan.settled.Redacted, []string{secret.PrivateKind})

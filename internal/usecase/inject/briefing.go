@@ -44,7 +44,7 @@ func brief(w *workspace.Workspace, g gate, p Prompt) (*block.Briefing, error) {
 	if !p.HasRules {
 		briefing.Rules, err = standingRules(w, g)
 	}
-	return briefing, cmp.Or(err, w.Mark(slices.Concat(pinned, notes)...))
+	return briefing, cmp.Or(err, w.Mark(slices.Concat(last, pinned, notes)...))
 }
 
 // newest lists the caller's own records, less the asking conversation and what the gate keeps out.
@@ -53,7 +53,7 @@ func newest(w *workspace.Workspace, g gate, p Prompt, l browse.Listing) ([]*view
 	items, err := browse.Newest(w, l)
 	asking := w.ConversationID(p.Client, p.Conversation)
 	return slices.DeleteFunc(items, func(it *view.Item) bool {
-		return it.Conversation() == asking || slices.Contains(g.shown, it.ID) || g.byUser(it) != Passed
+		return it.Conversation() == asking || slices.Contains(g.shown, it.ID) || g.keepsOut(it)
 	}), err
 }
 
@@ -61,7 +61,8 @@ func newest(w *workspace.Workspace, g gate, p Prompt, l browse.Listing) ([]*view
 func lastConversation(w *workspace.Workspace, g gate, p Prompt) (turns []*view.Item, err error) {
 	for _, branch := range slices.Compact([]string{p.Branch, ""}) {
 		conversations := view.Filter{Kinds: []record.Kind{record.Session}}
-		ends, err := newest(w, g, p, browse.Listing{Filter: conversations, Branch: branch, Attended: true, Limit: 1})
+		conversations.Branch = branch
+		ends, err := newest(w, g, p, browse.Listing{Filter: conversations, Attended: true, Limit: 1})
 		if err != nil {
 			return nil, err
 		}
@@ -93,7 +94,7 @@ func projectNotes(w *workspace.Workspace, g gate, p Prompt) ([]*view.Item, error
 		return nil, err
 	}
 	notes := slices.DeleteFunc(rank.Items(ranked), func(it *view.Item) bool {
-		return slices.Contains(g.shown, it.ID) || g.byUser(it) != Passed
+		return slices.Contains(g.shown, it.ID) || g.keepsOut(it)
 	})
 	// The query ranks nothing that lacks a vector or that the model cannot read.
 	unranked, err := newest(w, g, p, browse.Listing{Filter: filter, Turns: true, Limit: maxBriefed})

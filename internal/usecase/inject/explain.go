@@ -3,7 +3,6 @@ package inject
 import (
 	"slices"
 
-	"memorize/internal/recall/block"
 	"memorize/internal/recall/rank"
 	"memorize/internal/text"
 	"memorize/internal/workspace"
@@ -42,9 +41,7 @@ func Explain(w *workspace.Workspace, typed string, first bool) (Explained, error
 		return out, nil
 	}
 	prompt.Explain = true
-	if first {
-		prompt.Branch = w.Config.Project.BranchName()
-	}
+	prompt.Branch = w.Config.Project.BranchName()
 	found, err := ForPrompt(w, prompt)
 	if err != nil {
 		return out, err
@@ -52,17 +49,24 @@ func Explain(w *workspace.Workspace, typed string, first bool) (Explained, error
 	out.Block = found.Block
 	out.IDs = append(out.IDs, found.IDs...)
 	for _, e := range found.Entries {
-		k := candidateOf(Judged{Match: e.Match})
-		if e.Part != block.Matched {
-			k.Why = "is part of the briefing"
-			k.Reason = briefingReasons[e.Part]
+		j := Judged{Match: e.Match}
+		if at := slices.IndexFunc(found.Judged, func(j Judged) bool { return j.Match == e.Match }); at >= 0 {
+			j = found.Judged[at]
+		}
+		k := candidateOf(j)
+		k.In = true
+		if j.limit == 0 || briefingReasons[e.Part] != "" {
+			k.Why = "comes whatever its match"
+			k.Reason = loggedReason(e, nil)
 		}
 		out.Candidates = append(out.Candidates, k)
 	}
-	for _, j := range found.Judged {
-		if !slices.Contains(found.IDs, j.ID) {
-			out.Candidates = append(out.Candidates, candidateOf(j))
-		}
+	rest := slices.DeleteFunc(found.Judged, func(j Judged) bool {
+		return slices.ContainsFunc(out.Candidates, func(k Candidate) bool { return k.ID == j.ID })
+	})
+	slices.SortStableFunc(rest, func(a, b Judged) int { return b.worth() - a.worth() })
+	for _, j := range rest[:min(len(rest), maxExplained)] {
+		out.Candidates = append(out.Candidates, candidateOf(j))
 	}
 	return out, nil
 }
@@ -71,9 +75,9 @@ func candidateOf(j Judged) Candidate {
 	return Candidate{
 		ID:        j.ID,
 		Title:     text.Clip(j.Title(), 80),
-		In:        j.Verdict == Passed,
+		In:        j.Verdict.IsIn(),
 		Cosine:    rank.Round(j.Cosine),
-		Closeness: rank.Round(j.Closeness),
+		Closeness: rank.Round(min(j.Closeness, 1)),
 		Words:     append([]string{}, j.Words...),
 		Why:       j.why(),
 		Reason:    j.reason(),

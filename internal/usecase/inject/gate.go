@@ -1,24 +1,26 @@
 package inject
 
 import (
+	"math"
 	"slices"
 	"strings"
 
 	"memorize/internal/model"
+	"memorize/internal/recall/block"
 	"memorize/internal/recall/rank"
 	"memorize/internal/view"
 	"memorize/internal/workspace"
 )
 
-// A Verdict says whether a match is injected, or why not.
+// A Verdict says whether a match is quoted, pointed to, or why it is neither.
 type Verdict int
 
 // The verdicts.
 const (
-	Passed Verdict = iota
+	Quoted Verdict = iota
+	Pointed
 	BelowFloor
-	TooLittleEvidence // all conversations together share too few telling words with the prompt
-	BelowBest         // another conversation matches much better
+	BelowBest // other conversations match better
 	Shown
 	Muted
 	Loaded  // the agent has it in its own instructions
@@ -27,45 +29,74 @@ const (
 	OverBudget
 )
 
+// IsIn reports whether the match reaches the agent.
+func (v Verdict) IsIn() bool { return v <= Pointed }
+
 // Judged is a match with its verdict.
 type Judged struct {
 	*rank.Match
 	Verdict Verdict
 	limit   int
+	// standsFor is the conversation in whose place a learned record comes.
+	standsFor *rank.Match
 }
 
-// nearBest is the part of the best conversation's score that another needs to come along.
-const nearBest = 0.8
+// A Scale weighs a match's evidence against its closeness, and has the worth from which it is pointed to and quoted.
+// A quote also needs a Share, or every long prompt would get one.
+type Scale struct{ Words, Crowd, Texts, Point, Quote, Share float64 }
 
-// floorOf returns the closeness that an answer or a note has, and the one that it needs.
-func floorOf(m *rank.Match) (has, needs float64) {
-	if m.Foreign != "" {
-		return m.Closeness * (1 + m.Lift), model.ForeignFloor
-	}
-	return m.Closeness * (1 + m.Lift), model.Floor
+// Worth takes the logarithm of each count, so that no one of them decides.
+func (s Scale) Worth(e rank.Evidence) float64 {
+	return e.Closeness + s.Words*math.Log1p(e.Words) - s.Crowd*math.Log1p(float64(e.Crowd)) - s.Texts*math.Log1p(float64(e.Texts)/1000)
 }
 
-// isCloseEnough also takes a rare exact string, unless the record is another project's.
-func isCloseEnough(m *rank.Match) bool {
-	has, needs := floorOf(m)
-	return has >= needs || m.Rare != "" && m.Foreign == ""
-}
+// docs/recall.md says how the scales were found. A record that was written to be recalled is short, so it is quoted or left out.
+var (
+	recordScale       = Scale{Point: model.Floor, Quote: model.Floor}
+	foreignScale      = Scale{Point: model.ForeignFloor, Quote: model.ForeignFloor}
+	sectionScale      = Scale{Words: 0.1, Crowd: 0.05, Point: 0.52, Quote: 0.55}
+	conversationScale = Scale{Words: 0.4, Crowd: 0.15, Texts: 0.04, Point: 1.07, Quote: 1.17, Share: 0.45}
+)
 
-// byFeatures judges a match whose text need not have been read. A correction passes if the record that it displaced would.
-func byFeatures(m *rank.Match) Verdict {
+func scaleOf(m *rank.Match) Scale {
 	switch {
-	case m.Pieces == nil && isCloseEnough(m):
-		return Passed
-	case m.Pieces == nil && m.Displaced != nil:
-		return byFeatures(m.Displaced)
-	case m.Pieces == nil:
-		return BelowFloor
-	case m.Evidence < 1:
-		return TooLittleEvidence
-	case m.OfBest < nearBest:
-		return BelowBest
+	case m.Pieces != nil:
+		return conversationScale
+	case m.Foreign != "":
+		return foreignScale
+	case m.From.IsDocument():
+		return sectionScale
 	}
-	return Passed
+	return recordScale
+}
+
+// The evidence is that of all conversations together, so only those that match nearly as well as the best may come by it.
+const (
+	maxConversations = 3
+	minOfBest        = 0.7
+)
+
+// byEvidence judges a match by its worth. A rare exact string is enough, and a correction passes if the record that it displaced would.
+func byEvidence(m *rank.Match) Verdict {
+	scale := scaleOf(m)
+	switch worth := scale.Worth(m.Evidence); {
+	case m.Rare != "" && m.Foreign == "":
+		return Quoted
+	case worth < scale.Point && m.Displaced != nil:
+		return byEvidence(m.Displaced)
+	case worth < scale.Point:
+		return BelowFloor
+	case m.Place >= maxConversations, m.Place > 0 && m.OfBest < minOfBest:
+		return BelowBest
+	case worth < scale.Quote || m.Evidence.Share < scale.Share:
+		return Pointed
+	}
+	return Quoted
+}
+
+// mayPass is for a match whose text has not been read. A record may turn out to be a section, or to stand for a turn.
+func mayPass(m *rank.Match) bool {
+	return byEvidence(m).IsIn() || m.Pieces == nil && m.Foreign == "" && m.Evidence.Closeness >= model.Related
 }
 
 // A gate knows what one conversation is not to be given, however well it matches.
@@ -80,14 +111,21 @@ func newGate(w *workspace.Workspace, agent string, loadedPaths, shown []string) 
 	return gate{shown, muted, &instructions{w: w, agent: agent, paths: loadedPaths}}, err
 }
 
-func (g gate) judge(m *rank.Match) Verdict {
-	if verdict := byFeatures(m); verdict != Passed {
+func (g gate) judge(m *rank.Match) Verdict { return g.allow(m, byEvidence(m)) }
+
+// allow returns the verdict, unless the conversation has had the match or is not to have it.
+func (g gate) allow(m *rank.Match, verdict Verdict) Verdict {
+	switch {
+	case !verdict.IsIn():
 		return verdict
-	}
-	if g.hasShown(m) {
+	case g.hasShown(m), verdict == Pointed && slices.Contains(g.shown, block.PointedKey(&m.Item)):
 		return Shown
+	case g.muted[m.Conversation()]:
+		return Muted
+	case g.instructions.has(&m.Item):
+		return Loaded
 	}
-	return g.byUser(&m.Item)
+	return verdict
 }
 
 // hasShown goes for a turn by its best piece, if any of its pieces was shown. A caller of the HTTP route may name only ids.
@@ -98,13 +136,7 @@ func (g gate) hasShown(m *rank.Match) bool {
 	return slices.Contains(g.shown, m.ID)
 }
 
-// byUser keeps out what the user has muted, or has put into the agent's instructions.
-func (g gate) byUser(it *view.Item) Verdict {
-	switch {
-	case g.muted[it.ID] || g.muted[it.Conversation()]:
-		return Muted
-	case g.instructions.has(it):
-		return Loaded
-	}
-	return Passed
+// keepsOut is true of what the user has muted, or has put into the agent's instructions.
+func (g gate) keepsOut(it *view.Item) bool {
+	return g.muted[it.Conversation()] || g.instructions.has(it)
 }

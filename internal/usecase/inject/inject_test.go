@@ -11,35 +11,49 @@ import (
 	"memorize/internal/recall/rank"
 	"memorize/internal/usecase/edit"
 	"memorize/internal/usecase/usage"
-	"memorize/internal/view"
 	"memorize/internal/workspace"
 	"memorize/internal/workspace/workspacetest"
 )
 
-func TestTheGateByFeatures(t *testing.T) {
-	match := func(f rank.Features) *rank.Match { return &rank.Match{Features: f} }
-	foreign := func(f rank.Features) *rank.Match { return &rank.Match{Features: f, Item: view.Item{Foreign: "other"}} }
-	conversation := func(f rank.Features) *rank.Match { return &rank.Match{Features: f, Pieces: []*rank.Piece{{}}} }
+func TestTheGateByEvidence(t *testing.T) {
+	match := func(e rank.Evidence) *rank.Match { return &rank.Match{Features: rank.Features{Evidence: e}} }
+	with := func(m *rank.Match, change func(*rank.Match)) *rank.Match {
+		change(m)
+		return m
+	}
+	foreign := func(m *rank.Match) { m.Foreign = "other" }
+	rare := func(m *rank.Match) { m.Rare = "ERR_4012" }
+	section := func(m *rank.Match) { m.From.Path = "README.md" }
+	conversation := func(m *rank.Match) { m.Pieces = []*rank.Piece{{}} }
+	displacing := func(closeness float64) *rank.Match {
+		return with(match(rank.Evidence{}), func(m *rank.Match) { m.Displaced = match(rank.Evidence{Closeness: closeness}) })
+	}
+	strong := rank.Evidence{Closeness: 0.6, Words: 5, Share: 0.8}
 	for _, c := range []struct {
 		match *rank.Match
 		want  Verdict
 		why   string
 	}{
-		{match(rank.Features{Closeness: 0.50}), Passed, "reaches the floor"},
-		{match(rank.Features{Closeness: 0.49}), BelowFloor, "below the floor of 0.50"},
-		{match(rank.Features{Closeness: 0.40, Lift: 0.25}), Passed, "reaches the floor with the words that it shares"},
-		{match(rank.Features{Rare: "ERR_4012"}), Passed, "has the rare string ERR_4012"},
-		{match(rank.Features{Displaced: match(rank.Features{Closeness: 0.5})}), Passed, "is much like an older record that matches"},
-		{match(rank.Features{Displaced: match(rank.Features{Closeness: 0.4})}), BelowFloor, "below the floor of 0.50"},
-		{foreign(rank.Features{Closeness: 0.59, Rare: "ERR_4012"}), BelowFloor, "below the floor of 0.60 for another project"},
-		{conversation(rank.Features{Evidence: 0.995, OfBest: 1}), TooLittleEvidence, "conversations give 99% of the evidence that is needed"},
-		{conversation(rank.Features{Evidence: 1, OfBest: 0.79}), BelowBest, "well below the best conversation"},
-		{conversation(rank.Features{Evidence: 1, OfBest: 0.8}), Passed, "shares enough words of a subject with what the agent said"},
+		{match(rank.Evidence{Closeness: 0.50, Crowd: 9}), Quoted, "has enough evidence for a quote"},
+		{match(rank.Evidence{Closeness: 0.499}), BelowFloor, "has 99% of the evidence that it needs"},
+		{with(match(rank.Evidence{}), rare), Quoted, "has the rare string ERR_4012"},
+		{displacing(0.5), Quoted, "is much like an older record that matches"},
+		{displacing(0.4), BelowFloor, "has 0% of the evidence that it needs"},
+		{with(with(match(rank.Evidence{Closeness: 0.59}), rare), foreign), BelowFloor, "has 98% of the evidence that another project's record needs"},
+		{with(match(rank.Evidence{Closeness: 0.6}), section), Quoted, "has enough evidence for a quote"},
+		{with(match(rank.Evidence{Closeness: 0.6, Words: 0.8, Crowd: 17}), section), BelowFloor, "has 98% of the evidence that it needs"},
+		{with(match(strong), conversation), Quoted, "has enough evidence for a quote"},
+		{with(match(rank.Evidence{Closeness: 0.6, Words: 5, Share: 0.2}), conversation), Pointed, "has enough evidence for a pointer, and not for a quote"},
+		{with(with(match(strong), conversation), func(m *rank.Match) { m.Place = 3 }), BelowBest, "other conversations match better"},
 	} {
-		j := Judged{Match: c.match, Verdict: byFeatures(c.match)}
+		j := Judged{Match: c.match, Verdict: byEvidence(c.match)}
 		if j.Verdict != c.want || j.why() != c.why {
 			t.Errorf("%+v: %v, %q", c.match.Features, j.Verdict, j.why())
 		}
+	}
+	strong.Crowd = 20
+	if verdict := byEvidence(with(match(strong), conversation)); verdict != BelowFloor {
+		t.Errorf("a habit gets %v", verdict)
 	}
 }
 
@@ -55,7 +69,7 @@ func TestWhatKeepsAMatchOut(t *testing.T) {
 	shown, muted := add("spring", Shown), add("summer", Muted)
 	add("winter", Loaded)
 	add("the autumn of each leap year", OverLimit)
-	add("autumn", Passed)
+	add("autumn", Quoted)
 	workspacetest.Must(s, func(w *workspace.Workspace, id string) ([]string, error) {
 		return usage.Mute(w, workspace.Refs(id), true)
 	}, muted)

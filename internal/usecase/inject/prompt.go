@@ -2,9 +2,9 @@
 package inject
 
 import (
-	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"memorize/internal/config"
 	"memorize/internal/fence"
@@ -32,7 +32,7 @@ type Prompt struct {
 	Conversation string `json:"session_id"`
 	// Lost is how many of its turns a compaction has taken from the agent. Those are not left out.
 	Lost   int    `json:"compacted_turns,omitempty"`
-	Branch string `json:"branch,omitempty"` // whose last conversation a briefing prefers
+	Branch string `json:"branch,omitempty"` // that the agent is on
 	// Loaded tells a shared server which of the project's files the agent has read by itself.
 	Loaded []string `json:"loaded,omitempty"`
 
@@ -59,7 +59,7 @@ func Recall(ctx context.Context, pool *workspace.Pool, caller view.Caller, p Pro
 	switch {
 	case p.Brief:
 		pool.Index.Start(typed, briefingQuery)
-	case terms.IsFiller(typed):
+	case saysNothing(typed):
 		return Recalled{}, nil
 	default:
 		pool.Index.Start(typed)
@@ -82,95 +82,65 @@ func ForPrompt(w *workspace.Workspace, p Prompt) (out Recalled, err error) {
 			return out, err
 		}
 	}
-	if !terms.IsFiller(p.Text) {
+	if !saysNothing(p.Text) {
 		out.Judged, err = judgeMatches(w, g, p)
 		if err != nil {
 			return out, err
 		}
 	}
-	leaveToLearned(out.Judged, p.Shown)
-	var passed []*rank.Match
-	for _, j := range out.Judged {
-		if j.Verdict == Passed {
-			passed = append(passed, j.Match)
-		}
-	}
-	if err := w.Mark(rank.Items(passed)...); err != nil {
+	chosen, err := choose(w, g, out.Judged)
+	if err != nil {
 		return out, err
 	}
-	out.Injection = block.ForPrompt(passed, briefing)
+	chosen.Briefing = briefing
+	chosen.Branch = p.Branch
+	out.Injection = block.ForPrompt(chosen)
 	for i, j := range out.Judged {
-		if j.Verdict == Passed && !slices.Contains(out.IDs, j.ID) {
+		if j.Verdict.IsIn() && !slices.ContainsFunc(out.Entries, func(e block.Entry) bool { return e.ID == j.ID }) {
 			out.Judged[i].Verdict = OverBudget
 		}
 	}
 	if !p.Explain {
 		var given []usage.Given
 		for _, e := range out.Entries {
-			given = append(given, usage.Given{ID: e.ID, Why: loggedReason(e), Bytes: e.Bytes})
+			given = append(given, usage.Given{ID: e.ID, Why: loggedReason(e, out.Judged), Bytes: e.Bytes})
 		}
 		usage.Gave(w, usage.Recipient{Client: p.Client, Session: p.Conversation}, usage.Injected, given)
 	}
 	return out, nil
 }
 
-// maxExplained is how many matches that stay out an explanation has.
-const maxExplained = 10
-
-func judgeMatches(w *workspace.Workspace, g gate, p Prompt) (all []Judged, err error) {
-	limit := min(*cmp.Or(p.Limit, new(browse.DefaultLimit)), browse.MaxLimit)
-	ranking, err := browse.Rank(w, rank.Query{
-		Filter:  view.Filter{Kinds: p.Kinds},
-		Text:    p.Text,
-		Depth:   max(rank.DefaultDepth, 2*limit),
-		Unasked: true,
-		Asking:  w.ConversationID(p.Client, p.Conversation),
-		Lost:    p.Lost,
-	})
-	if err != nil {
-		return nil, err
-	}
-	passed := 0
-	for ranking.Peek() != nil && (p.Explain || passed < limit) {
-		if !p.Explain && byFeatures(ranking.Peek()) != Passed {
-			ranking.Skip() // most candidates end here, unread
-			continue
-		}
-		m, err := ranking.Read()
-		if err != nil {
-			return nil, err
-		}
-		if m == nil {
-			continue
-		}
-		j := Judged{Match: m, Verdict: g.judge(m), limit: limit}
-		if j.Verdict == Passed && passed >= limit {
-			j.Verdict = OverLimit
-		}
-		if j.Verdict == Passed {
-			passed++
-		}
-		if j.Verdict == Passed || p.Explain && len(all)-passed < maxExplained {
-			all = append(all, j)
-		}
-	}
-	return all, nil
+// saysNothing is true of "ok" and "go ahead", and not of "How do we retry?", which may be a stored question.
+func saysNothing(prompt string) bool {
+	return terms.IsFiller(prompt) && !strings.ContainsAny(prompt, "?？") && len(terms.Of(prompt)) >= len(strings.Fields(prompt))-1
 }
 
-// leaveToLearned keeps a turn from being quoted beside or after a record that was learned from it.
-func leaveToLearned(all []Judged, shown []string) {
+// choose sorts the matches that are in, and marks them. The turn that has removed a name of theirs is pointed to first.
+func choose(w *workspace.Workspace, g gate, all []Judged) (chosen block.Chosen, err error) {
 	for _, j := range all {
-		if j.Verdict == Passed {
-			shown = record.Union(shown, block.LearnedKeys(&j.Item))
+		switch j.Verdict {
+		case Quoted:
+			chosen.Quotes = append(chosen.Quotes, j.Match)
+		case Pointed:
+			chosen.Pointers = append(chosen.Pointers, j.Match)
 		}
 	}
-	isTold := func(turn string) bool { return slices.Contains(shown, block.LearnedKey(turn)) }
-	for i, j := range all {
-		if j.Verdict == Passed && j.Pieces != nil && isTold(j.ID) {
-			all[i].Verdict = Learned
-			continue
-		}
-		j.Pieces = slices.DeleteFunc(j.Pieces, func(p *rank.Piece) bool { return p.Turn != nil && isTold(p.Turn.ID) })
-		j.Following = slices.DeleteFunc(j.Following, func(t *rank.Turn) bool { return isTold(t.ID) })
+	in := slices.Concat(chosen.Quotes, chosen.Pointers)
+	if err := w.Mark(rank.Items(in)...); err != nil {
+		return chosen, err
 	}
+	if err := browse.Entitle(w, in...); err != nil {
+		return chosen, err
+	}
+	for _, m := range in {
+		remover, err := browse.Remover(w, m)
+		if err != nil {
+			return chosen, err
+		}
+		if remover != nil && g.allow(remover, Pointed) == Pointed {
+			chosen.Pointers = slices.Insert(chosen.Pointers, 0, remover)
+			break
+		}
+	}
+	return chosen, nil
 }

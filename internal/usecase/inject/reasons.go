@@ -2,10 +2,9 @@ package inject
 
 import (
 	"fmt"
-	"math"
+	"slices"
 	"strings"
 
-	"memorize/internal/model"
 	"memorize/internal/recall/block"
 	"memorize/internal/text"
 )
@@ -20,7 +19,7 @@ var briefingReasons = map[block.Part]string{
 }
 
 var fixedWhys = map[Verdict]string{
-	BelowBest:  "well below the best conversation",
+	BelowBest:  "other conversations match better",
 	Shown:      "already shown in this conversation",
 	Muted:      "you have muted it",
 	Loaded:     "the agent has it in its own instructions",
@@ -28,68 +27,57 @@ var fixedWhys = map[Verdict]string{
 	OverBudget: "over the byte budget",
 }
 
+// worth is j's as a part of what it needs to come at all. Rounding up would show a miss as enough.
+func (j Judged) worth() int {
+	scale := scaleOf(j.Match)
+	return int(100 * max(scale.Worth(j.Evidence), 0) / scale.Point)
+}
+
 // why says in a few words why j is in or out.
 func (j Judged) why() string {
-	_, needs := floorOf(j.Match)
 	switch {
+	case j.Verdict == BelowFloor && j.worth() >= 100:
+		return "the prompt only says to go on"
 	case j.Verdict == BelowFloor && j.Foreign != "":
-		return fmt.Sprintf("below the floor of %.2f for another project", needs)
+		return fmt.Sprintf("has %d%% of the evidence that another project's record needs", j.worth())
 	case j.Verdict == BelowFloor:
-		return fmt.Sprintf("below the floor of %.2f", needs)
-	case j.Verdict == TooLittleEvidence:
-		return fmt.Sprintf("conversations give %.0f%% of the evidence that is needed", math.Floor(100*j.Evidence))
+		return fmt.Sprintf("has %d%% of the evidence that it needs", j.worth())
 	case j.Verdict == OverLimit:
 		return fmt.Sprintf("over the limit of %d records", j.limit)
-	case j.Verdict != Passed:
+	case !j.Verdict.IsIn():
 		return fixedWhys[j.Verdict]
-	case j.Pieces != nil:
-		return "shares enough words of a subject with what the agent said"
-	case !isCloseEnough(j.Match):
-		return "is much like an older record that matches"
-	case j.Closeness >= model.Floor:
-		return "reaches the floor"
+	case j.standsFor != nil:
+		return "was learned from a turn that matches"
+	case j.worth() >= 100 && j.Verdict == Pointed:
+		return "has enough evidence for a pointer, and not for a quote"
+	case j.worth() >= 100:
+		return "has enough evidence for a quote"
 	case j.Rare != "":
 		return "has the rare string " + j.Rare
 	}
-	return "reaches the floor with the words that it shares"
+	return "is much like an older record that matches"
 }
 
-// reason is why in a plain sentence, with the figure that decided.
+// reason is why in a plain sentence.
 func (j Judged) reason() string {
-	has, needs := floorOf(j.Match)
-	from := ""
-	if j.Foreign != "" {
-		from = " from another project"
+	if j.Verdict.IsIn() || j.Verdict == BelowFloor && j.worth() < 100 {
+		return "It " + j.why() + "."
 	}
-	// Rounding up would show a miss as enough.
-	figures := fmt.Sprintf("%.2f, where a record%s needs %.2f.", math.Floor(has*100)/100, from, needs)
-	switch {
-	case j.Verdict == TooLittleEvidence:
-		return "The prompt shares too few telling words with what agents said in earlier conversations."
-	case j.Verdict == BelowFloor:
-		return "It is not close enough to the prompt: " + figures
-	case j.Verdict != Passed:
-		return "It matches, but is left out: " + j.why() + "."
-	case j.Pieces != nil:
-		return "The prompt shares enough telling words with what the agent said in this conversation."
-	case !isCloseEnough(j.Match):
-		return "It is a newer record that is much like one that matches, and may correct that."
-	case has < needs:
-		return "It has the rare name " + j.Rare + " from the prompt, which is enough by itself."
-	}
-	return "It is close enough to the prompt: " + figures
+	return "It is left out: " + j.why() + "."
 }
 
 // loggedReason is what the log of uses says of an entry of a prompt's block.
-func loggedReason(e block.Entry) string {
-	if e.Part != block.Matched {
+func loggedReason(e block.Entry, all []Judged) string {
+	at := slices.IndexFunc(all, func(j Judged) bool { return j.Match == e.Match })
+	switch {
+	case briefingReasons[e.Part] != "":
 		return briefingReasons[e.Part]
+	case at < 0:
+		return "It has removed a name that another entry has."
+	case len(e.Words) > 0:
+		return all[at].reason() + " Words in common: " + text.Clip(strings.Join(e.Words, " "), 80)
 	}
-	reason := Judged{Match: e.Match}.reason()
-	if len(e.Words) > 0 {
-		reason += " Words in common: " + text.Clip(strings.Join(e.Words, " "), 80)
-	}
-	return reason
+	return all[at].reason()
 }
 
 // toolReason is the same for the block after a tool.

@@ -24,6 +24,7 @@ type ToolCall struct {
 	Shown        []string `json:"shown"`
 	Client       string   `json:"client"`
 	Conversation string   `json:"session_id"`
+	Branch       string   `json:"branch,omitempty"`
 	// Tree is the work tree that the files are in, which the agent may have entered since it started.
 	Tree project.Project `json:"-"`
 }
@@ -35,7 +36,7 @@ const (
 )
 
 // AfterTool returns the records that have a call's error, those that cite its files, and the rules for those files.
-// It needs no model, and opens no store for files that nothing is about.
+// It needs no model. It opens a store only for a file that something is about, or whose last conversation is still to be told.
 func AfterTool(ctx context.Context, pool *workspace.Pool, caller view.Caller, t ToolCall) (block.Injection, error) {
 	t.Files = t.Files[:min(len(t.Files), maxFiles)]
 	t.Errors = t.Errors[:min(len(t.Errors), maxPerCall)]
@@ -43,7 +44,7 @@ func AfterTool(ctx context.Context, pool *workspace.Pool, caller view.Caller, t 
 		list := citedListOf(r)
 		return slices.ContainsFunc(t.Files, func(file cite.Touch) bool { return list.mayConcern(file, t.Shown) }) || anyTrigger(r, t.bringsRule)
 	}
-	if len(t.Errors) == 0 && !slices.ContainsFunc(pool.Replicas(), mayCite) {
+	if len(t.Errors) == 0 && t.untoldFile() == "" && !slices.ContainsFunc(pool.Replicas(), mayCite) {
 		return block.Injection{}, nil
 	}
 	out, _, err := workspace.Call(ctx, pool, caller, forTool, t)
@@ -67,16 +68,27 @@ func forTool(w *workspace.Workspace, t ToolCall) (out block.Injection, err error
 		return out, err
 	}
 	all = slices.DeleteFunc(all, func(k block.Touched) bool {
-		return g.byUser(&k.Item) != Passed || g.instructions.isOwnRule(&k.Item) || k.Rule != nil && len(k.Rule.On) > 0
+		return g.keepsOut(&k.Item) || g.instructions.isOwnRule(&k.Item) || k.Rule != nil && len(k.Rule.On) > 0
 	})
 	for _, k := range all {
 		if err := w.Mark(&k.Item); err != nil {
 			return out, err
 		}
 	}
-	out = block.ForTool(rules, all)
+	changer, err := lastChanger(w, g, t)
+	if err != nil {
+		return out, err
+	}
+	out = block.ForTool(rules, all, changer, t.Branch)
+	if file := t.untoldFile(); file != "" {
+		out.Quoted = append(out.Quoted, askedKey(file))
+	}
 	var given []usage.Given
 	for _, e := range out.Entries {
+		if e.Part == block.Pointer {
+			out.Quoted = append(out.Quoted, changerPrefix+e.ID)
+			given = append(given, usage.Given{ID: e.ID, Why: "It was the last to change " + t.untoldFile() + ".", Bytes: e.Bytes})
+		}
 		if e.Part == block.Rule {
 			out.Quoted = append(out.Quoted, fileKey(e.ID))
 			given = append(given, usage.Given{ID: e.ID, Why: "The agent read or changed a file that it is about.", Bytes: e.Bytes})

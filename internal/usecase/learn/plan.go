@@ -180,7 +180,7 @@ func load(w *workspace.Workspace, id string) (conversation, error) {
 func sendable(w *workspace.Workspace, turns []*store.Row) (conversation, error) {
 	muted, err := w.Muted()
 	return slices.DeleteFunc(turns, func(turn *store.Row) bool {
-		return !turn.Live || turn.Origin.Rewound || muted[turn.ID] || muted[turn.Conversation()]
+		return !turn.Live || turn.Origin.Rewound || muted[turn.Conversation()]
 	}), err
 }
 
@@ -246,16 +246,10 @@ func Waiting(w *workspace.Workspace, except string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	turns, err := w.Personal().DB.Unlearned(filter.Scopes)
+	waiting, err := w.Personal().DB.Unlearned(filter.Scopes)
 	if err != nil {
 		return 0, err
 	}
 	muted, err := w.Muted()
-	waiting := map[string]bool{}
-	for _, ids := range turns {
-		if turn, conversation := ids[0], ids[1]; !muted[turn] && !muted[conversation] && conversation != except {
-			waiting[conversation] = true
-		}
-	}
-	return len(waiting), err
+	return len(slices.DeleteFunc(waiting, func(id string) bool { return muted[id] || id == except })), err
 }

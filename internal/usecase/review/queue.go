@@ -77,11 +77,16 @@ func disputes(w *workspace.Workspace) (cases []Case, err error) {
 	return cases, nil
 }
 
-// Stale returns a case for each of this project's records whose files have changed, the newest first.
+// Stale returns a case for each of this project's records whose files have changed, or that names what has been removed since. The newest is first.
 func Stale(w *workspace.Workspace) (cases []Case, err error) {
-	page, err := browse.List(w, browse.Listing{Cites: true, Turns: true, Limit: browse.Everything})
+	listing := browse.Listing{Cites: true, Turns: true, Limit: browse.Everything}
+	if w.Removed() != nil {
+		listing.Cites = false
+		listing.Filter = view.Filter{Kinds: record.Shareable, Own: true}
+	}
+	page, err := browse.List(w, listing)
 	for _, it := range page.Items {
-		if len(it.Stale) > 0 {
+		if len(it.Stale) > 0 || len(it.Outdated()) > 0 {
 			cases = append(cases, Case{Reason: Changed, Records: []*view.Item{it}, Code: w.Checker().Changed(&it.Record)})
 		}
 	}

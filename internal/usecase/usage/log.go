@@ -2,7 +2,6 @@
 package usage
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -113,16 +112,16 @@ func Log(w *workspace.Workspace, ref workspace.Ref, session string, limit int) (
 }
 
 func (d *Delivery) add(w *workspace.Workspace, u store.Use) error {
-	now, err := w.Successors(u.ID)
+	now, err := w.MutedBy(store.Mute{ID: u.ID})
 	if err != nil {
 		return err
 	}
 	muted, err := w.Muted()
 	given := Given{ID: u.ID, Title: titleOf(w, u.ID), Why: u.Why, Bytes: u.Bytes}
-	if len(now) > 0 && now[0] != u.ID {
-		given.Now = now[0]
+	given.Muted = len(now) > 0 && muted[now[0]]
+	if successors, _ := w.Successors(u.ID); len(successors) > 0 && successors[0] != u.ID { // MutedBy has met any error
+		given.Now = successors[0]
 	}
-	given.Muted = muted[cmp.Or(given.Now, given.ID)]
 	d.Bytes += u.Bytes
 	d.Records = append(d.Records, given)
 	return err

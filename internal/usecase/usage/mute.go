@@ -12,20 +12,24 @@ import (
 	"memorize/store"
 )
 
-// Mute keeps records out of the caller's injections, or lets them in again. It returns their full ids.
+// Mute keeps records out of the caller's injections, or lets them in again. A turn takes its conversation along.
+// It returns their full ids.
 func Mute(w *workspace.Workspace, refs []workspace.Ref, on bool) ([]string, error) {
 	rows, err := workspace.Gather(refs, w.Current)
 	if err != nil {
 		return nil, err
 	}
-	names := workspace.Names(rows)
+	var names []string
+	for _, row := range rows {
+		names = record.Union(names, []string{row.Conversation()})
+	}
 	mutes, err := w.Mutes()
 	if err != nil {
 		return nil, err
 	}
 	var earlier []store.Mute
 	for _, m := range mutes {
-		now, err := w.Successors(m.ID)
+		now, err := w.MutedBy(m)
 		if err != nil {
 			return nil, err
 		}
