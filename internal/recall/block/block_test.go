@@ -43,10 +43,30 @@ func TestARecordComesOnceInTheFirstPartThatHasIt(t *testing.T) {
 	}
 }
 
-func TestAQuoteBringsItsRequestAndItsCorrection(t *testing.T) {
-	turn := func(number int, request, reply string) *rank.Turn {
-		return &rank.Turn{Turn: passage.ParseTurn(passage.JoinTurn(request, []string{reply})), ID: fmt.Sprint(number), Number: number}
+func turn(number int, request, reply string) *rank.Turn {
+	return &rank.Turn{Turn: passage.ParseTurn(passage.JoinTurn(request, []string{reply})), ID: fmt.Sprint(number), Number: number}
+}
+
+func TestABareCommandIsNoConclusion(t *testing.T) {
+	const cause, report = "The relay drops attachments over ten megabytes, so invoices bounce.", "Committed the relay's attachment limit with its regression test."
+	work, chore := turn(1, "Why do mails bounce?", cause), turn(2, "/commit", report)
+	m := &rank.Match{
+		Pieces:    []*rank.Piece{{Piece: work.Pieces()[1], Turn: work, Score: 1}, {Piece: chore.Pieces()[1], Turn: chore, Score: 0.9}},
+		Following: []*rank.Turn{chore},
 	}
+	if got := Excerpt(m, 500); strings.Contains(got, "ommit") {
+		t.Errorf("it quotes:\n%s", got)
+	}
+	ending := endingOf([]*view.Item{
+		&note("1", passage.JoinTurn("Why?", []string{cause})).Item,
+		&note("2", passage.JoinTurn("/commit", []string{report})).Item,
+	})
+	if ending[0].Said() != cause {
+		t.Errorf("it ends with %q", ending[0].Said())
+	}
+}
+
+func TestAQuoteBringsItsRequestAndItsCorrection(t *testing.T) {
 	first := turn(1, "Why do mails bounce?", "Let me look. It is the SPF record.")
 	m := &rank.Match{
 		Pieces:    []*rank.Piece{{Piece: first.Pieces()[1], Turn: first, Score: 1}},

@@ -40,7 +40,17 @@ func endingOf(items []*view.Item) (pieces []*rank.Piece) {
 			}
 		}
 	}
-	return pieces[max(slices.IndexFunc(pieces, hasPoint), 0):]
+	at := slices.IndexFunc(pieces, func(p *rank.Piece) bool { return hasPoint(p) && !isChore(p.Turn) })
+	if at < 0 {
+		at = slices.IndexFunc(pieces, hasPoint)
+	}
+	return pieces[max(at, 0):]
+}
+
+// isChore is true of a turn that a bare command such as /commit has started. Its reply reports on work that an earlier turn explains.
+func isChore(turn *rank.Turn) bool {
+	request := turn.Request(requestSize)
+	return strings.HasPrefix(request, "/") && !strings.Contains(request, " ")
 }
 
 // minPoint is how many telling words a conclusion has. "All tests pass" and "Committed as 1a2b3c4" have too few.
@@ -107,7 +117,8 @@ func (s *source) want(p *rank.Piece, urgency float64) {
 	}
 	inTurn := func(other quote) bool { return other.Turn.ID == p.Turn.ID }
 	isRepeat := func(other quote) bool { return other.said == q.said || inTurn(other) && other.Start == p.Start }
-	if q.said == "" || slices.ContainsFunc(s.planned, isRepeat) {
+	isAside := p.Turn != s.Pieces[0].Turn && p != s.end && isChore(p.Turn)
+	if q.said == "" || isAside || slices.ContainsFunc(s.planned, isRepeat) {
 		return
 	}
 	if !q.opensTurn() && !slices.ContainsFunc(s.planned, inTurn) {
@@ -131,7 +142,7 @@ func (s *source) wantReaction(next *rank.Turn, urgency float64) {
 	reaction := next.Request(reactionSize)
 	isQuoted := func(q quote) bool { return q.Turn.ID == next.ID && q.opensTurn() }
 	isOnSubject := terms.Shared(terms.Of(reaction), append(terms.Of(s.Pieces[0].Said()), s.Terms...)) > 0
-	if !isOnSubject && !terms.MayBeForeign(reaction) || slices.ContainsFunc(s.planned, isQuoted) {
+	if !isOnSubject && !terms.MayBeForeign(reaction) || isChore(next) || slices.ContainsFunc(s.planned, isQuoted) {
 		return
 	}
 	opening := &rank.Piece{Turn: next}
