@@ -38,6 +38,7 @@ func TestARemovedNameIsToldWhereverItIsShown(t *testing.T) {
 	told := "retryWithJitter was removed in " + removal + " on 2026-02-2"
 	has(t, u.Run("search", "failed uploads retried", "--limit", "2"), told, "the broker redelivers")
 	has(t, later(u, "new", "How should failed uploads be retried between attempts?"), told, "I deleted retryWithJitter")
+	has(t, later(u, "quoted", "Failed uploads are retried, and a random time is waited between attempts?"), told, "Assistant: Failed uploads are retried")
 	equal(t, u.JSON("search", "How are thumbnails retried?").Get("results.0.text").Str, "By the broker")
 	found := u.Serve().Call("search_memories", object{"query": "thumbnails retryWithJitter"}).Get("results.0")
 	equal(t, found.Get("[text,removed.0.name]").Value(), []any{"By retryWithJitter", "retryWithJitter"})
@@ -67,6 +68,18 @@ func TestWhyGivesTheTurnThatWroteALineOrSaysThatItCannot(t *testing.T) {
 	has(t, u.Run("why", "upload.go:4"), "in no commit", "no conversation is known")
 	commitOn(u, "2026-03-01", "By hand")
 	has(t, u.Run("why", "upload.go:4"), "By hand", "no conversation is known")
+
+	// A teammate's line is not from the turn that has changed the file earlier that day.
+	u.Write("upload.go", u.Read("upload.go")+"const uploadTimeout = 30\n")
+	talk(u, "timeout", "2026-04-01", "main", "Wait longer", "+upload.go", "I set uploadTimeout to 30.", "Add a banner", "+upload.go", "It is there.")
+	commitOn(u, "2026-04-01", "Mine")
+	u.Write("upload.go", u.Read("upload.go")+"// theirs\n")
+	commitOn(u.With("GIT_AUTHOR_NAME=teammate"), "2026-04-01", "Theirs")
+	u.Git("config", "blame.ignoreRevsFile", "missing")
+	has(t, u.Run("why", "upload.go:5"), "Wait longer")
+	has(t, u.Run("why", "upload.go:6"), "by teammate", "no conversation is known")
+	u.Git("clone", "-q", "--no-local", "--depth=1", ".", "../shallow")
+	fails(t, u.In("../shallow").Try("why", "upload.go:1"), "shallow clone")
 	fails(t, u.Try("why", "upload.go"), "names no line")
 	fails(t, u.Try("why", "upload.go:99"), "upload.go")
 }

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"memorize/internal/files"
 )
 
 // Stream runs git, and has read take all that it prints. A partial clone fetches nothing for it.
@@ -46,9 +48,13 @@ func (b Blame) String() string {
 	return fmt.Sprintf("%s, by %s on %s: %s", b.Commit[:7], b.Author, b.At.Local().Format(time.DateOnly), b.Subject)
 }
 
-// Blame ignores changes of white space.
+// Blame ignores changes of white space. A file that git does not track is in no commit.
 func (p Project) Blame(ctx context.Context, file string, line int) (b Blame, err error) {
-	out, err := p.run(ctx, "", "-c", "core.quotePath=false", "blame", "--porcelain", "-w", "--no-textconv", fmt.Sprintf("-L%d,%[1]d", line), "--", file)
+	if !p.InGit() || !p.hasAtHead(file) {
+		return Blame{File: file}, nil
+	}
+	out, err := p.run(ctx, "", "-c", "core.quotePath=false", "blame", "--porcelain", "-w", "--no-textconv", "--no-ignore-revs-file",
+		fmt.Sprintf("-L%d,%[1]d", line), "--", file)
 	if err != nil {
 		return b, err
 	}
@@ -66,12 +72,32 @@ func (p Project) Blame(ctx context.Context, file string, line int) (b Blame, err
 			b.Subject = value
 		case key == "filename":
 			b.File = value
+		case key == "boundary" && files.Exists(p.GitPath("shallow")):
+			return b, errors.New("that line is older than this shallow clone's history; `git fetch --unshallow` gets the rest")
 		}
 	}
 	if strings.Trim(b.Commit, "0") == "" {
 		return Blame{Text: b.Text, File: file}, nil
 	}
 	return b, nil
+}
+
+func (p Project) hasAtHead(file string) bool {
+	_, err := p.Git("cat-file", "-e", "HEAD:"+file)
+	return err == nil
+}
+
+// LastByOthers returns when someone else than its author had last changed the file before b's commit, or the zero time.
+func (p Project) LastByOthers(b Blame, since time.Time) time.Time {
+	out, _ := p.Git("--literal-pathspecs", "log", "--no-merges", "--no-show-signature", "--format=%aI %aN", // then there is no such bound
+		"--since", since.Format(time.RFC3339), b.Commit, "--", b.File)
+	for line := range strings.Lines(out) {
+		if stamp, author, _ := strings.Cut(strings.TrimSpace(line), " "); author != b.Author {
+			at, _ := time.Parse(time.RFC3339, stamp)
+			return at
+		}
+	}
+	return time.Time{}
 }
 
 // LastChanged returns when a file was last committed, if it is as that commit has it, and otherwise when it was last written.

@@ -2,12 +2,16 @@
 package removed
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"memorize/internal/config"
@@ -38,14 +42,34 @@ func parseName(line string) Name {
 	return Name{fields[0], fields[1], time.Unix(seconds, 0).UTC(), fields[3]}
 }
 
-// Index is that of one work tree. Its file has a head of three lines, and then a sorted line for each name,
+// Index is that of one branch. Its file has a head of two lines, and then a sorted line for each name,
 // so that a hook need not parse it. A nil Index has no names.
 type Index struct {
-	branch, stamp, commit string
-	lines                 string
+	stamp  string
+	commit string // "" if its history could not be read
+	lines  string
 }
 
-func pathOf(p project.Project) string { return config.StateDir("removed/" + record.Hash(p.Root)) }
+// folderOf is shared by a repository's work trees.
+func folderOf(p project.Project) string {
+	return config.StateDir("removed/" + record.Hash(p.GitPath()))
+}
+
+func pathOf(p project.Project) string {
+	return filepath.Join(folderOf(p), record.Hash(cmp.Or(p.BranchName(), p.Root)))
+}
+
+// pathsOf returns those of all branches, the latest first.
+func pathsOf(p project.Project) (paths []string) {
+	entries, _ := os.ReadDir(folderOf(p)) // there may be none yet
+	written := map[string]time.Time{}
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			written[filepath.Join(folderOf(p), entry.Name())] = info.ModTime()
+		}
+	}
+	return slices.SortedFunc(maps.Keys(written), func(a, b string) int { return written[b].Compare(written[a]) })
+}
 
 // stampOf changes whenever HEAD moves.
 func stampOf(p project.Project) string {
@@ -56,23 +80,44 @@ func stampOf(p project.Project) string {
 	return record.Hash(stamps...)
 }
 
-func load(p project.Project) *Index {
-	content, _ := os.ReadFile(pathOf(p)) // without it, nothing is known to be removed
-	parts := append(strings.SplitN(string(content), "\n", 4), "", "", "")
-	return &Index{parts[0], parts[1], parts[2], parts[3]}
+func load(path string) *Index {
+	content, _ := os.ReadFile(path) // without it, nothing is known to be removed
+	parts := append(strings.SplitN(string(content), "\n", 3), "", "")
+	return &Index{parts[0], parts[1], parts[2]}
 }
+
+// maxBranches is how many indexes of a repository are kept.
+const maxBranches = 8
 
 func (x *Index) save(p project.Project) error {
-	return files.Replace(pathOf(p), 0o600, strings.NewReader(x.branch+"\n"+x.stamp+"\n"+x.commit+"\n"+x.lines))
+	err := files.Replace(pathOf(p), 0o600, strings.NewReader(x.stamp+"\n"+x.commit+"\n"+x.lines))
+	paths := pathsOf(p)
+	for _, path := range paths[min(len(paths), maxBranches):] {
+		err = cmp.Or(err, os.Remove(path))
+	}
+	return err
 }
 
-// Read returns the index as it was last written, which may lack the latest commits. It is nil if that was on another branch.
+// Read returns the branch's index as it was last written, which may lack the latest commits.
+// A branch that has none yet takes that of another at the same commit.
 func Read(p project.Project) *Index {
 	if !p.InGit() {
 		return nil
 	}
-	x := load(p)
-	if x.lines == "" || x.branch != p.BranchName() || x.branch == "" && x.stamp != stampOf(p) {
+	if x := load(pathOf(p)); x.stamp != "" && (p.BranchName() != "" || x.stamp == stampOf(p)) {
+		return x.unlessEmpty()
+	}
+	commit := sync.OnceValue(p.Commit)
+	for _, path := range pathsOf(p) {
+		if x := load(path); x.lines != "" && x.commit == commit() {
+			return x
+		}
+	}
+	return nil
+}
+
+func (x *Index) unlessEmpty() *Index {
+	if x.lines == "" {
 		return nil
 	}
 	return x
@@ -95,7 +140,7 @@ func (x *Index) In(text string) (found []Name) {
 	}
 	for _, name := range namesInProse(text) {
 		n, isRemoved := x.lookUp(name)
-		// A file's name is also the end of its path, and may hold a name in snake case.
+		// A file's name may hold a name in snake case.
 		isPartOf := func(earlier Name) bool {
 			return earlier.Name == name || strings.Contains(earlier.Name, ".") && strings.Contains(earlier.Name, name)
 		}

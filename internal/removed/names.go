@@ -57,13 +57,27 @@ func namesInCode(line []byte) iter.Seq[[]byte] {
 	}
 }
 
-// namesInProse returns what a text may name: files, by each end of their paths, and then names.
+// endsOf returns a path, and what is left of it without each of its folders.
+func endsOf(file string) (ends []string) {
+	for ; path.Ext(file) != ""; _, file, _ = strings.Cut(file, "/") {
+		ends = append(ends, file)
+	}
+	return ends
+}
+
+// namesInProse returns what a text may name: files, and then names. A path may start above the project's root,
+// but its last part alone says too little: /etc/index.js is not the project's index.js.
 func namesInProse(s string) (all []string) {
 	for start, stop := range runs(s, isPathByte) {
-		for file := strings.TrimRight(s[start:stop], "."); path.Ext(file) != "" && len(file) <= maxName; {
-			all = append(all, file)
-			_, file, _ = strings.Cut(file, "/")
+		file := strings.TrimPrefix(strings.TrimRight(s[start:stop], "."), "./")
+		if len(file) > maxName {
+			continue
 		}
+		ends := endsOf(file)
+		if len(ends) > 1 {
+			ends = ends[:len(ends)-1]
+		}
+		all = append(all, ends...)
 	}
 	for start, stop := range runs(s, isNameByte) {
 		word := s[start:stop]

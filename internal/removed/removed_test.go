@@ -69,14 +69,19 @@ func TestOnlyWhatNoCodeHasIsRemoved(t *testing.T) {
 	r := newRepo(t)
 	r.finds(r.update(), "retryWithJitter")
 	r.commit(map[string]string{
-		"a.go":         "retryWithJitter()\nmovedAway()\nmax_attempts\nbackoff\n// JavaScript",
-		"old_queue.go": "package old",
-		"notes.md":     "retryWithJitter is what we call",
+		"a.go":           "retryWithJitter()\nmovedAway()\nmax_attempts\nbackoff\n// JavaScript ENABLE_TESTS",
+		"old_queue.go":   "package old",
+		"setup.md":       "how to set up",
+		"local.json":     "{}",
+		"CMakeLists.txt": "ENABLE_TESTS",
+		"notes.md":       "retryWithJitter is what we call",
 	})
-	gone := r.commit(map[string]string{"a.go": "done()", "b.go": "movedAway()", "old_queue.go": ""})
+	r.git("rm", "-q", "--cached", "local.json")
+	gone := r.commit(map[string]string{"a.go": "done()", "b.go": "movedAway()", "old_queue.go": "", "setup.md": "", ".gitignore": "local.json"})
 	x := r.update()
 	r.finds(x, "Call retryWithJitter, retryWithJitter and 设置max_attempts", "retryWithJitter "+gone, "max_attempts "+gone)
-	r.finds(x, "It is in src/old_queue.go.", "old_queue.go "+gone)
+	r.finds(x, "It is in ./old_queue.go, as setup.md says.", "old_queue.go "+gone, "setup.md "+gone)
+	r.finds(x, "/etc/setup.md, ENABLE_TESTS and local.json")
 	r.finds(x, "movedAway has a backoff, in JavaScript, as retryWithJitterTwice has")
 	r.finds(x, "`JavaScript` is a type", "JavaScript "+gone)
 
@@ -89,14 +94,19 @@ func TestTheIndexFollowsTheBranch(t *testing.T) {
 	r := newRepo(t)
 	r.commit(map[string]string{"a.go": "firstName()\nsecondName()\nthirdName()"})
 	first := r.commit(map[string]string{"a.go": "secondName()\nthirdName()"})
-	r.git("checkout", "-q", "-b", "side")
-	second := r.commit(map[string]string{"a.go": "thirdName()\nonlyOnSide()"})
-	third := r.commit(map[string]string{"a.go": "thirdName()"})
 	const all = "firstName secondName onlyOnSide"
-	r.finds(r.update(), all, "firstName "+first, "secondName "+second, "onlyOnSide "+third)
+	r.update()
+	r.git("checkout", "-q", "-b", "side")
+	r.finds(Read(project.Repository(r.dir)), all, "firstName "+first)
+	second := r.commit(map[string]string{"a.go": "firstName()\nthirdName()\nonlyOnSide()"})
+	third := r.commit(map[string]string{"a.go": "firstName()\nthirdName()"})
+	r.finds(r.update(), all, "secondName "+second, "onlyOnSide "+third)
 
 	r.git("checkout", "-q", "main")
-	r.finds(Read(project.Repository(r.dir)), all)
+	r.finds(Read(project.Repository(r.dir)), all, "firstName "+first)
+	r.git("merge", "-q", "--no-ff", "-m", "merge", "side")
+	r.finds(r.update(), all, "secondName "+second, "onlyOnSide "+third)
+	r.git("reset", "-q", "--hard", first)
 	r.finds(r.update(), all, "firstName "+first)
 
 	shallow := repo{t, project.Resolve(t.TempDir())}

@@ -3,10 +3,9 @@ package removed
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
-	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"memorize/internal/files"
 	"memorize/internal/project"
 )
 
@@ -26,49 +26,55 @@ const (
 )
 
 // code leaves out prose, which goes on naming what the code has lost, and the memory's own files.
-var code = []string{"--", ".", ":!*.md", ":!*.mdx", ":!*.mdc", ":!*.rst", ":!*.txt", ":!*.jsonl", ":!*" + project.StoreDir + "/*"}
+var code = []string{"--", ".", ":!*.md", ":!*.mdx", ":!*.mdc", ":!*.rst", ":!*.jsonl", ":!*" + project.StoreDir + "/*"}
 
 // Update brings the index up to HEAD, unless another process is doing so, and then is Read.
 // A failure of git leaves an index with no names until the next commit.
 func Update(ctx context.Context, p project.Project) *Index {
-	if !p.InGit() || load(p).stamp == stampOf(p) {
-		return Read(p)
+	if !p.InGit() {
+		return nil
 	}
-	lock := flock.New(pathOf(p) + ".lock")
-	_ = os.MkdirAll(filepath.Dir(pathOf(p)), 0o700) // or there is no lock
+	if x := load(pathOf(p)); x.stamp == stampOf(p) {
+		return x.unlessEmpty()
+	}
+	lock := flock.New(folderOf(p) + ".lock")
+	_ = os.MkdirAll(folderOf(p), 0o700) // or there is no lock
 	if isFree, _ := lock.TryLock(); !isFree {
 		return Read(p)
 	}
 	defer lock.Close()
-	old := load(p)
-	x := &Index{stamp: stampOf(p), branch: p.BranchName(), commit: p.Commit(), lines: old.lines}
-	if x.commit != old.commit {
-		var err error
-		x.lines, err = linesAt(ctx, p, x.commit, old)
-		if err != nil {
-			x.commit = ""
-		}
+	path := pathOf(p)
+	x := &Index{stamp: stampOf(p), commit: p.Commit()}
+	lines, err := linesAt(ctx, p, x.commit)
+	x.lines = lines
+	if err != nil {
+		x.commit = ""
 	}
-	if ctx.Err() == nil {
+	if ctx.Err() == nil && path == pathOf(p) {
 		_ = x.save(p) // the next process tries again
 	}
-	return Read(p)
+	return x.unlessEmpty()
 }
 
-func linesAt(ctx context.Context, p project.Project, commit string, old *Index) (string, error) {
+func linesAt(ctx context.Context, p project.Project, commit string) (string, error) {
 	if commit == "" {
 		return "", nil
 	}
-	names, base := inherited(p, commit, old)
-	span := commit
-	if base != "" {
-		span = base + ".." + commit
+	old := ancestor(p, commit)
+	if old.commit == commit {
+		return old.lines, nil
 	}
-	newer, err := removals(ctx, p, span)
+	span := commit
+	if old.commit != "" {
+		span = old.commit + ".." + commit
+	}
+	names, err := removals(ctx, p, span)
 	if err != nil {
 		return "", err
 	}
-	maps.Copy(names, newer)
+	for line := range strings.Lines(old.lines) {
+		names.note(parseName(line))
+	}
 	if err := dropPresent(ctx, p, commit, names); err != nil {
 		return "", err
 	}
@@ -80,72 +86,68 @@ func linesAt(ctx context.Context, p project.Project, commit string, old *Index) 
 	return strings.Join(lines, ""), nil
 }
 
-// inherited returns what of an old index holds for a commit, and the commit up to which that is.
-func inherited(p project.Project, commit string, old *Index) (names map[string]Name, base string) {
-	names = map[string]Name{}
-	if old.commit == "" {
-		return names, ""
-	}
-	base, err := p.Git("merge-base", "--end-of-options", old.commit, commit)
-	if err != nil {
-		return names, "" // it has been pruned, or a shallow clone does not reach it
-	}
-	base = strings.TrimSpace(base)
-	left := ""
-	if base != old.commit {
-		left, _ = p.Git("rev-list", base+".."+old.commit, "--") // merge-base has read both
-	}
-	for line := range strings.Lines(old.lines) {
-		if n := parseName(line); !strings.Contains(left, n.Commit) {
-			names[n.Name] = n
+// ancestor returns an index that only lacks the latest commits, or else an empty one.
+func ancestor(p project.Project, commit string) *Index {
+	for _, path := range append([]string{pathOf(p)}, pathsOf(p)...) {
+		x := load(path)
+		if x.commit == "" {
+			continue
+		}
+		if _, err := p.Git("merge-base", "--is-ancestor", "--end-of-options", x.commit, commit); err == nil {
+			return x
 		}
 	}
-	return names, base
+	return &Index{}
 }
 
-// removals returns the names on the removed lines of some commits, and their deleted files, each with the latest such commit.
-func removals(ctx context.Context, p project.Project, span string) (map[string]Name, error) {
+// A nameSet has each name with the latest commit that has removed it.
+type nameSet map[string]Name
+
+// note takes the latest removals first.
+func (s nameSet) note(n Name) {
+	if _, isKnown := s[n.Name]; !isKnown && !strings.ContainsAny(n.Name, "\t\"") {
+		s[n.Name] = n
+	}
+}
+
+// removals returns the files that some commits have deleted, and the names on the lines that they have removed.
+func removals(ctx context.Context, p project.Project, span string) (nameSet, error) {
 	reading, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
-	names := map[string]Name{}
+	names := nameSet{}
 	var at Name
-	note := func(name string) {
-		if _, isKnown := names[name]; !isKnown && !strings.ContainsAny(name, "\t\"") {
-			at.Name = name
-			names[name] = at
+	log := func(args []string, fn func(line []byte)) error {
+		format := []string{"log", "--no-merges", "--no-color", "--no-show-signature", "--abbrev=12", "--format=%x00%x09%h%x09%at", "-n", maxCommits, span}
+		return eachLine(reading, p, append(format, args...), func(line []byte) {
+			if bytes.HasPrefix(line, []byte("\x00")) {
+				at = parseName(string(line))
+				return
+			}
+			fn(line)
+		})
+	}
+	err := log([]string{"--no-renames", "--name-status"}, func(line []byte) {
+		if file, isDeleted := strings.CutPrefix(string(line), "D\t"); isDeleted && !files.Exists(filepath.Join(p.Root, file)) { // it may only be untracked now
+			for _, end := range endsOf(file) {
+				names.note(Name{end, at.Commit, at.At, file})
+			}
 		}
-	}
-	noteFile := func() {
-		note(at.File)
-		note(path.Base(at.File))
-	}
+	})
 	inHunk := false
-	args := []string{
-		"log", "--first-parent", "-m", "-p", "-U0", "-M", "--relative", "--no-prefix", "--no-color", "--no-ext-diff", "--no-textconv",
-		"--no-show-signature", "-n", maxCommits, "--abbrev=12", "--format=%x00%x09%h%x09%ct", span,
-	}
-	err := eachLine(reading, p, append(args, code...), func(line []byte) {
+	err = cmp.Or(err, log(append([]string{"-p", "-U0", "-M", "--no-prefix", "--no-ext-diff", "--no-textconv"}, code...), func(line []byte) {
 		switch {
-		case bytes.HasPrefix(line, []byte("\x00")):
-			at = parseName(string(line))
 		case bytes.HasPrefix(line, []byte("diff ")):
 			inHunk = false
 		case bytes.HasPrefix(line, []byte("@@")):
 			inHunk = true
 		case inHunk && bytes.HasPrefix(line, []byte("-")):
 			for name := range namesInCode(line) {
-				note(string(name))
+				names.note(Name{string(name), at.Commit, at.At, at.File})
 			}
-		case inHunk:
-		case bytes.HasPrefix(line, []byte("--- ")):
+		case !inHunk && bytes.HasPrefix(line, []byte("--- ")):
 			at.File = strings.TrimSpace(string(line[len("--- "):]))
-		case bytes.HasPrefix(line, []byte("+++ /dev/null")):
-			noteFile()
-		case bytes.HasPrefix(line, []byte("rename from ")):
-			at.File = string(line[len("rename from "):])
-			noteFile()
 		}
-	})
+	}))
 	if reading.Err() != nil {
 		return names, ctx.Err() // the older commits stay unread
 	}
@@ -153,14 +155,14 @@ func removals(ctx context.Context, p project.Project, span string) (map[string]N
 }
 
 // dropPresent leaves the names that a commit's tree does not have.
-func dropPresent(ctx context.Context, p project.Project, commit string, names map[string]Name) error {
+func dropPresent(ctx context.Context, p project.Project, commit string, names nameSet) error {
 	if len(names) == 0 {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
 	err := eachLine(ctx, p, []string{"ls-tree", "-r", "--name-only", commit}, func(line []byte) {
-		for _, name := range namesInProse(string(line)) {
+		for _, name := range append(endsOf(string(line)), namesInProse(string(line))...) {
 			delete(names, name)
 		}
 	})

@@ -164,7 +164,13 @@ func (b *builder) done(header, footer string) Injection {
 }
 
 func (b *builder) addAll(sources []*source, part Part, room int) {
-	beside := func(s *source) int { return len(s.entry(10, s.subject(b.branch), s.Question, "")) }
+	beside := func(s *source) int {
+		size := len(s.entry(10, s.subject(b.branch), s.Question, ""))
+		if s.Pieces != nil { // the label names what is removed in the part that is quoted
+			size += len(fmt.Sprint(s.Removed(s.excerpt(maxEntry)))) + 4
+		}
+		return size
+	}
 	for i, s := range sources {
 		share := layout{room: room, beside: beside, indent: len(fence.Indent)}.shareOfFirst(sources[i:])
 		if s.Pieces == nil {

@@ -84,7 +84,7 @@ func TestASearchTellsOfABetterKind(t *testing.T) {
 }
 
 func TestADayEndsAtItsMidnight(t *testing.T) {
-	start, end, err := parseTime("until", "2026-01-31")
+	start, end, err := parseTime("until", "Saturday", time.Date(2026, 2, 3, 12, 0, 0, 0, time.Local))
 	if err != nil || start.Format(time.DateTime) != "2026-01-31 00:00:00" || end.Format(time.DateTime) != "2026-02-01 00:00:00" {
 		t.Errorf("it is from %v to %v: %v", start, end, err)
 	}

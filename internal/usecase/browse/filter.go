@@ -1,6 +1,7 @@
 package browse
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -30,11 +31,12 @@ type Bounds struct {
 func Narrow(w *workspace.Workspace, f *view.Filter, b Bounds) (err error) {
 	f.Author = strings.TrimSpace(b.Author)
 	f.Branch = strings.TrimSpace(b.Branch)
-	f.Since, _, err = parseTime("since", b.Since)
+	lastDay, until, err := parseTime("until", b.Until, time.Now())
 	if err != nil {
 		return err
 	}
-	_, f.Until, err = parseTime("until", b.Until)
+	f.Until = until
+	f.Since, _, err = parseTime("since", b.Since, cmp.Or(lastDay, time.Now()))
 	if err != nil {
 		return err
 	}
@@ -80,17 +82,20 @@ func fileAndLine(w *workspace.Workspace, spec string) (file string, number int, 
 }
 
 // parseTime returns the start and the end of a day in the local time zone, of a moment, or of so many days ago.
-func parseTime(name, value string) (start, end time.Time, err error) {
+// A weekday is the last such day up to latest.
+func parseTime(name, value string, latest time.Time) (start, end time.Time, err error) {
 	value = strings.TrimSpace(value)
 	if value == "" {
 		return start, end, nil
 	}
-	for ago := range 7 { // a weekday is the latest such day
-		day := time.Now().AddDate(0, 0, -ago)
-		names := []string{day.Format("Monday"), day.Format("Mon"), [7]string{"today", "yesterday"}[ago]}
-		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, value) }) {
-			value = day.Format(time.DateOnly)
-		}
+	named := map[string]time.Time{"today": time.Now(), "yesterday": time.Now().AddDate(0, 0, -1)}
+	for ago := range 7 {
+		day := latest.Local().AddDate(0, 0, -ago)
+		named[strings.ToLower(day.Format("Monday"))] = day
+		named[strings.ToLower(day.Format("Mon"))] = day
+	}
+	if day, isNamed := named[strings.ToLower(value)]; isNamed {
+		value = day.Format(time.DateOnly)
 	}
 	if day, err := time.ParseInLocation(time.DateOnly, value, time.Local); err == nil {
 		return day, day.AddDate(0, 0, 1), nil

@@ -1,6 +1,7 @@
 package browse
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -46,29 +47,38 @@ func Why(w *workspace.Workspace, spec string) (out Line, err error) {
 	if out.Blame, err = blame(w, file, number); err != nil {
 		return out, err
 	}
-	until := out.At
-	if out.Commit == "" {
-		until = time.Now()
+	turn, err := writer(w, out.Blame)
+	if turn != nil {
+		out.Turn = rank.Within(turn, terms.Of(out.Text+" "+path.Base(file)+" "+out.Subject))
 	}
-	turns, err := Changing(w, out.File, store.Narrowing{Since: until.Add(-beforeCommit), Until: until.Add(time.Second)}, 1)
-	if err != nil || len(turns) == 0 {
-		return out, err
-	}
-	out.Turn = rank.Within(turns[0], terms.Of(out.Text+" "+path.Base(file)+" "+out.Subject))
-	return out, nil
+	return out, err
 }
 
-// blame takes a file that git does not have for one that is not committed.
+// writer returns the last turn that has changed a line's file shortly before its commit, or nil.
+// One that has a name from the line comes first. What someone else has committed in between is theirs.
+func writer(w *workspace.Workspace, b project.Blame) (*view.Item, error) {
+	until := cmp.Or(b.At, time.Now())
+	since := until.Add(-beforeCommit)
+	if b.Commit != "" {
+		since = slices.MaxFunc([]time.Time{since, w.Config.Project.LastByOthers(b, since)}, time.Time.Compare)
+	}
+	turns, err := Changing(w, b.File, store.Narrowing{Since: since, Until: until.Add(time.Second)}, MaxLimit)
+	if err != nil || len(turns) == 0 {
+		return nil, err
+	}
+	names := slices.DeleteFunc(terms.Of(b.Text), func(t terms.Term) bool { return !t.Exact })
+	at := slices.IndexFunc(turns, func(turn *view.Item) bool {
+		return slices.ContainsFunc(names, func(name terms.Term) bool { return strings.Contains(turn.Text, name.Word) })
+	})
+	return turns[max(at, 0)], nil
+}
+
 func blame(w *workspace.Workspace, file string, number int) (project.Blame, error) {
 	lines, err := w.Checker().Pin(record.Citation{Path: file, Lines: strconv.Itoa(number)})
 	if err != nil {
 		return project.Blame{}, err
 	}
-	found, err := w.Config.Project.Blame(w.Ctx, lines.Path, number)
-	if err != nil {
-		return project.Blame{File: file}, w.Ctx.Err()
-	}
-	return found, nil
+	return w.Config.Project.Blame(w.Ctx, lines.Path, number)
 }
 
 // citingLine returns the records that cite a line where it is now, or its whole file.
@@ -103,7 +113,7 @@ func Changing(w *workspace.Workspace, file string, when store.Narrowing, limit i
 }
 
 // Remover returns the turn that has removed the first name in what m is quoted for, or nil. It has changed that name's file
-// before the commit, and tells of the name, or else has come just before. m must be marked.
+// shortly before the commit, and one that tells of the name comes first. m must be marked.
 func Remover(w *workspace.Workspace, m *rank.Match) (*rank.Match, error) {
 	shown := ""
 	for _, p := range m.Pieces {
@@ -117,13 +127,9 @@ func Remover(w *workspace.Workspace, m *rank.Match) (*rank.Match, error) {
 		return nil, nil
 	}
 	gone := names[0]
-	// The commit may be a merge, days after the work.
-	turns, err := Changing(w, gone.File, store.Narrowing{Since: m.When(), Until: gone.At.Add(time.Second)}, MaxLimit)
-	at := slices.IndexFunc(turns, func(turn *view.Item) bool { return strings.Contains(turn.Text, gone.Name) })
-	if at < 0 && len(turns) > 0 && gone.At.Sub(turns[0].When()) < beforeCommit {
-		at = 0
-	}
-	if at < 0 || turns[at].ID == m.ID {
+	turns, err := Changing(w, gone.File, store.Narrowing{Since: gone.At.Add(-beforeCommit), Until: gone.At.Add(time.Second)}, MaxLimit)
+	at := max(slices.IndexFunc(turns, func(turn *view.Item) bool { return strings.Contains(turn.Text, gone.Name) }), 0)
+	if len(turns) == 0 || turns[at].ID == m.ID || turns[at].When().Before(m.When()) {
 		return nil, err
 	}
 	remover := rank.Within(turns[at], terms.Of(gone.Name))
