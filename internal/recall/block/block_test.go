@@ -47,6 +47,14 @@ func turn(number int, request, reply string) *rank.Turn {
 	return &rank.Turn{Turn: passage.ParseTurn(passage.JoinTurn(request, []string{reply})), ID: fmt.Sprint(number), Number: number}
 }
 
+func TestARequestKeepsItsReplyHoweverShort(t *testing.T) {
+	asked := turn(1, "Which port does staging use?", "8080")
+	m := &rank.Match{Pieces: []*rank.Piece{{Piece: asked.Pieces()[0], Turn: asked, Score: 1}}}
+	if got := Excerpt(m, 500); got != "User: Which port does staging use?\nAssistant: 8080" {
+		t.Errorf("it quotes:\n%s", got)
+	}
+}
+
 func TestABareCommandIsNoConclusion(t *testing.T) {
 	const cause, report = "The relay drops attachments over ten megabytes, so invoices bounce.", "Committed the relay's attachment limit with its regression test."
 	work, chore := turn(1, "Why do mails bounce?", cause), turn(2, "/commit", report)

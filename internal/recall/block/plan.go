@@ -106,7 +106,18 @@ func (s *source) plan() []quote {
 			s.want(p, p.Score)
 		}
 	}
+	s.wantAnswer(best)
 	return s.planned
+}
+
+// wantAnswer follows a request with its reply if no part of that has a point, since "8080" is all there is to say to some.
+func (s *source) wantAnswer(best *rank.Piece) {
+	if slices.ContainsFunc(s.planned, func(q quote) bool { return q.Turn.ID == best.Turn.ID && !q.User }) {
+		return
+	}
+	if sides := openings(best.Turn); len(sides) > 1 {
+		s.want(sides[1], best.Score)
+	}
 }
 
 // want adds a piece to the plan, unless it says nothing new.
