@@ -23,6 +23,15 @@ type Event struct {
 // TurnsEvent is the ID of an event which says only that its change has marked turns as learned from, or taken that back.
 const TurnsEvent = "turns"
 
+// The After of an event that has dismissed a record which no branch holds, and of one that has taken that back.
+const (
+	Dismissed   = "dismissed"
+	Undismissed = "undismissed"
+)
+
+// IsOnNoBranch reports whether the event is about a record that no branch holds.
+func (e Event) IsOnNoBranch() bool { return e.After == Dismissed || e.After == Undismissed }
+
 // AutoLearn is the action of a server that learns by itself.
 const AutoLearn = "autolearn"
 

@@ -109,6 +109,11 @@ func (tx *Tx) Dismiss(id string) {
 	tx.exec("UPDATE records SET rev = rev + 1 WHERE id = ? AND NOT present AND rev % 2 = 1", id)
 }
 
+// Undismiss takes a Dismiss back.
+func (tx *Tx) Undismiss(id string) {
+	tx.exec("UPDATE records SET rev = rev - 1 WHERE id = ? AND NOT present AND rev % 2 = 0", id)
+}
+
 // countIn adds a row to its topic and its scope, which it sets.
 func (tx *Tx) countIn(row *Row) {
 	if tx.err != nil {

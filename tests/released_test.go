@@ -35,13 +35,22 @@ func forEachRelease(t *testing.T, test func(*testing.T, *user)) {
 	}
 }
 
-// keeps checks that got has every key of want, with the same value. A version is only good for the program that gave it.
+// keeps checks that got has every key of want at any depth, with the same value. A version is only good for the program that gave it.
 func keeps(t *testing.T, got, want gjson.Result) {
 	t.Helper()
-	for key, value := range want.ForEach {
-		if key.Str != "version" {
-			equal(t, []any{key.Str, got.Get(key.Str).Value()}, []any{key.Str, value.Value()})
+	switch {
+	case want.IsObject():
+		for key, value := range want.ForEach {
+			if key.Str != "version" {
+				keeps(t, got.Map()[key.Str], value)
+			}
 		}
+	case want.IsArray() && len(got.Array()) == len(want.Array()):
+		for i, value := range want.Array() {
+			keeps(t, got.Array()[i], value)
+		}
+	default:
+		equal(t, got.Value(), want.Value())
 	}
 }
 
@@ -129,7 +138,7 @@ func keepsUpkeep(t *testing.T, u, released *user) {
 	const cases = "items.#.[reason,records.#.text]"
 	equal(t, u.JSON("review").Get(cases).Value(), gjson.Get(released.Read("~/review.json"), cases).Value())
 	equal(t, stringsAt(u.JSON("mute"), "results.#.text"), []string{"Tabs are four columns wide"})
-	equal(t, u.JSON("log").Value(), gjson.Parse(released.Read("~/log.json")).Value())
+	keeps(t, u.JSON("log"), gjson.Parse(released.Read("~/log.json")))
 	u.Write("handbook.md", u.Read("handbook.md")+"- Drafts need no review\n")
 	u.Run("import", "handbook.md")
 	note := u.JSON("search", "who approves a change?").Get("results.0.text").Str

@@ -226,13 +226,14 @@ func recallPrompt(c call) error {
 	out.Notice = c.notice()
 	if !c.Bool("explain") {
 		out.Candidates = nil
+		out.Silence = ""
 	}
 	return show(c.Context, out, func() {
 		switch {
 		case out.Block != "":
 			say(out.Block)
 		case c.Bool("explain"):
-			say("nothing would be injected")
+			say("nothing would be injected\n", dim(out.Silence))
 		case isTerminal(os.Stderr):
 			warn("nothing would be injected; --explain says why")
 		}

@@ -14,6 +14,7 @@ import (
 	"memorize/internal/passage"
 	"memorize/internal/recall/rank"
 	"memorize/internal/terms"
+	"memorize/internal/text"
 	"memorize/internal/usecase/edit"
 	"memorize/internal/usecase/inject"
 	"memorize/internal/usecase/review"
@@ -265,7 +266,7 @@ func settle(c call, k review.Case, typed string) error {
 
 // decide settles a case, with a text from the user's editor if the choice needs one.
 func decide(c call, k review.Case, choice review.Choice, items []*view.Item) error {
-	answer := review.Answer{Reason: k.Reason, Choice: choice}
+	answer := review.Answer{Reason: k.Reason, Choice: choice, Edit: edit.Edit{CodeSeen: k.CodeState}}
 	var texts []string
 	for _, it := range items {
 		answer.Refs = append(answer.Refs, workspace.RefTo(it))
@@ -275,8 +276,13 @@ func decide(c call, k review.Case, choice review.Choice, items []*view.Item) err
 		_, err := use(c, review.Settle, answer)
 		return err
 	}
+	for _, lost := range edit.LostQuestions(items) {
+		if err := askFirst(fmt.Sprintf("the question %q would go with its record; merge?", text.Clip(lost, 200))); err != nil {
+			return err
+		}
+	}
 	return inEditor(c, strings.Join(texts, "\n\n"), func(edited string) (edit.Saved, error) {
-		answer.Text = edited
+		answer.Edit.Text = &edited
 		return use(c, review.Settle, answer)
 	})
 }

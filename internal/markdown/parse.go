@@ -8,8 +8,6 @@ import (
 	"github.com/yuin/goldmark/parser"
 	source "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
-
-	"memorize/internal/text"
 )
 
 const (
@@ -23,7 +21,7 @@ func check(name, doc string) error {
 	if len(doc) > MaxBytes {
 		return fmt.Errorf("%s is larger than the limit of %d MB", name, MaxBytes>>20)
 	}
-	if line := text.QuotedTooDeep(doc, maxDepth); line > 0 {
+	if line := tooDeep(doc); line > 0 {
 		return fmt.Errorf("%s:%d: lists and quotes are nested deeper than the limit of %d", name, line, maxDepth)
 	}
 	return nil
@@ -96,4 +94,28 @@ func lineCounter(doc string) func(offset int) int {
 		counted = offset
 		return line
 	}
+}
+
+// tooDeep returns the first line at which lists and quotes are nested deeper than maxDepth, or 0.
+func tooDeep(s string) (line int) {
+	for said := range strings.Lines(s) {
+		line++
+		rest := strings.TrimLeft(said, " \t>-*+.)0123456789")
+		lead := said[:len(said)-len(rest)]
+		if len(lead) <= maxDepth {
+			continue
+		}
+		markers := strings.TrimLeft(lead, " \t")
+		depth := strings.Count(markers, ">")
+		for _, bullet := range []string{"-", "*", "+", ".", ")"} {
+			depth += strings.Count(markers, bullet+" ") + strings.Count(markers, bullet+"\t")
+		}
+		if depth > 0 {
+			depth += (len(lead) - len(markers)) / 4
+		}
+		if depth > maxDepth {
+			return line
+		}
+	}
+	return 0
 }

@@ -114,6 +114,16 @@ func (r *Replica) Branches(ctx context.Context, versions []record.Version, commi
 	return found, err
 }
 
+// EverCommitted reports whether a branch has one of the ids, if only as a tombstone.
+func (r *Replica) EverCommitted(ctx context.Context, ids []string) (bool, error) {
+	var versions []record.Version
+	for _, id := range ids {
+		versions = append(versions, record.Version{ID: id, Rev: 1})
+	}
+	branches, err := r.Branches(ctx, versions)
+	return len(branches) > 0, err
+}
+
 // Elsewhere returns, by id, a branch for each of the versions that belongs to another branch:
 // HEAD has never had its id, not even as a tombstone.
 func (r *Replica) Elsewhere(ctx context.Context, versions []record.Version) (map[string]string, error) {

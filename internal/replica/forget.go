@@ -95,7 +95,7 @@ func (c *Change) freeDerived(row *store.Row) error {
 // stand alone again. With wholeConversation, what is said there later stays out too.
 func (c *Change) Forget(row *store.Row, wholeConversation bool) error {
 	if !row.Present {
-		c.Dismiss(row.ID)
+		c.SetDismissed(&row.Record, true)
 		return nil
 	}
 	if err := c.Delete(row.ID, record.Forgotten); err != nil {
@@ -117,6 +117,23 @@ func (c *Change) Forget(row *store.Row, wholeConversation bool) error {
 		}
 	}
 	return c.MarkSources(row.Sources)
+}
+
+// SetDismissed takes a record that no branch holds off the list of those, or puts it back, so that an undo can reverse it.
+func (c *Change) SetDismissed(r *record.Record, on bool) {
+	event := c.event
+	event.ID = r.ID
+	event.Before = r
+	if on {
+		event.After = store.Dismissed
+		c.Dismiss(r.ID)
+	} else {
+		event.After = store.Undismissed
+		c.Undismiss(r.ID)
+	}
+	if event.Action != "" {
+		c.Log(event)
+	}
 }
 
 func (c *Change) forgetTurn(turn *store.Row, wholeConversation bool) error {

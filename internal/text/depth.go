@@ -30,27 +30,3 @@ func TooDeep(s string, limit int) (line int) {
 	}
 	return 0
 }
-
-// QuotedTooDeep is TooDeep for the lists and quotes of Markdown.
-func QuotedTooDeep(s string, limit int) (line int) {
-	for text := range strings.Lines(s) {
-		line++
-		rest := strings.TrimLeft(text, " \t>-*+.)0123456789")
-		lead := text[:len(text)-len(rest)]
-		if len(lead) <= limit {
-			continue
-		}
-		markers := strings.TrimLeft(lead, " \t")
-		depth := strings.Count(markers, ">")
-		for _, bullet := range []string{"-", "*", "+", ".", ")"} {
-			depth += strings.Count(markers, bullet+" ") + strings.Count(markers, bullet+"\t")
-		}
-		if depth > 0 {
-			depth += (len(lead) - len(markers)) / 4
-		}
-		if depth > limit {
-			return line
-		}
-	}
-	return 0
-}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"memorize/internal/record"
@@ -19,9 +20,28 @@ import (
 // outcome is what a change did.
 type outcome struct {
 	edit.Saved
+	Said string `json:"said"`
 	// Change is nil if it changed nothing, so that no Undo is offered that would reverse something else.
 	Change   *change   `json:"change,omitempty"`
 	Conflict *conflict `json:"conflict,omitempty"`
+	Question *question `json:"question,omitempty"`
+}
+
+// A question stops a change that would do more than its button says. The page sends it again, with the Token as Agreed.
+type question struct {
+	Warnings []warning `json:"warnings"`
+	Token    string    `json:"token"`
+}
+
+func (*question) Error() string { return "the user has not agreed to that" }
+
+// ask returns a question, unless there are no warnings or the user has agreed to just these.
+func (r request) ask(all []warning) error {
+	token := record.Hash(fmt.Sprint(all))
+	if len(all) == 0 || r.Agreed == token {
+		return nil
+	}
+	return &question{all, token}
 }
 
 type change struct {
@@ -46,7 +66,7 @@ func announce(c edit.Change) *change {
 		return nil
 	}
 	first := c.Records[0]
-	name := "the " + cmp.Or(nouns[c.Action], c.Action) + " of “" + text.Clip(first.Title, 60) + "”"
+	name := "the " + cmp.Or(nouns[c.Action], c.Action) + " of " + quoted(first.Title)
 	if isOne := c.Total == 1 || c.Total == 2 && first.Effect != c.Records[1].Effect; !isOne {
 		name += fmt.Sprintf(" and %d more", c.Total-1)
 	}
@@ -65,24 +85,19 @@ func latest(w *workspace.Workspace, _ request) (any, error) {
 type changer func(*workspace.Workspace, request) (edit.Saved, error)
 
 var changes = map[string]changer{
-	"add":    add,
-	"update": update,
-	"settle": settle,
-	"move":   move,
-	"undo":   undo,
+	"add":     add,
+	"settle":  settle,
+	"revert":  revert,
+	"restore": restore,
+	"move":    move,
+	"undo":    undo,
 }
 
-func (fn changer) run(ctx context.Context, pool *workspace.Pool, r request) (out outcome, failure error) {
-	_, failure = pool.Do(ctx, view.Caller{}, func(w *workspace.Workspace) (err error) {
-		out.Saved, err = fn(w, r)
-		if err != nil {
-			return err
-		}
-		out.Notice = w.Notice()
-		described, err := edit.Describe(w, w.Change, nil)
-		out.Change = announce(described)
-		return err
-	})
+func (fn changer) run(ctx context.Context, pool *workspace.Pool, r request) (outcome, error) {
+	out, _, failure := workspace.Call(ctx, pool, view.Caller{}, fn.apply, r)
+	if asked, ok := errors.AsType[*question](failure); ok {
+		return outcome{Question: asked}, nil
+	}
 	if failure == nil || errors.As(failure, new(workspace.Failure)) {
 		return out, failure
 	}
@@ -91,6 +106,26 @@ func (fn changer) run(ctx context.Context, pool *workspace.Pool, r request) (out
 		return out, failure
 	}
 	return outcome{Conflict: found}, err
+}
+
+func (fn changer) apply(w *workspace.Workspace, r request) (out outcome, err error) {
+	var effects []edit.Effect
+	w.BeforeCommit = func(changes workspace.Changes) (err error) {
+		effects, err = edit.Effects(w, changes)
+		return cmp.Or(err, r.ask(warnings(w, r, effects)))
+	}
+	out.Saved, err = fn(w, r)
+	if err != nil {
+		return out, err
+	}
+	described, err := edit.Describe(w, w.Change, nil)
+	if err != nil {
+		return out, err
+	}
+	out.Change = announce(described)
+	out.Notice = w.Notice()
+	out.Said, err = account(w, described.Action, effects)
+	return out, err
 }
 
 // conflictIn returns the first of a request's records that has been changed or deleted, or nil.
@@ -121,10 +156,12 @@ func add(w *workspace.Workspace, r request) (edit.Saved, error) {
 	return edit.Add(w, r.Draft)
 }
 
-// update takes a cleared field to mean that, which an agent's blank argument does not.
-func update(w *workspace.Workspace, r request) (edit.Saved, error) {
+// settle is also the route of an edit, which answers no case of the queue unless it has a Reason.
+func settle(w *workspace.Workspace, r request) (edit.Saved, error) {
 	e := r.Edit
+	e.CodeSeen = r.Code
 	e.KeepCited = true
+	// A cleared field means that, which an agent's blank argument does not.
 	if e.Question != nil && strings.TrimSpace(*e.Question) == "" {
 		e.Question = nil
 		e.AsNote = true
@@ -132,11 +169,53 @@ func update(w *workspace.Workspace, r request) (edit.Saved, error) {
 	if e.Topic != nil && strings.TrimSpace(*e.Topic) == "" {
 		e.Topic = new(record.DefaultTopic)
 	}
-	return edit.Update(w, r.Ref, e)
+	if r.Choice == review.Rewrite && len(r.Refs) == 1 {
+		if now, err := browse.Get(w, r.Refs[0]); err == nil && now.ID == r.Refs[0].Seen { // otherwise the write refuses
+			r.Refs = []workspace.Ref{workspace.RefTo(now)}
+			keepOthersLines(&e, r.Start, &now.Record)
+		}
+	}
+	return review.Settle(w, review.Answer{Reason: r.Reason, Choice: r.Choice, Refs: r.Refs, Edit: e})
 }
 
-func settle(w *workspace.Workspace, r request) (edit.Saved, error) {
-	return review.Settle(w, review.Answer{Reason: r.Reason, Choice: r.Choice, Refs: r.Refs, Text: *cmp.Or(r.Edit.Text, new(""))})
+// keepOthersLines adds to an edit's lists what others have added since the editor began, and drops what they have dropped.
+func keepOthersLines(e *edit.Edit, start edit.Edit, now *record.Record) {
+	join := func(mine, start, theirs []string) []string {
+		if mine == nil {
+			return nil
+		}
+		return slices.DeleteFunc(record.Union(mine, theirs), func(line string) bool {
+			return slices.Contains(start, line) && (!slices.Contains(mine, line) || !slices.Contains(theirs, line))
+		})
+	}
+	var cited []string
+	for _, c := range now.Files {
+		cited = append(cited, c.String())
+	}
+	triggers := cmp.Or(now.Rule, &record.Triggers{})
+	e.Files = join(e.Files, start.Files, cited)
+	e.Before = join(e.Before, start.Before, triggers.Before)
+	e.Unless = join(e.Unless, start.Unless, triggers.Unless)
+	e.On = join(e.On, start.On, triggers.On)
+}
+
+func revert(w *workspace.Workspace, r request) (edit.Saved, error) {
+	step, err := edit.StepNamed(w, r.Ref, r.Step)
+	if err != nil {
+		return edit.Saved{}, err
+	}
+	if step.In != view.Team && r.In == view.Team {
+		private := warning{"This version was only yours, and goes into " + teamFile(w) + " for the team:", []string{step.Before.Describe()}}
+		if err := r.ask([]warning{private}); err != nil {
+			return edit.Saved{}, err
+		}
+	}
+	return edit.Revert(w, r.Ref, step)
+}
+
+func restore(w *workspace.Workspace, r request) (edit.Saved, error) {
+	ids, err := edit.Restore(w, []workspace.Ref{r.Ref})
+	return edit.Saved{ID: cmp.Or(ids...)}, err
 }
 
 func move(w *workspace.Workspace, r request) (edit.Saved, error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"memorize/internal/passage"
 	"memorize/internal/recall/block"
 	"memorize/internal/recall/rank"
 	"memorize/internal/record"
@@ -25,12 +26,14 @@ const (
 type row struct {
 	ID      string       `json:"id"`
 	In      view.Sharing `json:"in"`
+	Global  bool         `json:"global,omitempty"`
 	Kind    record.Kind  `json:"kind"`
 	Topic   string       `json:"topic"`
 	Date    string       `json:"date"`
 	Title   string       `json:"title"`
 	Excerpt string       `json:"excerpt"`
-	Words   []string     `json:"words"` // to highlight
+	Words   []string     `json:"words"`        // to highlight
+	At      int          `json:"at,omitempty"` // as in a request
 	view.Marks
 }
 
@@ -38,6 +41,7 @@ func rowOf(m *rank.Match, query []terms.Term) row {
 	r := row{
 		ID:      m.ID,
 		In:      m.In,
+		Global:  m.IsGlobal(),
 		Kind:    m.Kind,
 		Topic:   m.Topic,
 		Date:    m.Date(),
@@ -48,9 +52,34 @@ func rowOf(m *rank.Match, query []terms.Term) row {
 	if m.From.IsDocument() {
 		r.Title, r.Excerpt, _ = strings.Cut(r.Excerpt, "\n")
 	}
-	r.Excerpt = plain(r.Excerpt)
+	r.Excerpt = text.OneLine(r.Excerpt)
+	r.At = matchIn(m, query)
 	r.Words = matching(r.Title+" "+r.Excerpt, query)
 	return r
+}
+
+// matchIn returns where the line starts that has the most of the query's words, within the part that matched.
+// It counts from 1, and is 0 without a query.
+func matchIn(m *rank.Match, query []terms.Term) (at int) {
+	span := m.Span
+	if len(m.Pieces) > 0 && m.Pieces[0].Turn.ID == m.ID {
+		span = m.Pieces[0].Span
+	}
+	if span.Stop == 0 || span.Stop > len(m.Text) {
+		span = passage.Span{Stop: len(m.Text)}
+	}
+	if len(query) == 0 {
+		return 0
+	}
+	best := -1.0
+	for line := range strings.Lines(m.Text[span.Start:span.Stop]) {
+		if shared := terms.Shared(query, terms.Of(line)); shared > best {
+			best = shared
+			at = span.Start + 1
+		}
+		span.Start += len(line)
+	}
+	return at
 }
 
 // matching returns the words of s that a search takes for those of the query, as s spells them.
@@ -83,7 +112,9 @@ type listed struct {
 	Capped  bool            `json:"capped"`
 	IsEmpty bool            `json:"empty"` // nothing at all is stored
 	Counts  browse.Overview `json:"counts"`
-	Notice  string          `json:"notice"`
+	// Uncounted means that Counts are of all records, since more match than a search reads.
+	Uncounted bool   `json:"uncounted"`
+	Notice    string `json:"notice"`
 }
 
 func list(w *workspace.Workspace, r request) (any, error) {
@@ -142,7 +173,7 @@ func counted(cells []browse.Cell, r request) listed {
 	return out
 }
 
-// search counts among the best matches: those that pass the filters, and the others from a search without them.
+// search counts its matches for each filter's choices, if it has seen them all. Otherwise it offers every choice, with no count.
 func search(w *workspace.Workspace, r request, filter view.Filter) (listed, error) {
 	if it := byID(w, r.Query); it != nil {
 		out := counted([]browse.Cell{browse.CellOf(w, it)}, request{})
@@ -156,23 +187,22 @@ func search(w *workspace.Workspace, r request, filter view.Filter) (listed, erro
 	if err != nil {
 		return listed{}, err
 	}
-	pool := slices.Clone(found)
+	unfiltered := found
 	if r.Kind+r.Project+r.Topic+string(r.Store) != "" {
-		all, err := browse.Search(w, browse.Question{Filter: view.Filter{Copies: true}, Text: r.Query, Limit: maxMatches})
+		unfiltered, err = browse.Search(w, browse.Question{Filter: view.Filter{Copies: true}, Text: r.Query, Limit: maxMatches})
 		if err != nil {
 			return listed{}, err
 		}
-		pool = append(pool, slices.DeleteFunc(all, func(m *rank.Match) bool { return r.takes(browse.CellOf(w, &m.Item)) })...)
 	}
-	var cells []browse.Cell
-	for _, m := range slices.DeleteFunc(pool, (*rank.Match).IsWeak) {
-		cells = append(cells, browse.CellOf(w, &m.Item))
-	}
-	out := counted(cells, r)
-	out.Capped = len(found) == maxMatches && !found[maxMatches-1].IsWeak()
+	out, err := choices(w, r, unfiltered)
+	out.Capped = len(found) >= maxMatches && !found[maxMatches-1].IsWeak()
 	out.Notice = w.Notice()
+	out.Total = 0
 	query := terms.Of(r.Query)
 	for _, m := range found {
+		if !m.IsWeak() {
+			out.Total++
+		}
 		switch {
 		case m.IsWeak() && len(out.Weak) < maxWeak:
 			out.Weak = append(out.Weak, rowOf(m, query))
@@ -180,7 +210,23 @@ func search(w *workspace.Workspace, r request, filter view.Filter) (listed, erro
 			out.Rows = append(out.Rows, rowOf(m, query))
 		}
 	}
-	return out, nil
+	return out, err
+}
+
+func choices(w *workspace.Workspace, r request, matches []*rank.Match) (listed, error) {
+	if last := len(matches) - 1; last >= maxMatches-1 && (!matches[last].IsWeak() || len(matches[last].Words) > 0) {
+		cells, err := browse.Tally(w)
+		out := counted(cells, r)
+		out.Uncounted = true
+		return out, err
+	}
+	var cells []browse.Cell
+	for _, m := range matches {
+		if !m.IsWeak() {
+			cells = append(cells, browse.CellOf(w, &m.Item))
+		}
+	}
+	return counted(cells, r), nil
 }
 
 // byID returns the record that a pasted id or version leads to, or nil.

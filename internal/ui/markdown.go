@@ -1,15 +1,10 @@
 package ui
 
 import (
-	"bytes"
+	"regexp"
+	"slices"
 	"strings"
-
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	source "github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
-
-	"memorize/internal/text"
+	"sync"
 )
 
 // A node is an element of the page. Its children are nodes and strings, so no stored text is ever read as HTML.
@@ -17,139 +12,160 @@ type node struct {
 	Tag      string `json:"tag"`
 	Class    string `json:"class,omitempty"`
 	Href     string `json:"href,omitempty"`
+	Match    bool   `json:"match,omitempty"` // a search has led to this line
 	Children []any  `json:"children,omitempty"`
 }
 
-const maxDepth = 20
-
-// render reads only the Markdown that cannot be mistaken, since records are full of paths, names and numbers.
-// There are no escapes, entities, HTML, pictures or link definitions, and a list shows its own markers.
-func render(markdown string) []any {
-	if text.QuotedTooDeep(markdown, maxDepth) > 0 {
-		return []any{node{Tag: "pre", Children: []any{markdown}}}
-	}
-	src := []byte(markdown + "\n") // or goldmark cuts a last fence's language short
-	blocks := parser.NewParser(parser.WithBlockParsers(
-		util.Prioritized(parser.NewThematicBreakParser(), 1),
-		util.Prioritized(parser.NewListParser(), 2),
-		util.Prioritized(parser.NewListItemParser(), 3),
-		util.Prioritized(parser.NewCodeBlockParser(), 4),
-		util.Prioritized(parser.NewATXHeadingParser(), 5),
-		util.Prioritized(parser.NewFencedCodeBlockParser(), 6),
-		util.Prioritized(spacedQuote{parser.NewBlockquoteParser()}, 7),
-		util.Prioritized(parser.NewParagraphParser(), 8),
-	))
-	return children(blocks.Parse(source.NewReader(src)), src)
+func element(tag, class string, children ...any) node {
+	return node{Tag: tag, Class: class, Children: children}
 }
 
-// spacedQuote leaves ">= 5" and ">out.txt" as they are.
-type spacedQuote struct{ parser.BlockParser }
-
-func (q spacedQuote) Open(parent ast.Node, reader source.Reader, pc parser.Context) (ast.Node, parser.State) {
-	if line, _ := reader.PeekLine(); !bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("> ")) {
-		return nil, parser.NoChildren
-	}
-	return q.BlockParser.Open(parent, reader, pc)
+type line struct {
+	text    string
+	isMatch bool
 }
 
-func children(parent ast.Node, src []byte) []any {
+// render styles Markdown line by line, and keeps its marks in sight: a record may as well be a crontab, a configuration
+// or SQL. Only the fences of code and the bars of a table go. The line with the byte at match is marked.
+func render(markdown string, match int) []any {
+	var lines []line
+	for text := range strings.Lines(markdown) {
+		lines = append(lines, line{strings.TrimSuffix(text, "\n"), match >= 0 && match < len(text)})
+		match -= len(text)
+	}
 	all := []any{}
-	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		all = append(all, renderBlock(n, src)...)
-	}
-	return all
-}
-
-func renderBlock(n ast.Node, src []byte) []any {
-	own := strings.TrimRight(string(n.Lines().Value(src)), "\n")
-	switch n := n.(type) {
-	case *ast.Heading:
-		return []any{node{Tag: "p", Class: "heading", Children: inline(own)}}
-	case *ast.ThematicBreak:
-		return []any{node{Tag: "hr"}}
-	case *ast.Blockquote:
-		return []any{node{Tag: "blockquote", Children: children(n, src)}}
-	case *ast.List:
-		return []any{node{Tag: "ul", Children: children(n, src)}}
-	case *ast.ListItem:
-		marker := strings.Fields(string(src[n.Pos():min(n.Pos()+16, len(src))]) + " -")[0]
-		return []any{node{Tag: "li", Children: []any{
-			node{Tag: "span", Class: "marker", Children: []any{marker}},
-			node{Tag: "div", Children: children(n, src)},
-		}}}
-	case *ast.FencedCodeBlock:
-		code := node{Tag: "pre", Children: []any{own}}
-		if n.Info == nil {
-			return []any{code}
-		}
-		return []any{node{Tag: "small", Children: []any{string(n.Info.Value(src))}}, code}
-	case *ast.CodeBlock:
-		return []any{node{Tag: "pre", Children: []any{own}}}
-	}
-	return paragraph(indented(n.Lines(), src))
-}
-
-// indented gives each line back the blanks by which it stands to the right of the first.
-func indented(lines *source.Segments, src []byte) (all []string) {
-	before := func(i int) []byte {
-		start := lines.At(i).Start
-		return src[bytes.LastIndexByte(src[:start], '\n')+1 : start]
-	}
-	for i := range lines.Len() {
-		margin := before(i)
-		margin = margin[min(len(before(0)), len(margin)):]
-		blanks := margin[len(bytes.TrimRight(margin, " \t")):]
-		line := lines.At(i)
-		all = append(all, string(blanks)+strings.TrimRight(string(line.Value(src)), "\n"))
-	}
-	return all
-}
-
-// paragraph stands in for goldmark's tables, whose mere import adds 2 ms to the start of every hook.
-func paragraph(lines []string) (all []any) {
 	for len(lines) > 0 {
-		start := 0
-		for start < len(lines) && (start+1 == len(lines) || !isDelimiterRow(lines[start+1])) {
-			start++
+		block, size := fenced(lines)
+		if size == 0 {
+			block, size = table(lines)
 		}
-		if start > 0 {
-			all = append(all, node{Tag: "p", Children: inline(strings.Join(lines[:start], "\n"))})
+		if size == 0 {
+			block, size = prose(lines[0]), 1
 		}
-		if start == len(lines) {
-			break
-		}
-		rows := []any{tableRow("th", lines[start])}
-		for lines = lines[start+2:]; len(lines) > 0 && strings.Contains(lines[0], "|"); lines = lines[1:] {
-			rows = append(rows, tableRow("td", lines[0]))
-		}
-		all = append(all, node{Tag: "table", Children: rows})
+		all = append(all, block)
+		lines = lines[size:]
 	}
 	return all
 }
 
-func isDelimiterRow(line string) bool {
-	return strings.Contains(line, "|") && strings.Contains(line, "-") && strings.Trim(line, "|-: ") == ""
+// fenced returns the code that lines begin with, and how many of them it takes.
+func fenced(lines []line) (node, int) {
+	opening := strings.TrimSpace(lines[0].text)
+	language := strings.TrimLeft(opening, "`")
+	fence := strings.TrimSuffix(opening, language)
+	if len(fence) < 3 || strings.Contains(language, "`") {
+		return node{}, 0
+	}
+	size := slices.IndexFunc(lines[1:], func(l line) bool { return strings.TrimSpace(l.text) == fence })
+	if size < 0 {
+		return node{}, 0
+	}
+	code := element("pre", "", element("small", "", language))
+	for _, l := range lines[1 : 1+size] {
+		code.Children = append(code.Children, node{Tag: "div", Match: l.isMatch, Children: []any{l.text + "\n"}})
+	}
+	return code, size + 2
+}
+
+var leadingMark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(?:#{1,6}|>|[-*+]|\d{1,9}[.)]) +`) })
+
+func prose(l line) node {
+	mark := leadingMark().FindString(l.text)
+	n := element("p", "", inline(l.text[len(mark):])...)
+	if mark != "" {
+		n = element("p", "item", element("span", "mark", mark), element("span", "", n.Children...))
+	}
+	if strings.HasPrefix(mark, "#") {
+		n.Class = "item heading"
+	}
+	n.Match = l.isMatch
+	return n
+}
+
+// table returns the one that lines begin with, and how many of them it takes.
+func table(lines []line) (node, int) {
+	isRow := func(i int) bool { return i < len(lines) && strings.HasPrefix(strings.TrimSpace(lines[i].text), "|") }
+	if !isRow(0) || !isRow(1) || strings.Trim(lines[1].text, "|-: ") != "" || !strings.Contains(lines[1].text, "-") {
+		return node{}, 0
+	}
+	n := element("table", "", tableRow("th", lines[0]))
+	size := 2
+	for ; isRow(size); size++ {
+		n.Children = append(n.Children, tableRow("td", lines[size]))
+	}
+	return n, size
 }
 
 // tableRow does not cut at a bar that is escaped, or in code. The backslash stays, since it may end a path.
-func tableRow(tag, line string) node {
-	line = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(line), "|"), "|") + " |"
-	row := node{Tag: "tr"}
+func tableRow(tag string, l line) node {
+	cells := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(l.text), "|"), "|") + " |"
+	row := node{Tag: "tr", Match: l.isMatch}
 	start := 0
-	for i, c := range line {
-		if c != '|' || strings.HasSuffix(line[:i], `\`) {
+	for i, c := range cells {
+		if c != '|' || strings.HasSuffix(cells[:i], `\`) {
 			continue
 		}
-		if inCode := strings.Count(line[start:i], "`")%2 == 1 && strings.Contains(line[i:], "`"); inCode {
+		if inCode := strings.Count(cells[start:i], "`")%2 == 1 && strings.Contains(cells[i:], "`"); inCode {
 			continue
 		}
-		cell := strings.TrimSpace(line[start:i])
+		cell := element(tag, "", inline(strings.TrimSpace(cells[start:i]))...)
+		if strings.TrimSpace(cells[start:i]) == "" {
+			cell.Tag = "td" // an empty one heads nothing
+		}
+		row.Children = append(row.Children, cell)
 		start = i + 1
-		if cell == "" {
-			row.Children = append(row.Children, node{Tag: "td"}) // an empty one heads nothing
-			continue
-		}
-		row.Children = append(row.Children, node{Tag: tag, Children: inline(cell)})
 	}
 	return row
+}
+
+// An address ends at a blank, and at a script that has no blanks between its words.
+var spans = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("`[^`]+`" +
+		`|\B\*\*[\pL\pN` + "`" + `](?:[^*]*[^*\s/,])?\*\*\B` +
+		`|https?://[\w\p{Latin}\p{Cyrillic}\p{Greek}\-.~:/?#\[\]@!$&()*+,;=%]+`)
+})
+
+func inline(s string) (all []any) {
+	for {
+		at := spans().FindStringIndex(s)
+		if at == nil {
+			return append(all, s)
+		}
+		found := s[at[0]:at[1]]
+		var n node
+		switch found[0] {
+		case '`':
+			n = marked("code", "`", found[1:len(found)-1])
+		case '*':
+			n = marked("strong", "**", inline(found[2:len(found)-2])...)
+		default:
+			found = address(found)
+			n = node{Tag: "a", Href: found, Children: []any{found}}
+		}
+		all = append(all, s[:at[0]], n)
+		s = s[at[0]+len(found):]
+	}
+}
+
+func marked(tag, mark string, children ...any) node {
+	edge := []any{element("span", "mark", mark)}
+	return element(tag, "", slices.Concat(edge, children, edge)...)
+}
+
+// address leaves to the sentence its punctuation, and a bracket that the address has not opened.
+func address(found string) string {
+	depth := 0
+	end := strings.IndexFunc(found, func(c rune) bool {
+		switch c {
+		case '(', '[':
+			depth++
+		case ')', ']':
+			depth--
+		}
+		return depth < 0
+	})
+	if end >= 0 {
+		found = found[:end]
+	}
+	return strings.TrimRight(found, ".,;:!?*")
 }

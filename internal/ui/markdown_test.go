@@ -1,31 +1,37 @@
 package ui
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
 )
 
-// spelt shows elements as <tag>, and so any text that is in one.
+// spelt shows elements as <tag>, but for the marks, and a line that has matched with a "!".
 func spelt(all []any) string {
 	var out strings.Builder
 	for _, child := range all {
-		if n, isNode := child.(node); isNode {
-			out.WriteString("<" + n.Tag + ">" + spelt(n.Children) + "</>")
-		} else {
+		switch n, isNode := child.(node); {
+		case !isNode:
 			out.WriteString(child.(string))
+		case n.Tag == "span":
+			out.WriteString(spelt(n.Children))
+		case n.Match:
+			out.WriteString("<" + n.Tag + "!>" + spelt(n.Children) + "</>")
+		default:
+			out.WriteString("<" + n.Tag + ">" + spelt(n.Children) + "</>")
 		}
 	}
 	return out.String()
 }
 
-func TestNamesPathsAndNumbersLoseNothing(t *testing.T) {
+func TestNamesPathsAndNumbersAreLeftAlone(t *testing.T) {
 	for _, s := range []string{
 		`__init__.py`, `C:\Users\me\.ssh\_x`, `2**8 and 2**16`, `a*b*c, 2 * 3 * 4`, `[TODO]: fix`, `**/*.go and **/x/**`,
-		`f(*args, **kwargs)`, `rm *a*.txt`, `>= 5`, `&amp; &#65;`, `Vec<String>`, `a[i](x)`, `\\host\share \*`, `~~/x~~`,
-		"title\n===", `#123`, `_private_`, "server:\n  tls:\n\tport: 443",
+		`f(*args, **kwargs)`, `rm *tmp*`, `>= 5`, `&amp; &#65;`, `Vec<String>`, `a[i](x)`, `\\host\share \*`, `~~/x~~`,
+		`===`, `---`, `#123`, `_private_`, "\tport: 443", `# PermitRootLogin yes`, `* * * * *`, `> /var/log/x`, "```", `7. b`,
 	} {
-		if got := spelt(render(s)); got != "<p>"+s+"</>" {
+		if got := spelt(render(s, -1)); got != "<p>"+s+"</>" {
 			t.Errorf("%q shows as %q", s, got)
 		}
 	}
@@ -33,34 +39,43 @@ func TestNamesPathsAndNumbersLoseNothing(t *testing.T) {
 
 func TestMarkdown(t *testing.T) {
 	for s, want := range map[string]string{
-		"**Why:** it is *very* `a*b*`":      "<p><strong>Why:</> it is <em>very</> <code>a*b*</></>",
-		"Ports:\n| a | `b|c` |\n|-|-|\n|1|": "<p>Ports:</><table><tr><th>a</><th><code>b|c</></></><tr><td>1</></></>",
+		"**Why:** SELECT `a*b*`":            "<p><strong>**Why:**</> SELECT <code>`a*b*`</></>",
+		"Ports:\n| a | `b|c` |\n|-|-|\n|1|": "<p>Ports:</><table><tr><th>a</><th><code>`b|c`</></></><tr><td>1</></></>",
 		"|a|\n|-|\n|C:\\|5|":                `<table><tr><th>a</></><tr><td>C:\|5</></></>`,
-		"- a:\n    b":                       "<ul><li><span>-</><div><p>a:\n  b</></></></>",
-		"3. a\n7. b":                        "<ul><li><span>3.</><div><p>a</></></><li><span>7.</><div><p>b</></></></>",
-		"- a\n  + b":                        "<ul><li><span>-</><div><p>a</><ul><li><span>+</><div><p>b</></></></></></></>",
-		"[x](https://a.example/b).":         "<p><a>x<small> (https://a.example/b)</></>.</>",
-		"> a\n```sh\n# b\n```":              "<blockquote><p>a</></><small>sh</><pre># b</>",
+		"[x](https://a.example/b).":         "<p>[x](<a>https://a.example/b</>).</>",
+		"见https://a.example/b然后重启":          "<p>见<a>https://a.example/b</>然后重启</>",
+		"(https://a.example/Go_(game))":     "<p>(<a>https://a.example/Go_(game)</>)</>",
+		"> a\n```sh\n# b\n```":              "<p>> a</><pre><small>sh</><div># b\n</></>",
 	} {
-		if got := spelt(render(s)); got != want {
+		if got := spelt(render(s, -1)); got != want {
 			t.Errorf("%q shows as %q, want %q", s, got, want)
 		}
 	}
+	if got := spelt(render("a\nbc\nd", 3)); got != "<p>a</><p!>bc</><p>d</>" {
+		t.Errorf("the match is at %q", got)
+	}
 }
 
-func FuzzRenderKeepsEveryLetterAndDigit(f *testing.F) {
-	f.Add("1. a\n\n   2) **b** [c](http://d)\n\t- e\n| f |\n|-|\n```g\nh")
-	f.Add("```0")
+func FuzzRenderKeepsAllButFencesAndBars(f *testing.F) {
+	f.Add("1. a\n\n   2) **b** [c](http://d)\n\t- e\n| f |\n|-|\n```g\nh\n```")
 	f.Fuzz(func(t *testing.T, s string) {
-		shown := spelt(render(s))
+		mayGo := ""
+		if strings.Contains(s, "```") {
+			mayGo += "`"
+		}
+		if strings.Count(s, "|") > 1 {
+			mayGo += "|-:"
+		}
+		shown := []rune(spelt(render(s, -1)))
 		for _, r := range s {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) {
-				_, rest, isThere := strings.Cut(shown, string(r))
-				if !isThere {
-					t.Fatalf("%q loses a %q", s, r)
-				}
-				shown = rest
+			if unicode.IsSpace(r) || strings.ContainsRune(mayGo, r) {
+				continue
 			}
+			at := slices.Index(shown, r)
+			if at < 0 {
+				t.Fatalf("%q loses a %q", s, r)
+			}
+			shown = shown[at+1:]
 		}
 	})
 }

@@ -8,11 +8,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"memorize/internal/record"
-	"memorize/internal/usecase/capture"
 	"memorize/internal/usecase/edit"
 	"memorize/internal/usecase/inject"
 )
@@ -28,7 +26,7 @@ func TestStoredTextStaysText(t *testing.T) {
 	b := open(t, s.address)
 	b.press("#rows a")
 	b.until(`["<script>", "__init__.py 2**8 2**9", "![p]("].every(s => text(".markdown").includes(s)) && text("#record h2").includes("<img")`)
-	b.until(`text(".markdown strong") == "bold" && text(".markdown td") == "b"`)
+	b.until(`text(".markdown strong") == "**bold**" && text(".markdown td") == "b"`)
 	b.until(`!window.ran && !$("main img, main script, a[href^=javascript]") && !location.hash`)
 	b.until(`text("#record .meta").includes(text("#rows .meta").match(/\d{4}-\d\d-\d\d/)[0])`)
 	b.press("#raw")
@@ -53,8 +51,8 @@ func TestSearchAndFiltersSayWhatTheyShow(t *testing.T) {
 	b.press("#more")
 	b.until(`text("#total") == "61 records"`)
 	b.enter("#kinds", "qa")
-	b.until(`text("#total") == "1 record" && text("#topics").includes("cars (1)") && !text("#topics").includes("filler")`)
-	b.until(`text("#kinds").includes("Note (60)")`)
+	b.until(`text("#total") == "1 record" && $("#topics").textContent == "All topicscars (1)"`)
+	b.until(`$("#kinds").textContent.includes("Note (60)")`)
 	b.enter("#search", "filler")
 	b.until(`text("#total") == "0 matches" && $("#kinds").selectedOptions[0].text == "Answer"`)
 	b.enter("#kinds", "note")
@@ -77,7 +75,7 @@ func TestSearchAndFiltersSayWhatTheyShow(t *testing.T) {
 	b.until(`text("#browse").includes("on fire") && !$("#rows")`)
 	s.before.Store(nil)
 	b.press(b.labelled("Try again"))
-	b.until(`all("#rows li").length == 50`)
+	b.until(`all("#rows li").length == 61`)
 }
 
 func TestTheAddressHoldsTheView(t *testing.T) {
@@ -92,19 +90,14 @@ func TestTheAddressHoldsTheView(t *testing.T) {
 	b.until(isOpen)
 	b.keys(strings.Repeat(kb.Tab, 2))
 	b.until(`document.activeElement.id == "edit"`)
-	address, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("location.href"))
-	check(t, err)
+	address := b.value("location.href")
 	if _, token, _ := strings.Cut(s.address, "#"); strings.Contains(address, token) {
 		t.Error("the address has the token")
 	}
 	b.until(`history.back(), true`)
 	b.until(`!$("#record") && $("#topics").value == "filler"`)
 
-	ctx, cancel := chromedp.NewContext(b.ctx)
-	defer cancel()
-	tab := browser{t, ctx}
-	tab.do(chromedp.Navigate(address))
-	tab.until(isOpen)
+	b.openTab(address).until(isOpen)
 }
 
 func TestEveryWidthBeginsAtTheTop(t *testing.T) {
@@ -112,16 +105,16 @@ func TestEveryWidthBeginsAtTheTop(t *testing.T) {
 	s.add(edit.Draft{Text: strings.Repeat("A long paragraph of filler.\n\n", 200)})
 	s.fill(40)
 	b := open(t, s.address)
-	b.do(chromedp.EmulateViewport(420, 700))
+	check(t, b.resize(420, 700))
 	b.until(`all("#rows li").length == 41 && ($("#browse .scroller").scrollTop = 2000)`)
 	b.press("#rows li:last-child a")
-	b.until(`text("#edit") && $("#pane").scrollTop == 0 && !text("#rows") && document.documentElement.scrollWidth <= 420`)
+	b.until(`text("#edit") && $("#pane").scrollTop == 0 && !text("#rows") && document.documentElement.scrollWidth <= innerWidth`)
 	b.audit()
 	b.press("#back")
 	b.until(`text("#rows") && !text("#pane") && $("#browse .scroller").scrollTop > 1000`)
 	b.enter("#search", "filler")
 	b.until(`text("#total") == "41 matches" && $("#browse .scroller").scrollTop == 0`)
-	b.do(chromedp.EmulateViewport(920, 700))
+	check(t, b.resize(920, 700))
 	b.press("#rows a")
 	b.until(`$(".markdown")?.offsetWidth > 500`)
 }
@@ -142,26 +135,19 @@ func TestChangesAppearWithoutMovingTheReader(t *testing.T) {
 
 func TestAConversationOpensAtTheTurnThatMatched(t *testing.T) {
 	s := newSite(t)
-	said := capture.Conversation{Client: "claude", ID: "s1"}
-	for i := range 30 {
-		turn := record.Turn{ID: fmt.Sprint(i), Number: i + 1, Request: fmt.Sprint("Tidy module ", i), Replies: []string{"It is tidy."}}
-		if i == 20 {
-			turn.Request = "Why are invoices blurry?"
-			turn.Replies = []string{"They were rasterised at 72 dpi."}
-		}
-		said.Turns = append(said.Turns, turn)
-	}
-	use(s, capture.Keep, said)
+	replies := []string{"Let me look.", strings.Repeat("Nothing here.\n\n", 100) + "The invoices are blurry at 72 dpi.", "Anything else?"}
+	s.talk("s1", 30, record.Turn{Number: 21, Request: "What is wrong\nwith the printouts?", Replies: replies})
 	b := open(t, s.address)
 	b.enter("#search", "blurry invoices")
 	b.until(`text("#total") == "1 match"`)
 	b.press("#rows a")
-	const landed = `.turn[aria-current=true]`
-	b.until(`all(".turn").length == 30 && text("` + landed + `").includes("72 dpi") && $("` + landed + `").getBoundingClientRect().top < 300`)
+	b.until(`all(".turn").length == 30 && text(".turn[aria-current=true] [data-match]").includes("72 dpi") && inSight("[data-match]")`)
 	b.audit()
-	b.press(landed + " button:last-child")
+	check(t, b.resize(420, 700))
+	b.until(`$("#pane").scrollTop > 2000 && ["#back", "#mute", "#delete"].every(inSight)`)
+	b.press(".said:has([data-match]) button:last-child")
 	b.pressed("#save", "for you alone")
-	b.until(`text("#record h2") == "Why are invoices blurry?" && text(".markdown") == "They were rasterised at 72 dpi."`)
+	b.until(`text("#record h2") == "What is wrong\nwith the printouts?" && text(".markdown").endsWith("blurry at 72 dpi.")`)
 }
 
 func TestTheReviewQueue(t *testing.T) {
@@ -179,7 +165,7 @@ func TestTheReviewQueue(t *testing.T) {
 	b.until(`text("h2") == "3 cases to review" && all(".card mark").slice(0, 2).map(m => m.innerText).join() == "30,45"`)
 	b.until(`all(".card")[0].offsetTop == all(".card")[1].offsetTop && text(".code").includes("limit := 5")`)
 	b.audit()
-	b.pressed(b.labelled("Keep only this"), "Kept that one")
+	b.pressed(b.labelled("Keep only this"), "Deleted “How long?” from .memorize")
 	b.press(b.labelled("Merge"))
 	b.enter("#text", "The backup runs twice")
 	b.pressed("#save", "Merged")

@@ -1,16 +1,20 @@
 package ui
 
 import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
 	"time"
 
 	"memorize/internal/passage"
 	"memorize/internal/recall/rank"
 	"memorize/internal/record"
+	"memorize/internal/removed"
 	"memorize/internal/terms"
 	"memorize/internal/text"
 	"memorize/internal/usecase/browse"
 	"memorize/internal/usecase/edit"
-	"memorize/internal/usecase/review"
 	"memorize/internal/usecase/usage"
 	"memorize/internal/view"
 	"memorize/internal/workspace"
@@ -20,19 +24,30 @@ import (
 type shown struct {
 	Record view.Whole   `json:"record"`
 	In     view.Sharing `json:"in"`
+	Global bool         `json:"global,omitempty"`
 	Date   string       `json:"date"`
-	Body   []any        `json:"body"`
-	Turns  []turn       `json:"turns,omitempty"`
+	// Facts has a line for the topic, and for each citation, trigger and the like.
+	Facts string `json:"facts"`
+	// Code is the edit.CodeState of a stale record.
+	Code string `json:"code,omitempty"`
+}
+
+func show(it *view.Item) shown {
+	facts := it.Record
+	facts.Question = ""
+	facts.Text = ""
+	return shown{Record: it.Whole(), In: it.In, Global: it.IsGlobal(), Date: it.Date(), Facts: strings.TrimSpace(facts.Describe())}
 }
 
 type turn struct {
-	ID       string    `json:"id"`
-	Number   int       `json:"number"`
-	Date     string    `json:"date"`
-	Branch   string    `json:"branch,omitempty"`
-	Files    []string  `json:"files,omitempty"`
-	Rewound  bool      `json:"rewound,omitempty"`
-	Messages []message `json:"messages"`
+	ID       string         `json:"id"`
+	Number   int            `json:"number"`
+	Date     string         `json:"date"`
+	Branch   string         `json:"branch,omitempty"`
+	Files    []string       `json:"files,omitempty"`
+	Rewound  bool           `json:"rewound,omitempty"`
+	Removed  []removed.Name `json:"removed,omitempty"`
+	Messages []message      `json:"messages"`
 }
 
 type message struct {
@@ -41,31 +56,40 @@ type message struct {
 	Body []any  `json:"body"`
 }
 
-func show(it *view.Item) shown {
-	out := shown{Record: it.Whole(), In: it.In, Date: it.Date()}
-	if it.Kind != record.Session {
-		out.Body = render(it.Text)
-		return out
-	}
+// turnsOf marks the byte at match in the turn of that id.
+func turnsOf(it *view.Item, id string, match int) (all []turn) {
 	turns := it.Turns
 	if turns == nil {
-		turns = []*view.Item{it} // a summary
+		turns = []*view.Item{it} // a summary, or a deleted turn
 	}
 	for _, t := range turns {
-		origin := t.Origin
-		next := turn{ID: t.ID, Number: max(origin.Turn, 1), Date: t.Date(), Branch: origin.Branch, Files: origin.Files}
-		next.Rewound = origin.Rewound
+		next := turn{
+			ID:      t.ID,
+			Number:  max(t.Origin.Turn, 1),
+			Date:    t.Date(),
+			Branch:  t.Origin.Branch,
+			Files:   t.Origin.Files,
+			Rewound: t.Origin.Rewound,
+			Removed: it.Removed(t.Text),
+		}
 		for _, piece := range passage.ParseTurn(t.Text).Messages {
 			said := t.Text[piece.Start:piece.Stop]
-			next.Messages = append(next.Messages, message{piece.User, said, render(said)})
+			at := -1
+			if t.ID == id {
+				at = match - piece.Start
+			}
+			next.Messages = append(next.Messages, message{piece.User, said, render(said, at)})
 		}
-		out.Turns = append(out.Turns, next)
+		all = append(all, next)
 	}
-	return out
+	return all
 }
 
 type detail struct {
 	shown
+	Deleted bool     `json:"deleted,omitempty"`
+	Body    []any    `json:"body,omitempty"`
+	Turns   []turn   `json:"turns,omitempty"`
 	At      string   `json:"at,omitempty"` // the turn that was asked for
 	Words   []string `json:"words"`
 	Sources []row    `json:"sources"`
@@ -74,6 +98,7 @@ type detail struct {
 }
 
 type step struct {
+	Name   string          `json:"name"`
 	Time   time.Time       `json:"time,omitzero"`
 	Action string          `json:"action"`
 	Author string          `json:"author"`
@@ -84,31 +109,52 @@ type step struct {
 
 func get(w *workspace.Workspace, r request) (any, error) {
 	it, err := browse.Standing(w, r.Ref)
+	var out detail
+	out.Deleted = errors.As(err, new(workspace.Deleted))
+	switch {
+	case out.Deleted:
+		it, err = deleted(w, r.Ref)
+	case err == nil && it.ID != it.Conversation():
+		out.At = it.ID
+		it, err = browse.Get(w, workspace.Ref{ID: it.Conversation()})
+	}
 	if err != nil {
 		return nil, err
 	}
-	var out detail
-	if it.ID != it.Conversation() {
-		out.At = it.ID
-		it, err = browse.Get(w, workspace.Ref{ID: it.Conversation()})
-		if err != nil {
-			return nil, err
-		}
-	}
 	out.shown = show(it)
+	if it.Kind == record.Session {
+		out.Turns = turnsOf(it, cmp.Or(out.At, it.ID), r.At-1)
+	} else {
+		out.Body = render(it.Text, r.At-1)
+	}
 	out.Words = matching(it.Body(), terms.Of(text.Clip(r.Query, 1000)))
-	out.Sources = rowsOf(w, it.Sources)
+	out.Sources = rowsOf(w, slices.Concat(it.Sources, it.Learned.Turns))
 	out.Rivals = rowsOf(w, it.Disputed)
-	if len(it.Stale) > 0 {
+	if len(it.Stale) > 0 || it.Kind != record.Session && len(it.Outdated()) > 0 {
 		out.Record.Code = w.Checker().Changed(&it.Record)
+		out.Code = edit.CodeState(w, it.Record)
 	}
 	counts, err := usage.Counts(w)
 	if err != nil {
 		return nil, err
 	}
 	out.Record.Uses = new(counts[it.ID].Count)
+	out.Record.Held = new(counts[it.ID].Held)
 	out.History, err = history(w, it)
 	return out, err
+}
+
+// deleted returns what a Restore would bring back.
+func deleted(w *workspace.Workspace, ref workspace.Ref) (*view.Item, error) {
+	rows, err := edit.Restorable(w, ref)
+	if err != nil {
+		return nil, err
+	}
+	it := browse.ItemOf(w, rows)
+	if it.Body() == "" {
+		return nil, errors.New("that record has been deleted, and this machine does not have its text")
+	}
+	return it, nil
 }
 
 func rowsOf(w *workspace.Workspace, ids []string) []row {
@@ -128,7 +174,7 @@ func history(w *workspace.Workspace, it *view.Item) ([]step, error) {
 	}
 	steps, err := edit.Steps(w, workspace.RefTo(it))
 	for _, s := range steps {
-		next := step{Time: s.Time, Action: s.Action, Author: s.Author, Undone: s.Undone, Lines: []text.DiffLine{}}
+		next := step{Name: s.Name(), Time: s.Time, Action: s.Action, Author: s.Author, Undone: s.Undone, Lines: []text.DiffLine{}}
 		before, after := s.Before.Describe(), s.After.Describe()
 		if s.Before != nil && s.After != nil && before != after {
 			next.Lines = text.Diff(before, after)
@@ -137,24 +183,4 @@ func history(w *workspace.Workspace, it *view.Item) ([]step, error) {
 		all = append(all, next)
 	}
 	return all, err
-}
-
-const cases = 50
-
-func reviewQueue(w *workspace.Workspace, r request) (any, error) {
-	type entry struct {
-		Reason  review.Reason `json:"reason"`
-		Records []shown       `json:"records"`
-	}
-	queue, err := review.Queue(w)
-	entries := []entry{}
-	for _, k := range queue[:min(len(queue), max(r.Limit, cases))] {
-		e := entry{Reason: k.Reason}
-		for _, it := range k.Records {
-			e.Records = append(e.Records, show(it))
-		}
-		e.Records[0].Record.Code = k.Code
-		entries = append(entries, e)
-	}
-	return map[string]any{"cases": entries, "total": len(queue), "notice": w.Notice()}, err
 }

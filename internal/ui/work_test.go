@@ -9,7 +9,6 @@ import (
 	"memorize/internal/view"
 	"memorize/internal/workspace"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
 
@@ -51,7 +50,7 @@ func TestAnotherChangeIsNotOverwritten(t *testing.T) {
 	b.until(`text("#conflict del mark") == "45" && text("#conflict ins mark") == "30"`)
 	b.audit()
 	s.holds("team: wait 45 minutes")
-	b.pressed("#mine", "Saved")
+	b.pressed("#mine", "Changed the ")
 	b.until(`text(".markdown") == "wait 30 minutes"`)
 
 	s.blind()
@@ -86,15 +85,14 @@ func TestADraftComesBack(t *testing.T) {
 	b.keys(kb.Escape)
 	b.until(`!$("#editor")`)
 	b.press(".draft")
-	b.until(`window.old = true, location.reload(), true`)
-	b.until(`!window.old`)
+	b.reload()
 	isBack()
 
 	b.until(`!Object.keys(localStorage).some(key => key.startsWith("unsent"))`)
 	s.server.Close()
 	b.until(`text("#notice").includes("lost its server")`)
 	s.start()
-	b.do(chromedp.Navigate(s.address))
+	check(t, b.navigate(s.address))
 	b.press(".draft")
 	isBack()
 
@@ -118,6 +116,29 @@ func TestADraftComesBack(t *testing.T) {
 	s.holds("team: Filler 0", "team: half a thought\nUse [REDACTED]")
 }
 
+func TestTypingOutlastsTheRecoveryOfDrafts(t *testing.T) {
+	s := newSite(t)
+	s.before.Store(new(func(route string) bool { return route != "drafts" }))
+	b := open(t, s.address)
+	b.press("#new")
+	b.keys("half")
+	b.until(`!Object.keys(localStorage).some(key => key.startsWith("unsent"))`)
+	asked, release := make(chan bool), make(chan bool)
+	s.before.Store(new(func(route string) bool {
+		if route == "drafts" {
+			asked <- true
+			<-release
+		}
+		return route != "draft"
+	}))
+	<-asked
+	b.keys(" a thought")
+	close(release)
+	b.until(`!text("#notice").includes("on fire")`)
+	b.keys("!")
+	b.until(`$("#question").value == "half a thought!"`)
+}
+
 func TestEveryFieldCanBeChangedAndRestored(t *testing.T) {
 	s := newSite(t)
 	s.write("a.go", "one\n")
@@ -128,18 +149,18 @@ func TestEveryFieldCanBeChangedAndRestored(t *testing.T) {
 	b.press("#rows a")
 	b.press("#edit")
 	b.enter("#files", "a.go\nb.go:1")
-	b.pressed("#save", "Saved")
+	b.pressed("#save", "Changed the ")
 	b.until(`text("dl").includes("b.go:1") && text("#record .warning").includes("a.go has changed")`)
 	b.press("#edit")
 	for _, field := range []string{"#question", "#topic", "#files"} {
 		b.enter(field, "")
 	}
-	b.pressed("#save", "Saved")
+	b.pressed("#save", "Changed the ")
 	s.holds("team: We use Postgres 16")
 	b.until(`!text("dl").includes(".go") && text("#record .meta").includes("general")`)
 	b.until(`["Q: Which database?", "Topic: PostgreSQL"].every(line => all(".history del").some(d => d.innerText.includes(line)))`)
 	b.audit()
-	b.pressed(b.labelled("Restore the version before this"), "Restored")
+	b.pressed(b.labelled("Restore the version before this"), "Changed the question, topic and citations of")
 	s.holds("team: Which database?\nWe use Postgres 16")
 
 	b.press("#new")
@@ -162,11 +183,12 @@ func TestOneTextInTwoStoresIsTwoRecords(t *testing.T) {
 	b.until(`text("dl").includes("Only on this machine")`)
 	b.press("#edit")
 	b.enter("#text", "private twin")
-	b.pressed("#save", "Saved")
+	b.pressed("#save", "Changed the ")
 	s.holds("team: twin", "personal: private twin")
-	b.pressed("#share", "it is in .memorize/memorize_data.json")
+	b.agree("#share", "all your projects")
+	b.says("Shared “private twin” in .memorize/memorize_data.json")
 	s.holds("team: twin", "team: private twin")
-	b.pressed("#share", "Taken back")
+	b.pressed("#share", "back out of .memorize/memorize_data.json, for all your projects")
 	s.holds("team: twin", "personal: private twin")
 
 	b.press("#new")
@@ -237,23 +259,20 @@ func TestADraftOutlivesAnotherTabAndAFailedRequest(t *testing.T) {
 	s := newSite(t)
 	s.fill(1)
 	b := open(t, s.address)
-	ctx, cancel := chromedp.NewContext(b.ctx)
-	defer cancel()
-	other := browser{t, ctx}
-	other.do(chromedp.Navigate(s.address))
+	other := b.openTab(s.address)
 	other.until(`text("#rows")`)
 	const isSent = `!Object.keys(localStorage).some(key => key.startsWith("unsent"))`
-	for tab, typed := range map[browser]string{b: "Use ghp_" + strings.Repeat("a1B2c3", 6), other: "dropped"} {
+	for tab, typed := range map[*browser]string{&b: "Use ghp_" + strings.Repeat("a1B2c3", 6), &other: "dropped"} {
 		tab.until(`$("#new")?.click(), $("#text")`)
 		tab.enter("#text", typed)
 	}
 	other.until(`$("#cancel")?.click(), !$("#editor") && ` + isSent)
-	cancel()
+	check(t, other.close())
 
 	var asked atomic.Int32
 	s.before.Store(new(func(route string) bool { return route != "drafts" || asked.Add(1) > 1 }))
-	b.until(`window.old = true, location.reload(), true`)
-	b.until(`!window.old && $("#text")?.value == "Use [REDACTED]" && text("#editor .warning").includes("was replaced")`)
+	b.reload()
+	b.until(`$("#text")?.value == "Use [REDACTED]" && text("#editor .warning").includes("was replaced")`)
 }
 
 func TestTypingGoesOnWhileAnotherChangeIsSent(t *testing.T) {
@@ -262,7 +281,7 @@ func TestTypingGoesOnWhileAnotherChangeIsSent(t *testing.T) {
 	b := open(t, s.address)
 	release := make(chan bool)
 	defer close(release)
-	s.before.Store(new(func(route string) bool { return route != "update" || <-release }))
+	s.before.Store(new(func(route string) bool { return route != "settle" || <-release }))
 	b.press("#rows a")
 	b.press("#pin")
 	b.press("#new")
@@ -276,9 +295,8 @@ func TestThePlaceAndTheUndoAreKept(t *testing.T) {
 	s.fill(45)
 	b := open(t, strings.Replace(s.address, "#", "?edit=constructor#", 1))
 	b.press("#rows li:last-child a")
-	const settled = `requestAnimationFrame(() => requestAnimationFrame(() => { window.settled = true }))`
-	b.until(`$(".markdown") && ($("#pane").scrollTop = 900) && ` + settled)
-	b.until(`window.settled && ($("#edit").click(), true)`)
+	b.scroll("#pane", 900)
+	b.press("#edit")
 	b.press("#cancel")
 	b.until(`$(".markdown") && $("#pane").scrollTop == 900`)
 	b.press("#review")

@@ -66,6 +66,14 @@ func (id NotFound) Error() string {
 	return fmt.Sprintf("no record has the memory_id %.40q; search or list to find its id", string(id))
 }
 
+// Deleted is the id of a record or a conversation that has been deleted.
+type Deleted string
+
+func (id Deleted) Error() string {
+	return fmt.Sprintf("the memory_id %s is deleted; `memorize history %[1]s` shows what happened to it, "+
+		"and `memorize restore %[1]s` brings it back", string(id))
+}
+
 // Named returns the record that ref names, live or not, or the turns of such a conversation. Several stores can hold one id.
 func (w *Workspace) Named(ref Ref) ([]Row, error) {
 	prefix := strings.ToLower(strings.TrimSpace(ref.ID))
@@ -136,8 +144,7 @@ func (w *Workspace) Current(ref Ref) ([]Row, error) {
 	case len(ids) == 1:
 		return ref.sawAll(Live(rows)), nil
 	case old.Deleted():
-		return nil, fmt.Errorf("the memory_id %s is deleted; `memorize history %[1]s` shows what happened to it, "+
-			"and `memorize restore %[1]s` brings it back", old.Name())
+		return nil, Deleted(old.Name())
 	}
 	branches, err := old.Store.Branches(w.Ctx, []record.Version{{ID: old.ID, Rev: old.Rev}})
 	if err != nil {

@@ -31,6 +31,8 @@ type Workspace struct {
 	Stores []*replica.Store
 	// Change is the id of this call's writes in the history, so that one undo reverses them all. It is 0 until the first.
 	Change int64
+	// BeforeCommit, if set, sees each write that has a history, and can refuse it.
+	BeforeCommit func(Changes) error
 
 	pool        *Pool
 	notices     []string

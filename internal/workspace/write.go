@@ -77,7 +77,10 @@ func (w *Workspace) Write(what Write, fn func(Changes) error) error {
 				return err
 			}
 		}
-		return fn(changes)
+		if err := fn(changes); err != nil || w.BeforeCommit == nil || what.Action == "" {
+			return err
+		}
+		return w.BeforeCommit(changes)
 	})
 	if err == nil {
 		w.written = record.Union(w.written, stores)

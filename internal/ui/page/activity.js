@@ -1,8 +1,9 @@
 // What agents were given, and what they would be.
 import * as act from "./actions.js";
 import { h } from "./dom.js";
-import { load, loadAfterTyping, showMore } from "./load.js";
-import { button, count, failure, link, opening, section, tag, warning, when } from "./parts.js";
+import { load, loadAfterTyping } from "./load.js";
+import { button, count, failure, link, more, opening, section, tag, warning, when } from "./parts.js";
+import { keepPlace, placeOf } from "./places.js";
 import { isLoading, state } from "./state.js";
 
 /** @import { Delivery, Given, Trial, Week } from "./types.js" */
@@ -18,7 +19,7 @@ export function activity() {
       ? h("p", { className: "meta" }, "Nothing yet, on this machine. “memorize install” sets your agents up.")
       : section("Injections by week", chart(data.weeks)),
     [...conversations].map(([key, deliveries]) => conversation(key, deliveries)),
-    data.more && button("Show more", showMore, { id: "more" }),
+    data.more && more(data.log.length),
   ];
 }
 
@@ -44,8 +45,8 @@ function conversation(key, deliveries) {
 }
 
 /** @param {Given} record */
-function given({ id, now = id, title, why, muted }) {
-  const label = muted ? "Unmute" : "Mute";
+function given({ id, now = id, title, why, muted, turn }) {
+  const label = (muted ? "Unmute" : "Mute") + (turn ? " its conversation" : "");
   return h("li", { className: "given", key: id },
     h("div", {}, link(opening(now), {}, title || id), why && h("small", {}, why)),
     button(label, () => act.mute(now, !muted), { "aria-label": `${label}: ${title}` }));
@@ -53,22 +54,23 @@ function given({ id, now = id, title, why, muted }) {
 
 export function trial() {
   const { data, error } = state.trial;
+  const { typed = "", first = false } = placeOf("try");
   const oninput = (/** @type {Input} */ { target }) => {
-    state.prompt = target.value;
+    keepPlace("try", { typed: target.value });
     loadAfterTyping();
   };
   const onchange = (/** @type {Input} */ { target }) => {
-    state.first = target.checked;
+    keepPlace("try", { first: target.checked });
     return load();
   };
-  const shown = (/** @type {HTMLElement} */ node) => node.focus();
+  const shown = (/** @type {HTMLElement} */ node) => node.focus({ preventScroll: true });
   return [
     h("h2", {}, "What would an agent be given?"),
     h("label", {}, "Prompt",
-      h("textarea", { id: "prompt", rows: 3, value: state.prompt,
+      h("textarea", { id: "prompt", rows: 3, value: typed,
         placeholder: "Type a prompt as you would to your agent", oninput, shown })),
     h("label", { className: "check" },
-      h("input", { id: "first", type: "checkbox", checked: state.first, onchange }),
+      h("input", { id: "first", type: "checkbox", checked: first, onchange }),
       "It is the conversation's first, and gets the briefing"),
     h("div", { id: "explained", "aria-busy": String(isLoading(state.trial)) },
       error ? failure(error) : data && explained(data)),
@@ -76,13 +78,13 @@ export function trial() {
 }
 
 /** @param {Trial} trial */
-function explained({ context, notice, candidates = [] }) {
+function explained({ context, why_nothing: why, notice, candidates = [] }) {
   const rows = candidates.map((c) => h("li", { key: c.id }, link(opening(c.id), { className: "row" },
     h("span", {}, c.injected ? tag("In", "team") : tag("Out"), ` ${c.title}`),
     h("span", { className: "meta" }, c.reason))));
   return [
     notice && warning(notice),
-    state.prompt !== "" && context === "" && h("p", {}, "Nothing. The agent sees only the prompt."),
+    placeOf("try").typed && context === "" && h("p", { id: "nothing" }, "Nothing. ", why),
     rows.length > 0 && section("The closest records", h("ul", {}, rows)),
     context !== "" && section("As the agent sees it", h("pre", {}, context)),
   ];

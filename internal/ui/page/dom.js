@@ -88,20 +88,3 @@ export function focus(selector) {
   const found = document.querySelector(selector);
   if (found instanceof HTMLElement) found.focus({ preventScroll: true });
 }
-
-/** @type {Record<string, {key?: string, top: number}>} */
-const places = {};
-
-/** Props for a scroller that comes back where it was, unless it has shown another key since.
- * @param {string} name @param {string} [key] */
-export function keepingPlace(name, key) {
-  return {
-    onscroll: (/** @type {{target: HTMLElement}} */ { target }) => {
-      if (target.isConnected) places[name] = { key, top: target.scrollTop };
-    },
-    shown: (/** @type {HTMLElement} */ node) => {
-      if (name in places && places[name].key === key) node.scrollTop = places[name].top;
-      else delete places[name];
-    },
-  };
-}

@@ -1,8 +1,8 @@
 // The form for a draft.
-import * as act from "./actions.js";
 import { h } from "./dom.js";
 import { isTyped, touched } from "./drafts.js";
-import { button, difference, warning, whereIs } from "./parts.js";
+import { button, difference, doubts, warning, whereIs } from "./parts.js";
+import * as act from "./saving.js";
 import { state } from "./state.js";
 
 /** @import { Draft } from "./drafts.js" */
@@ -10,49 +10,81 @@ import { state } from "./state.js";
 /** @typedef {{target: HTMLInputElement}} Input */
 
 /** @param {Draft} draft */
-export function titleOf(draft) {
+function titleOf(draft) {
+  const what = draft.fields.rule ? "rule" : "record";
   if (draft.merges) return "Merge the records";
-  return draft.id ? "Edit the record" : "A new record";
+  return draft.id ? `Edit the ${what}` : `A new ${what}`;
+}
+
+/** @param {Draft} draft @param {"question" | "text" | "topic" | "files" | "before" | "unless" | "on"} id
+ * @param {string} label @param {string} hint @param {object} props */
+function field(draft, id, label, hint, props = { rows: 2 }) {
+  return h("label", { key: id }, `${label} `, h("small", {}, hint), h(id === "topic" ? "input" : "textarea", {
+    id, value: draft.fields[id], autocomplete: "off", readOnly: state.saving === draft.name, ...props,
+    oninput: (/** @type {Input} */ { target }) => act.type(draft, { [id]: target.value }),
+  }));
+}
+
+/** @param {Draft} draft @param {"pinned" | "rule"} id @param {string} label */
+function checkbox(draft, id, label) {
+  return h("label", { key: id, className: "check" }, h("input", {
+    id, type: "checkbox", checked: draft.fields[id],
+    onchange: (/** @type {Input} */ { target }) => act.type(draft, { [id]: target.checked }),
+  }), label);
 }
 
 /** @param {Draft} draft */
 export function editor(draft) {
-  const isSaving = state.saving === draft.name;
-  /** @param {string} tag @param {"question" | "text" | "topic" | "files"} id
-   * @param {string} label @param {string} hint @param {object} props */
-  const field = (tag, id, label, hint, props) => h("label", { key: id }, `${label} `, h("small", {}, hint), h(tag, {
-    id, value: draft.fields[id], autocomplete: "off", readOnly: isSaving, ...props,
-    oninput: (/** @type {Input} */ { target }) => act.type(draft, { [id]: target.value }),
-  }));
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
     return act.save(draft);
   };
   const place = state.conflict?.now?.in ?? draft.fields.place;
-  const isWhole = !draft.merges;
-  const isNew = isWhole && !draft.id;
+  const isNew = !draft.merges && !draft.id;
+  const stale = act.staleOf(draft);
   const shown = (/** @type {HTMLElement} */ form) =>
-    /** @type {HTMLElement} */ (form.querySelector(isNew ? "input" : "#text")).focus();
+    /** @type {HTMLElement} */ (form.querySelector(isNew ? "textarea" : "#text")).focus();
   return h("form", { id: "editor", key: draft.name, onsubmit, shown },
     h("h2", {}, titleOf(draft)),
     state.conflict && conflict(state.conflict, draft),
     draft.publishes && warning("One of these records is only yours. All that you save here goes to the team."),
     isRedacted(draft) && warning("A secret in this draft was replaced with [REDACTED]."),
-    isWhole && draft.kind !== "knowledge" && field("input", "question", "Question", "leave it empty for a note", {}),
-    field("textarea", "text", "Text", "Markdown", { rows: 10, required: true }),
-    isWhole && [
-      field("input", "topic", "Topic", "", { list: "known", placeholder: "general" }),
-      h("datalist", { id: "known" }, state.list.data?.counts.topics.map(({ name }) => h("option", { value: name }))),
-      field("textarea", "files", "Cited code", "one on each line: path, or path:10-30", { rows: 2 }),
-      h("label", { className: "check" }, h("input", {
-        id: "pinned", type: "checkbox", checked: draft.fields.pinned,
-        onchange: (/** @type {Input} */ { target }) => act.type(draft, { pinned: target.checked }),
-      }), "Pin it, so that every conversation starts with it"),
+    stale && [h("p", { className: "meta" }, "Saving says that the record is true of this code."), doubts(stale)],
+    draft.reason === "new_rule" && h("p", { className: "meta" }, "Saving confirms it too."),
+    lostQuestions(draft),
+    act.takesQuestion(draft) && field(draft, "question", "Question", "leave it empty for a note"),
+    field(draft, "text", "Text", "Markdown", { rows: draft.fields.rule ? 4 : 10, required: true }),
+    !draft.merges && triggers(draft),
+    field(draft, "topic", "Topic", "", { list: "known", placeholder: "general" }),
+    h("datalist", { id: "known" }, state.list.data?.counts.topics.map(({ name }) => h("option", { value: name }))),
+    !draft.merges && [
+      field(draft, "files", "Cited code", "one on each line: path, or path:10-30"),
+      (!draft.fields.rule || draft.start.pinned) && checkbox(draft, "pinned", "Pin it, so that every conversation starts with it"),
     ],
     isNew ? places(draft) : h("p", { className: "meta" }, place === "team" ? whereIs("team") : "Only on this machine"),
     h("div", { className: "actions" },
-      h("button", { id: "save", className: "primary" }, isSaving ? "Saving…" : "Save"),
+      h("button", { id: "save", className: "primary" }, state.saving === draft.name ? "Saving…" : "Save"),
       button(isTyped(draft) ? "Discard the draft" : "Cancel", () => act.discard(draft), { id: "cancel" })));
+}
+
+/** @param {Draft} draft */
+function triggers(draft) {
+  const { rule, question } = draft.fields;
+  if (draft.kind === "knowledge" || question !== "" && !rule) return [];
+  return [
+    checkbox(draft, "rule", "It is a rule, which says how to work"),
+    rule && h("div", { className: "sides" },
+      field(draft, "before", "Before", "a command on each line", { rows: 2, placeholder: "gh pr create" }),
+      field(draft, "unless", "Unless", "it has these words", { rows: 2, placeholder: "--draft" }),
+      field(draft, "on", "On", "these files", { rows: 2, placeholder: "**/*_test.go" })),
+  ];
+}
+
+/** @param {Draft} draft */
+function lostQuestions(draft) {
+  const kept = act.takesQuestion(draft) ? draft.fields.question : "";
+  const lost = [...new Set(draft.questions)].filter((question) => !kept.includes(question));
+  return lost.map((question) => warning(`This question goes with its record: “${question}”`));
 }
 
 /** @param {Draft} draft */
@@ -100,5 +132,5 @@ function conflict(conflict, draft) {
       button(`Save mine over theirs${publishes ? ", for the team" : ""}`, () => act.save(draft, conflict),
         { id: "mine" }),
       hasOwnText && button("Keep both", () => act.keepBoth(draft, now), { id: "both" }),
-      button("Keep theirs", () => act.discard(draft), { id: "theirs" })));
+      button("Keep theirs, and discard mine", () => act.discard(draft), { id: "theirs" })));
 }

@@ -1,8 +1,9 @@
 // The search box, the filters and the list of records.
-import { h, keepingPlace } from "./dom.js";
-import { go, loadAfterTyping, setView, showMore } from "./load.js";
+import { focus, h } from "./dom.js";
+import { go, loadAfterTyping, placeIn, setView, showMore } from "./load.js";
 import { button, count, failure, names, rowLink } from "./parts.js";
-import { isLoading, state } from "./state.js";
+import { keepingPlace } from "./places.js";
+import { isLoading, state, update } from "./state.js";
 
 /** @import { List, Row } from "./types.js" */
 
@@ -34,9 +35,7 @@ export function browser() {
         h("span", { id: "total", role: "status" }, list.data && !isLoading(list) && total(list.data)),
         isFiltered && button("Clear", () => go({ q: "", kind: "", store: "", project: "", topic: "" }),
           { id: "clear" }))),
-    // Its key is new for each search, which so begins at the top.
-    h("div", { className: "scroller", key: list.key, "aria-busy": String(isLoading(list)),
-      ...keepingPlace("list", list.key) },
+    h("div", { className: "scroller", tabIndex: -1, "aria-busy": String(isLoading(list)), ...keepingPlace(placeIn("list")) },
       list.error ? failure(list.error) : list.data && rows(list.data)));
 }
 
@@ -49,8 +48,8 @@ function filter(name) {
     if (name === "project") return value.split(/[/\\]/).slice(-2).join("/");
     return name === "topic" ? value : (names[value] ?? value);
   };
-  const options = counts.map((c) =>
-    h("option", { key: c.name, value: c.name }, `${label(c.name)} (${c.records.toLocaleString()})`));
+  const options = counts.map((c) => h("option", { key: c.name, value: c.name },
+    label(c.name), !state.list.data?.uncounted && ` (${c.records.toLocaleString()})`));
   const isListed = chosen === "" || counts.some((c) => c.name === chosen);
   return h("select", {
     id: `${name}s`, value: chosen, className: chosen === "" ? "" : "on", "aria-label": `Filter by ${name}`,
@@ -74,18 +73,25 @@ function rows(list) {
   const isOpen = (row) => row.id === state.view.id && (row.in === state.view.in || state.view.in === "")
     || row.id === open?.record.id && row.in === open.in && !isLoading(state.detail);
   // The list is one stop for the Tab key, and the arrows move within it.
-  const stop = list.rows.find(isOpen) ?? list.rows.find((row) => row.id === state.detail.data?.record.id)
-    ?? list.rows[0];
+  const stop = list.rows.find((row) => row.id + row.in === state.row) ?? list.rows.find(isOpen) ?? list.rows[0];
   /** @param {Row} row */
-  const item = (row) => rowLink(row, { "aria-current": String(isOpen(row)), tabIndex: row === stop ? 0 : -1 });
+  const item = (row) => rowLink(row, {
+    "aria-current": String(isOpen(row)),
+    tabIndex: row === stop ? 0 : -1,
+    onfocus: () => queueMicrotask(() => update({ row: row.id + row.in })), // drawing may be what has focused it
+  });
+  const showNext = async () => {
+    await showMore(list.rows.length);
+    focus(`#rows li:nth-child(${list.rows.length + 1}) a`);
+  };
   return [
     list.notice && h("p", { className: "warning" }, list.notice),
     h("ul", { id: "rows" }, list.rows.map(item)),
     list.rows.length === 0 && nothing(list),
     (list.next !== "" || list.rows.length < list.total && state.view.q !== "")
-      && button("Show more", showMore, { id: "more" }),
+      && button("Show more", showNext, { id: "more", tabIndex: -1 }),
     list.weak.length > 0 && h("details", { id: "weak" },
-      h("summary", {}, `${list.weak.length} weak ${list.weak.length === 1 ? "match" : "matches"}`,
+      h("summary", { tabIndex: stop ? -1 : 0 }, `${list.weak.length} weak ${list.weak.length === 1 ? "match" : "matches"}`,
         ", probably not what you want"),
       h("ul", {}, list.weak.map(item))),
   ];

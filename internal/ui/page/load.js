@@ -1,24 +1,31 @@
 // Fetching what the view shows, and keeping it current.
 import { Unreachable, call, messageOf } from "./api.js";
 import { recoverDrafts, settleDraft } from "./drafts.js";
+import { keepPlace, placeOf } from "./places.js";
 import { addressOf, isLoading, state, update, viewInAddress } from "./state.js";
 
 /** @import { View } from "./state.js" */
-/** @typedef {"list" | "detail" | "review" | "activity" | "trial"} Name */
+/** @typedef {"list" | "detail" | "review" | "activity" | "trial" | "learned" | "rules" | "timeline"} Name */
 
 const pollMilliseconds = 1000;
 const typingMilliseconds = 120;
 
 /** @returns {[Name, string, object][]} the slots that the view needs, each with its route and request */
 function needs() {
-  const { tab, q, kind, store, project, topic, id } = state.view;
-  if (tab === "review" || tab === "activity") return [[tab, tab, {}]];
-  if (tab === "try") return [["trial", "explain", { query: state.prompt, first: state.first }]];
+  const { tab, q, kind, store, project, topic, branch, until, id, at } = state.view;
+  const { typed = "", first } = placeOf(tab);
+  if (tab === "review" || tab === "activity" || tab === "learned") return [[tab, tab, {}]];
+  if (tab === "timeline") return [[tab, tab, { branch, until }]];
+  if (tab === "rules") return [[tab, tab, { query: typed }]];
+  if (tab === "try") return [["trial", "explain", { query: typed, first }]];
   /** @type {[Name, string, object][]} */
   const all = [["list", "list", { query: q, kind, store, project, topic }]];
-  if (id !== "") all.push(["detail", "get", { id, in: state.view.in }]);
+  if (id !== "") all.push(["detail", "get", { id, in: state.view.in, at: String(Number(at) || 0) }]);
   return all;
 }
+
+/** Names the Place of what a slot has. @param {Name} name */
+export const placeIn = (name, key = state[name].key) => `${name} ${key}`;
 
 /** @type {Partial<Record<Name, number>>} */
 const turns = {};
@@ -29,27 +36,31 @@ async function fetchSlot(name, route, request) {
   const isAgain = state[name].key === key;
   const turn = (turns[name] = (turns[name] ?? 0) + 1);
   // A list that is read again reaches as far as it did.
-  const through = isAgain && name === "list" ? state.list.data?.end : undefined;
+  const { limit, through } = placeOf(placeIn(name, key));
   try {
-    const data = await call(route, { query: state.view.q, ...request, limit: state.limit, through });
+    const data = await call(route, { query: state.view.q, ...request, limit, through });
     if (turn !== turns[name]) return;
     const isOtherText = name === "detail" && data.record.id !== state.detail.data?.record.id;
     if (isOtherText && isAgain && !state.busy) state.movedOn = true;
+    if (name === "list") keepPlace(placeIn(name, key), { through: data.end });
     state[name] = { key, wanted: state[name].wanted, data };
   } catch (error) {
     if (turn !== turns[name]) return;
     if (isAgain && error instanceof Unreachable) return update({ offline: error.message });
-    // The text of a record that has just been deleted stays readable.
-    const data = isAgain && name === "detail" ? state.detail.data : undefined;
-    Object.assign(state, { [name]: { key, wanted: state[name].wanted, data, error: messageOf(error) } });
+    state[name] = { key, wanted: state[name].wanted, error: messageOf(error) };
   }
-  settleDraft();
+  openDraft();
   update();
+}
+
+function openDraft() {
+  const edit = settleDraft();
+  if (edit !== state.view.edit) setView({ edit }, "replace");
 }
 
 function want() {
   for (const [name, , request] of needs()) state[name].wanted = JSON.stringify(request);
-  settleDraft();
+  openDraft();
   update();
 }
 
@@ -73,9 +84,8 @@ function enter(view) {
   /** @param {(keyof View)[]} names */
   const differs = (...names) => names.some((name) => view[name] !== state.view[name]);
   const isOtherTab = differs("tab");
-  if (differs("tab", "q", "kind", "store", "project", "topic")) state.limit = 0;
   if (differs("id", "in", "edit")) Object.assign(state, { movedOn: false, conflict: undefined });
-  if (differs("id", "in")) state.detail.key = undefined;
+  if (differs("id", "in", "at")) state.detail.key = undefined;
   state.view = view;
   return isOtherTab;
 }
@@ -88,19 +98,27 @@ export function setView(changes, how) {
 }
 
 /** @param {Partial<View>} changes */
-export const go = (changes) => load(setView(changes, "push"));
+export function go(changes) {
+  const isOtherTab = setView(changes, "push");
+  // A record that is picked opens at its match, wherever it was left.
+  if (changes.id) keepPlace(placeIn("detail", JSON.stringify(needs().at(-1)?.[2])), { top: undefined });
+  return load(isOtherTab);
+}
 
 export const followAddress = () => load(enter(viewInAddress()));
 
-export async function showMore() {
+/** @param {number} shown how many entries there are now */
+export async function showMore(shown) {
+  const [[name]] = needs();
   const { key, data } = state.list;
-  if (state.view.tab !== "" || !data?.next) {
-    state.limit = Math.max(state.limit, state.view.tab === "activity" ? 100 : 50) * 2;
+  if (name !== "list" || !data?.next) {
+    keepPlace(placeIn(name), { limit: shown * 2 });
     return load(true);
   }
   turns.list = (turns.list ?? 0) + 1; // a reply that is under way would cut the list short again
   const page = await call("list", { ...JSON.parse(key ?? "{}"), cursor: data.next });
   if (state.list.data !== data) return;
+  keepPlace(placeIn(name), { through: page.end });
   update({ list: { ...state.list, data: { ...page, rows: [...data.rows, ...page.rows] } } });
 }
 

@@ -1,10 +1,11 @@
 // What several views draw alike.
+import { sentence } from "./actions.js";
 import { h } from "./dom.js";
-import { go, load } from "./load.js";
+import { go, load, showMore } from "./load.js";
 import { addressOf, state } from "./state.js";
 
 /** @import { Child } from "./dom.js" */
-/** @import { Code, Line, Marks, Markup, Row, Store } from "./types.js" */
+/** @import { Line, Marks, Markup, Removed, Row, Shown, Store } from "./types.js" */
 
 /** @type {Record<string, string>} */
 export const names = {
@@ -24,7 +25,10 @@ export const section = (title, ...children) => h("section", { key: title }, h("h
 export const warning = (...children) => h("div", { className: "warning" }, ...children);
 
 /** @param {string} error */
-export const failure = (error) => warning(error, button("Try again", () => load(true)));
+export const failure = (error) => warning(sentence(error), button("Try again", () => load(true)));
+
+/** @param {number} shown how many entries there are now */
+export const more = (shown) => button("Show more", () => showMore(shown), { id: "more" });
 
 /** @param {number} n @param {string} noun */
 export const count = (n, noun) => `${n.toLocaleString()} ${noun}${n === 1 ? "" : "s"}`;
@@ -45,8 +49,8 @@ export function link(view, props, ...children) {
   return h("a", { href: addressOf(view), onclick, ...props }, ...children);
 }
 
-/** @param {string} id @param {string} [store] */
-export const opening = (id, store = "") => ({ tab: "", id, in: store, edit: "" });
+/** @param {string} id @param {string} [store] @param {number} [at] */
+export const opening = (id, store = "", at = 0) => ({ tab: "", id, in: store, at: String(at || ""), edit: "" });
 
 /** @param {string} text @param {string[]} words @returns {Child} */
 export function highlight(text, words) {
@@ -62,31 +66,40 @@ export function markup(all, words = []) {
   return all.map((node) => {
     if (typeof node === "string") return highlight(node, words);
     const props = node.href ? { href: node.href, target: "_blank", rel: "noreferrer" } : { className: node.class };
-    const element = h(node.tag, props, markup(node.children ?? [], words));
+    const element = h(node.tag, { ...props, "data-match": node.match }, markup(node.children ?? [], words));
     return node.tag === "table" ? h("div", { className: "wide", tabIndex: 0 }, element) : element;
   });
 }
 
-/** @param {Marks & {kind: string}} marks @param {Store} store */
-export function tags(marks, store) {
+/** @param {Marks & {kind: string}} marks @param {{in: Store, global?: boolean}} place */
+export function tags(marks, place) {
   return [
     tag(names[marks.kind]),
-    marks.kind !== "session" && tag(names[store], store),
+    marks.kind !== "session" && tag(names[place.in], place.in),
+    place.global && tag("All your projects", "team"),
+    marks.learned && tag(marks.learned.confirmed ? "Learned, confirmed" : "Learned"),
     marks.pinned && tag("Pinned"),
     marks.muted && tag("Muted"),
     marks.stale && tag("Stale", "doubt"),
+    marks.removed && tag("Names removed code", "doubt"),
     marks.disputed && tag("Disputed", "doubt"),
   ];
+}
+
+/** @param {Removed[]} [all] */
+export function removedNames(all = []) {
+  return all.map(({ name, commit, at }) => h("p", { className: "removed" },
+    h("code", {}, name), ` was removed in ${commit.slice(0, 7)} on ${when(at).slice(0, 10)}`));
 }
 
 /** @param {Row} row @param {object} [props] */
 export function rowLink(row, props = {}) {
   const facts = [row.kind !== "session" && row.topic, row.date, row.from_project].filter(Boolean).join(" · ");
   return h("li", { key: row.id + row.in },
-    link(opening(row.id, row.in), { className: "row", ...props },
+    link(opening(row.id, row.in, row.at), { className: "row", ...props },
       row.title && h("strong", {}, highlight(row.title, row.words)),
       h("span", { className: "excerpt" }, highlight(row.excerpt, row.words)),
-      h("span", { className: "meta" }, tags(row, row.in), h("span", {}, facts))));
+      h("span", { className: "meta" }, tags(row, row), h("span", {}, facts))));
 }
 
 /** Marks the words between what two texts have in common at their start and end.
@@ -112,11 +125,27 @@ export function difference(lines) {
   }));
 }
 
-/** @param {Code[]} all */
-export function codeNow(all) {
-  return all.map((code) => (code.now
-    ? h("figure", {}, h("figcaption", {}, `${code.now} says now`), h("pre", {}, code.text))
-    : h("p", { className: "meta" }, `The lines of ${code.was} were not found again.`)));
+/** Shows all that "Still true" vouches for. @param {Shown} shown */
+export function doubts({ record }) {
+  return h("div", { className: "code" },
+    record.stale?.map((change) => h("p", { className: "meta" }, change)),
+    removedNames(record.removed),
+    record.code?.map((code) => (code.now
+      ? h("figure", {}, h("figcaption", {}, `${code.now} says now`), h("pre", {}, code.text))
+      : h("p", { className: "meta" }, `The lines of ${code.was} were not found again.`))));
+}
+
+/** A record beside others, with all that tells it from them.
+ * @param {Shown} shown @param {Shown} other the one to set it against @param {...Child} buttons */
+export function card(shown, other, ...buttons) {
+  const { record } = shown;
+  const written = [record.edited_by ?? record.author, shown.date].filter(Boolean).join(" · ");
+  return h("div", { className: "card", key: record.id + shown.in },
+    h("div", { className: "meta" }, tags(record, shown), link(opening(record.id, shown.in), {}, written)),
+    record.question && h("strong", {}, contrast(record.question, other.record.question ?? "")),
+    h("p", { className: "text" }, contrast(record.text, other.record.text)),
+    h("p", { className: "facts" }, contrast(shown.facts, other.facts)),
+    h("div", { className: "actions" }, ...buttons));
 }
 
 /** @param {Store} store @param {string} [project] */

@@ -1,10 +1,13 @@
 // All that the page knows. Whatever changes it calls update, and app.js draws it.
 
-/** @import { Activity, Change, Conflict, Detail, List, Review, Setting, Similar, Trial } from "./types.js" */
+/** @import { Activity, Change, Conflict, Detail, Learned, List, Question, Review } from "./types.js" */
+/** @import { Rules, Setting, Similar, Timeline, Trial } from "./types.js" */
 /** @import { Draft } from "./drafts.js" */
 
 /** The view is what the address holds. */
-export const blankView = { tab: "", q: "", kind: "", store: "", project: "", topic: "", id: "", in: "", edit: "" };
+export const blankView = {
+  tab: "", q: "", kind: "", store: "", project: "", topic: "", branch: "", until: "", id: "", in: "", at: "", edit: "",
+};
 /** @typedef {typeof blankView} View */
 
 /**
@@ -13,7 +16,10 @@ export const blankView = { tab: "", q: "", kind: "", store: "", project: "", top
  * @typedef {{key?: string, wanted?: string, data?: Data, error?: string}} Slot
  */
 
-/** @typedef {{text: string, similar?: Similar[], offer?: {label: string, change: Change}}} Message */
+/**
+ * A message offers to reverse its change, or to bring back the draft that was discarded.
+ * @typedef {{text: string, similar?: Similar[], offer?: {label: string, change: Change}, discarded?: Draft}} Message
+ */
 
 export const state = {
   view: { ...blankView },
@@ -29,8 +35,15 @@ export const state = {
   activity: {},
   /** @type {Slot<Trial>} */
   trial: {},
-  /** How many entries "Show more" has asked for. */
-  limit: 0,
+  /** @type {Slot<Learned>} */
+  learned: {},
+  /** @type {Slot<Rules>} */
+  rules: {},
+  /** @type {Slot<Timeline>} */
+  timeline: {},
+  /** The row of the list, and the learned record, that had the keyboard last. */
+  row: "",
+  card: 0,
   /** @type {Record<string, Draft>} */
   drafts: Object.create(null),
   /** @type {Conflict | undefined} */
@@ -38,8 +51,8 @@ export const state = {
   /** The open record's text has changed under the reader. */
   movedOn: false,
   raw: false,
-  prompt: "",
-  first: false,
+  /** @type {Question & {answer: (agrees: boolean) => void} | undefined} */
+  question: undefined,
   /** A change is on its way to the server. */
   busy: false,
   /** The draft that it saves. */
@@ -58,7 +71,8 @@ export function update(changes = {}) {
 
 /** @param {Partial<View>} changes */
 export function addressOf(changes) {
-  const entries = Object.entries({ ...state.view, ...changes }).filter(([, value]) => value !== "");
+  const at = "id" in changes ? "" : state.view.at;
+  const entries = Object.entries({ ...state.view, at, ...changes }).filter(([, value]) => value !== "");
   return entries.length > 0 ? `/?${new URLSearchParams(entries)}` : "/";
 }
 

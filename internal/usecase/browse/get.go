@@ -16,11 +16,16 @@ func Get(w *workspace.Workspace, ref workspace.Ref) (*view.Item, error) {
 	if err != nil {
 		return nil, err
 	}
-	it := w.Item(rows[0])
-	if rows[0].PartOf != "" {
-		it = whole(w, rows)
-	}
+	it := ItemOf(w, rows)
 	return it, w.Mark(it)
+}
+
+// ItemOf returns the record or the conversation that a lookup has found, live or not.
+func ItemOf(w *workspace.Workspace, rows []workspace.Row) *view.Item {
+	if rows[0].PartOf != "" {
+		return whole(w, rows)
+	}
+	return w.Item(rows[0])
 }
 
 // Standing is Get, but where an undo has removed a version it returns the one that came back.

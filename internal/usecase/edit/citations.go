@@ -50,8 +50,20 @@ func recite(w *workspace.Workspace, r *record.Record, e Edit) error {
 	return err
 }
 
+// CodeState names all that confirming r would vouch for: its cited lines and its section as they are now, and its removed names.
+func CodeState(w *workspace.Workspace, r record.Record) string {
+	named := view.Item{Record: r, Gone: w.Removed()}
+	removed := named.Outdated()
+	w.Checker().Confirm(&r)
+	var hashes []string // and no line numbers, since lines that only moved are no change
+	for _, cited := range r.Files {
+		hashes = append(hashes, cited.Hash)
+	}
+	return record.Hash(fmt.Sprint(hashes, r.From.Hash, removed))
+}
+
 // confirm pins r to the cited lines as they are now, drops the citations of what is gone, and tells the caller what is left.
-func confirm(w *workspace.Workspace, r *record.Record) error {
+func confirm(w *workspace.Workspace, r *record.Record, codeSeen string) error {
 	named := view.Item{Record: *r, Gone: w.Removed()}
 	switch {
 	case w.Caller.Remote:
@@ -60,6 +72,8 @@ func confirm(w *workspace.Workspace, r *record.Record) error {
 		return fmt.Errorf("%s cites no files, so it cannot be stale", r.ID)
 	case r.Project != "" && !slices.Contains(w.Caller.Projects, r.Project):
 		return fmt.Errorf("%s belongs to %s; confirm it there", r.ID, r.Project)
+	case codeSeen != "" && codeSeen != CodeState(w, *r):
+		return errors.New("its code has changed again since it was shown, so nothing was confirmed; look at it once more")
 	}
 	for _, name := range named.Outdated() {
 		r.KeptPairs = record.Union(r.KeptPairs, []string{view.KeptDespite(name)})

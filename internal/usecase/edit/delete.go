@@ -9,6 +9,7 @@ import (
 	"memorize/internal/record"
 	"memorize/internal/replica"
 	"memorize/internal/workspace"
+	"memorize/store"
 )
 
 // Delete removes records as one change, or none if any ref is wrong. It returns their full ids.
@@ -39,7 +40,7 @@ func remove(change *replica.Change, row workspace.Row) error {
 
 // Restore makes records live again that were deleted, or that this branch lacks. It returns their ids.
 func Restore(w *workspace.Workspace, refs []workspace.Ref) (restored []string, err error) {
-	rows, err := workspace.Gather(refs, func(ref workspace.Ref) ([]workspace.Row, error) { return everKnown(w, ref) })
+	rows, err := workspace.Gather(refs, func(ref workspace.Ref) ([]workspace.Row, error) { return Restorable(w, ref) })
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +74,24 @@ func Revive(w *workspace.Workspace, ref workspace.Ref, e Edit) (saved Saved, err
 		return cmp.Or(err, change.MarkSources(row.Sources))
 	})
 	return saved, err
+}
+
+// Restorable returns what Restore would bring back. Of a conversation, that is the turns that were deleted last,
+// and none that had been deleted before.
+func Restorable(w *workspace.Workspace, ref workspace.Ref) ([]workspace.Row, error) {
+	rows, err := everKnown(w, ref)
+	if err != nil || rows[0].PartOf == "" || rows[0].Live {
+		return rows, err
+	}
+	history := rows[0].Store.DB.History()
+	changes, err := history.Changes(workspace.IDs(rows), false, 1)
+	if err != nil || len(changes) == 0 {
+		return rows, err
+	}
+	events, err := history.Events(changes[0])
+	return slices.DeleteFunc(rows, func(row workspace.Row) bool {
+		return !slices.ContainsFunc(events, func(e store.Event) bool { return e.ID == row.ID })
+	}), err
 }
 
 // everKnown is Workspace.Named, but also looks in git's history, which takes long.

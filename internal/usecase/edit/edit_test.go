@@ -87,7 +87,7 @@ var everyChange = map[string]struct {
 		return ignoring(Keep(w, refs))
 	}, []string{"one", "two"}},
 	"combining": {func(w *workspace.Workspace, refs []workspace.Ref) error {
-		return ignoring(Combine(w, refs, "both"))
+		return ignoring(Combine(w, refs, Edit{Text: new("both")}))
 	}, []string{"both"}},
 }
 
@@ -142,7 +142,7 @@ func TestACallThatFailsChangesNothing(t *testing.T) {
 			return ignoring(Update(w, workspace.Ref{ID: shared}, Edit{Text: new("edited"), KeepWith: []string{"ffff"}}))
 		},
 		"limit is 64 KB": func(w *workspace.Workspace) error {
-			return ignoring(Combine(w, workspace.Refs(private, shared), strings.Repeat("x", 70_000)))
+			return ignoring(Combine(w, workspace.Refs(private, shared), Edit{Text: new(strings.Repeat("x", 70_000))}))
 		},
 		"merges[0]: text": func(w *workspace.Workspace) error {
 			return ignoring(MergeAll(w, []Merge{{Sources: []string{shared, other}, Text: strings.Repeat("x", 70_000)}}))

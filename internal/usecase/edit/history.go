@@ -85,6 +85,9 @@ func effectOf(w *workspace.Workspace, s *replica.Store, e store.Event) (Touched,
 		const what = "which conversations wait to be learned from"
 		return Touched{Effect: "changed", Text: what, Title: what}, nil
 	}
+	if e.After == store.Undismissed {
+		return touched("added", e.Before), nil
+	}
 	if !e.Live {
 		return touched("removed", e.Before), nil
 	}

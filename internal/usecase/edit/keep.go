@@ -7,6 +7,7 @@ import (
 
 	"memorize/internal/record"
 	"memorize/internal/replica"
+	"memorize/internal/view"
 	"memorize/internal/workspace"
 )
 
@@ -61,19 +62,14 @@ func keepTogether(changes workspace.Changes, rows []workspace.Row) error {
 	})
 }
 
-// Combine makes one record of several, which has the text, and the pins and citations of those in its store.
+// Combine makes one record of several, which has the edit, and the pins and citations of those in its store.
 // It is the last one that is shared, if any is, so that the team loses nothing.
-func Combine(w *workspace.Workspace, refs []workspace.Ref, text string) (saved Saved, err error) {
+func Combine(w *workspace.Workspace, refs []workspace.Ref, e Edit) (saved Saved, err error) {
 	rows, err := several(w, refs)
 	if err != nil {
 		return saved, err
 	}
-	stays := rows[len(rows)-1]
-	for _, row := range rows {
-		if row.Store.InProject {
-			stays = row
-		}
-	}
+	stays := survivor(rows, func(row workspace.Row) bool { return row.Store.InProject })
 	err = w.Write(workspace.Write{Action: "merge", Rows: rows}, func(changes workspace.Changes) error {
 		for _, row := range rows {
 			if row.Store == stays.Store { // a private record's are not for the team
@@ -84,7 +80,8 @@ func Combine(w *workspace.Workspace, refs []workspace.Ref, text string) (saved S
 			stays.Learned.Turns = record.Union(stays.Learned.Turns, row.Learned.Turns)
 		}
 		stays.FitKind()
-		saved, err = revise(w, changes[stays.Store], stays, Edit{Text: &text, Approve: true})
+		e.Approve = true
+		saved, err = revise(w, changes[stays.Store], stays, e)
 		if err != nil {
 			return err
 		}
@@ -92,4 +89,24 @@ func Combine(w *workspace.Workspace, refs []workspace.Ref, text string) (saved S
 		return changes.Each(slices.DeleteFunc(rows, isResult), remove)
 	})
 	return saved, err
+}
+
+func survivor[T any](all []T, isShared func(T) bool) T {
+	for _, one := range slices.Backward(all) {
+		if isShared(one) {
+			return one
+		}
+	}
+	return all[len(all)-1]
+}
+
+// LostQuestions returns those that Combine drops if its edit has only a text.
+func LostQuestions(items []*view.Item) (lost []string) {
+	stays := survivor(items, func(it *view.Item) bool { return it.In == view.Team })
+	for _, it := range items {
+		if it.Question != "" && it.Question != stays.Question {
+			lost = record.Union(lost, []string{it.Question})
+		}
+	}
+	return lost
 }

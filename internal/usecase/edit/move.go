@@ -34,11 +34,36 @@ func Move(w *workspace.Workspace, refs []workspace.Ref, to view.Sharing) ([]stri
 		case to == view.Team:
 			m.to = workspace.Place{Store: w.Stores[0]}
 		case row.Store != w.Personal():
-			m.to = workspace.Place{Store: w.Personal(), Project: w.Here()[0]}
+			m.to, err = placeBefore(w, row)
+		}
+		if err != nil {
+			return nil, err
 		}
 		moves = append(moves, m)
 	}
 	return moveAll(w, "move", moves)
+}
+
+// placeBefore is where a shared record goes back to: all the user's projects if it came from there, and else this one.
+func placeBefore(w *workspace.Workspace, shared workspace.Row) (workspace.Place, error) {
+	versions, err := w.Lineage([]workspace.Row{shared})
+	if err != nil {
+		return workspace.Place{}, err
+	}
+	var projects []string
+	for _, id := range workspace.IDs(versions) { // a global record has the same id in both stores
+		row, err := w.Personal().DB.Get(id)
+		if err != nil {
+			return workspace.Place{}, err
+		}
+		if row != nil && !row.Live {
+			projects = record.Union(projects, []string{row.Project})
+		}
+	}
+	if slices.Equal(projects, []string{""}) {
+		return workspace.Place{Store: w.Personal()}, nil
+	}
+	return workspace.Place{Store: w.Personal(), Project: w.Here()[0]}, nil
 }
 
 func needProjectStore(w *workspace.Workspace) error {

@@ -103,7 +103,7 @@ func checkBranch(w *workspace.Workspace, s *replica.Store, events []store.Event)
 		if err != nil {
 			return err
 		}
-		if now != nil && !now.Present {
+		if now != nil && now.Present == e.IsOnNoBranch() {
 			return errOtherBranch
 		}
 		if !e.Live {
@@ -156,6 +156,8 @@ func reverse(undo *replica.Change, change int64) error {
 		switch {
 		case e.ID == store.TurnsEvent:
 			err = cmp.Or(undo.LogTurns(), undo.ReverseLearned(change))
+		case e.IsOnNoBranch():
+			undo.SetDismissed(e.Before, e.After == store.Undismissed)
 		case e.Before == nil:
 			err = undo.Delete(e.ID, reasonToUndo[e.Action])
 		case e.Live:

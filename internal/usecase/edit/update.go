@@ -27,6 +27,8 @@ type Edit struct {
 	// AsNote takes the question away. KeepCited leaves those of Files as they are that the record cites already.
 	AsNote    bool `json:"-"`
 	KeepCited bool `json:"-"`
+	// CodeSeen, if set, is the CodeState that the caller was shown. Confirm fails if it is another now.
+	CodeSeen string `json:"-"`
 	// Approve confirms a learned record, and KeepPersonal declines to share it. Only the user may, and no agent.
 	Approve      bool `json:"-"`
 	KeepPersonal bool `json:"-"`
@@ -107,7 +109,7 @@ func revise(w *workspace.Workspace, change *replica.Change, row workspace.Row, e
 		}
 	}
 	if e.Confirm {
-		if err := confirm(w, r); err != nil {
+		if err := confirm(w, r, e.CodeSeen); err != nil {
 			return Saved{}, err
 		}
 	}

@@ -13,6 +13,7 @@ type Explained struct {
 	Block      string      `json:"context"`
 	IDs        []string    `json:"ids"`
 	Candidates []Candidate `json:"candidates,omitempty"`
+	Silence    string      `json:"why_nothing,omitempty"`
 	Notice     string      `json:"notice,omitempty"` // for the front end to fill in
 }
 
@@ -67,6 +68,9 @@ func Explain(w *workspace.Workspace, typed string, first bool) (Explained, error
 	slices.SortStableFunc(rest, func(a, b Judged) int { return b.worth() - a.worth() })
 	for _, j := range rest[:min(len(rest), maxExplained)] {
 		out.Candidates = append(out.Candidates, candidateOf(j))
+	}
+	if out.Block == "" {
+		out.Silence = whyNothing(prompt.Text, rest)
 	}
 	return out, nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"memorize/internal/fence"
 	"memorize/internal/recall/block"
 	"memorize/internal/text"
 )
@@ -64,6 +65,19 @@ func (j Judged) reason() string {
 		return "It " + j.why() + "."
 	}
 	return "It is left out: " + j.why() + "."
+}
+
+// whyNothing is for a prompt that gets no block. The best of the matches that stay out is first.
+func whyNothing(prompt string, out []Judged) string {
+	switch at := slices.IndexFunc(out, func(j Judged) bool { return j.Verdict != BelowFloor || j.worth() >= 100 }); {
+	case saysNothing(fence.Strip(prompt)):
+		return "The prompt only says to go on, so nothing is searched for."
+	case len(out) == 0:
+		return "No stored record is near it."
+	case at >= 0:
+		return "A record matches, but " + out[at].why() + "."
+	}
+	return "The closest record " + out[0].why() + "."
 }
 
 // loggedReason is what the log of uses says of an entry of a prompt's block.

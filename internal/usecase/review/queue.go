@@ -7,6 +7,7 @@ import (
 	"memorize/internal/cite"
 	"memorize/internal/record"
 	"memorize/internal/usecase/browse"
+	"memorize/internal/usecase/edit"
 	"memorize/internal/view"
 	"memorize/internal/workspace"
 )
@@ -29,6 +30,8 @@ type Case struct {
 	Reason  Reason
 	Records []*view.Item // the oldest first
 	Code    []cite.Code
+	// CodeState is that of a stale record. An Answer's Edit has it as its CodeSeen.
+	CodeState string
 	// Source is the turn that a learned record came from, if that is still there.
 	Source *view.Item
 }
@@ -87,7 +90,12 @@ func Stale(w *workspace.Workspace) (cases []Case, err error) {
 	page, err := browse.List(w, listing)
 	for _, it := range page.Items {
 		if len(it.Stale) > 0 || len(it.Outdated()) > 0 {
-			cases = append(cases, Case{Reason: Changed, Records: []*view.Item{it}, Code: w.Checker().Changed(&it.Record)})
+			cases = append(cases, Case{
+				Reason:    Changed,
+				Records:   []*view.Item{it},
+				Code:      w.Checker().Changed(&it.Record),
+				CodeState: edit.CodeState(w, it.Record),
+			})
 		}
 	}
 	return cases, err

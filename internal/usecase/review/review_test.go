@@ -20,7 +20,10 @@ func answerTo(s workspacetest.Site, reason Reason, choice Choice) Answer {
 	if len(cases) != 1 || cases[0].Reason != reason {
 		s.Fatalf("the queue is %+v", cases)
 	}
-	a := Answer{Reason: reason, Choice: choice, Text: "settled"}
+	a := Answer{Reason: reason, Choice: choice}
+	if choice == Rewrite || choice == Combine {
+		a.Edit.Text = new("settled")
+	}
 	for _, it := range cases[0].Records {
 		a.Refs = append(a.Refs, workspace.RefTo(it))
 	}

@@ -19,7 +19,7 @@ const (
 	// restored if no branch holds it, and stays personal if it was offered for sharing.
 	Keep   Choice = "keep"
 	Forget Choice = "forget"
-	// Rewrite gives one record a new text, and keeps it.
+	// Rewrite edits one record, and keeps it.
 	Rewrite Choice = "rewrite"
 	Share   Choice = "share"
 	// Combine makes one record of them all, with a new text.
@@ -31,7 +31,8 @@ type Answer struct {
 	Reason Reason
 	Choice Choice
 	Refs   []workspace.Ref
-	Text   string
+	// Edit is for Rewrite and Combine. Its CodeSeen is for a stale record.
+	Edit edit.Edit
 }
 
 // Settle carries out an answer as one change, unless a record has changed since the user saw it.
@@ -43,7 +44,7 @@ func Settle(w *workspace.Workspace, a Answer) (saved edit.Saved, err error) {
 		_, err = edit.Delete(w, a.Refs)
 		return saved, err
 	case a.Choice == Combine:
-		return edit.Combine(w, a.Refs, a.Text)
+		return edit.Combine(w, a.Refs, a.Edit)
 	case a.Choice == Share:
 		ids, err := edit.Move(w, a.Refs, view.Team)
 		if err != nil {
@@ -54,10 +55,10 @@ func Settle(w *workspace.Workspace, a Answer) (saved edit.Saved, err error) {
 		_, err = edit.Keep(w, a.Refs)
 		return saved, err
 	}
-	e := edit.Edit{Confirm: a.Reason == Changed, Approve: a.Reason == NewRule, KeepPersonal: a.Reason == Useful && a.Choice == Keep}
-	if a.Choice == Rewrite {
-		e.Text = &a.Text
-	}
+	e := a.Edit
+	e.Confirm = a.Reason == Changed
+	e.Approve = a.Reason == NewRule
+	e.KeepPersonal = a.Reason == Useful && a.Choice == Keep
 	if a.Reason == NoBranch {
 		return edit.Revive(w, a.Refs[0], e)
 	}

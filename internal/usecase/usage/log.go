@@ -42,6 +42,7 @@ type Given struct {
 	Why   string `json:"why,omitempty"`
 	Bytes int    `json:"bytes"`
 	Muted bool   `json:"muted,omitempty"`
+	Turn  bool   `json:"turn,omitempty"` // it is one, and shares its conversation's mute
 }
 
 // drainPatience keeps an agent from waiting long for another process's write.
@@ -119,6 +120,9 @@ func (d *Delivery) add(w *workspace.Workspace, u store.Use) error {
 	muted, err := w.Muted()
 	given := Given{ID: u.ID, Title: titleOf(w, u.ID), Why: u.Why, Bytes: u.Bytes}
 	given.Muted = len(now) > 0 && muted[now[0]]
+	if row, _ := w.Personal().DB.Get(u.ID); row != nil { // MutedBy has met any error
+		given.Turn = row.Kind == record.Session
+	}
 	if successors, _ := w.Successors(u.ID); len(successors) > 0 && successors[0] != u.ID { // MutedBy has met any error
 		given.Now = successors[0]
 	}

@@ -35,7 +35,7 @@ func TestUsesAndMutesFollowARecordThroughEdits(t *testing.T) {
 	log := workspacetest.Must(s, func(w *workspace.Workspace, id string) ([]Delivery, error) {
 		return Log(w, workspace.Ref{ID: id}, "", 10)
 	}, second)
-	if len(log) != 2 || log[1].Records[0] != (Given{first, second, "Tuesdays", "It matched.", 10, true}) {
+	if len(log) != 2 || log[1].Records[0] != (Given{first, second, "Tuesdays", "It matched.", 10, true, false}) {
 		t.Errorf("the log is %+v", log)
 	}
 }
