@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -24,6 +25,15 @@ func (t *Triggers) With(other *Triggers) *Triggers {
 		return cmp.Or(t, other)
 	}
 	return &Triggers{Before: Union(t.Before, other.Before), Unless: Union(t.Unless, other.Unless), On: Union(t.On, other.On)}
+}
+
+// Merged is With for two rules that become one. An exemption of one must not free the other's commands.
+func (t *Triggers) Merged(other *Triggers) *Triggers {
+	both := t.With(other)
+	if t != nil && other != nil && len(t.Before) > 0 && len(other.Before) > 0 {
+		both.Unless = slices.DeleteFunc(slices.Clone(t.Unless), func(word string) bool { return !slices.Contains(other.Unless, word) })
+	}
+	return both
 }
 
 // String words the triggers, as in "before git push unless --dry-run; on *.go".

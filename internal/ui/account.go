@@ -145,6 +145,8 @@ func sentencesFor(w *workspace.Workspace, action string, e edit.Effect) (all []s
 		return []string{"Took %s back out of " + teamFile(w)}
 	case e.Before.Merged && !e.After.Merged && e.Before.ID == e.After.ID:
 		return []string{"Brought %s out from behind it"}
+	case action == "merge" && e.After.Rule != nil && !e.After.Rule.IsEmpty():
+		return []string{"Merged into %s" + whose(w, e.After) + "; it comes " + e.After.Rule.String()}
 	case action == "merge":
 		return []string{"Merged into %s" + whose(w, e.After)}
 	case action == "confirm":
@@ -152,6 +154,12 @@ func sentencesFor(w *workspace.Workspace, action string, e edit.Effect) (all []s
 	}
 	if fields := changedFields(&e.Before.Record, &e.After.Record); fields != nil {
 		all = append(all, "Changed the "+inWords(fields)+" of %s")
+	}
+	switch {
+	case e.After.Rule != nil && e.Before.Rule == nil:
+		all = append(all, "Made a rule of %s")
+	case e.After.Rule == nil && e.Before.Rule != nil:
+		all = append(all, "%s is no longer a rule")
 	}
 	switch {
 	case e.After.Pinned && !e.Before.Pinned:
@@ -177,7 +185,7 @@ func changedFields(before, after *record.Record) (names []string) {
 		{"text", before.Text == after.Text},
 		{"topic", before.Topic == after.Topic},
 		{"citations", slices.Equal(before.Files, after.Files)},
-		{"triggers", reflect.DeepEqual(before.Rule, after.Rule)},
+		{"triggers", before.Rule == nil || after.Rule == nil || reflect.DeepEqual(before.Rule, after.Rule)},
 		{"metadata", slices.Equal(before.Metadata, after.Metadata)},
 	} {
 		if !field.isSame {

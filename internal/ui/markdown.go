@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 )
 
 // A node is an element of the page. Its children are nodes and strings, so no stored text is ever read as HTML.
@@ -122,7 +124,7 @@ func tableRow(tag string, l line) node {
 var spans = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("`[^`]+`" +
 		`|\B\*\*[\pL\pN` + "`" + `](?:[^*]*[^*\s/,])?\*\*\B` +
-		`|https?://[\w\p{Latin}\p{Cyrillic}\p{Greek}\-.~:/?#\[\]@!$&()*+,;=%]+`)
+		`|https?://[\w\p{Latin}\p{Cyrillic}\p{Greek}\-.~:/?#\[\]@!$&'|()*+,;=%]+`)
 })
 
 func inline(s string) (all []any) {
@@ -141,6 +143,10 @@ func inline(s string) (all []any) {
 		default:
 			found = address(found)
 			n = node{Tag: "a", Href: found, Children: []any{found}}
+			next, _ := utf8.DecodeRuneInString(s[at[0]+len(found):])
+			if unicode.IsLetter(next) && strings.ContainsAny(found[len(found)-1:], "/=#_-") {
+				n = element("span", "", found) // those letters may be the rest of the address, or the sentence
+			}
 		}
 		all = append(all, s[:at[0]], n)
 		s = s[at[0]+len(found):]
@@ -167,5 +173,5 @@ func address(found string) string {
 	if end >= 0 {
 		found = found[:end]
 	}
-	return strings.TrimRight(found, ".,;:!?*")
+	return strings.TrimRight(found, ".,;:!?*'|")
 }

@@ -44,6 +44,8 @@ func TestMarkdown(t *testing.T) {
 		"|a|\n|-|\n|C:\\|5|":                `<table><tr><th>a</></><tr><td>C:\|5</></></>`,
 		"[x](https://a.example/b).":         "<p>[x](<a>https://a.example/b</>).</>",
 		"见https://a.example/b然后重启":          "<p>见<a>https://a.example/b</>然后重启</>",
+		"https://a.example/wiki/北京":         "<p>https://a.example/wiki/北京</>",
+		"'https://a.example/O'Neil?q=a|b'":  "<p>'<a>https://a.example/O'Neil?q=a|b</>'</>",
 		"(https://a.example/Go_(game))":     "<p>(<a>https://a.example/Go_(game)</>)</>",
 		"> a\n```sh\n# b\n```":              "<p>> a</><pre><small>sh</><div># b\n</></>",
 	} {

@@ -45,6 +45,7 @@ type turn struct {
 	Date     string         `json:"date"`
 	Branch   string         `json:"branch,omitempty"`
 	Files    []string       `json:"files,omitempty"`
+	Pinned   bool           `json:"pinned,omitempty"`
 	Rewound  bool           `json:"rewound,omitempty"`
 	Removed  []removed.Name `json:"removed,omitempty"`
 	Messages []message      `json:"messages"`
@@ -69,6 +70,7 @@ func turnsOf(it *view.Item, id string, match int) (all []turn) {
 			Date:    t.Date(),
 			Branch:  t.Origin.Branch,
 			Files:   t.Origin.Files,
+			Pinned:  t.Pinned,
 			Rewound: t.Origin.Rewound,
 			Removed: it.Removed(t.Text),
 		}

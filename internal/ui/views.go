@@ -3,12 +3,10 @@ package ui
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"memorize/internal/passage"
 	"memorize/internal/recall/rank"
 	"memorize/internal/record"
-	"memorize/internal/removed"
 	"memorize/internal/rule"
 	"memorize/internal/terms"
 	"memorize/internal/usecase/browse"
@@ -118,41 +116,7 @@ func rules(w *workspace.Workspace, r request) (any, error) {
 		return cmp.Or(min(len(b.Reason), 1)-min(len(a.Reason), 1), *b.Record.Held-*a.Record.Held)
 	})
 	crowding, err := inject.Crowding(w)
-	return map[string]any{"rules": all, "command": r.Query, "notice": crowding}, err
-}
-
-// timeline has this project's conversations, the latest first.
-func timeline(w *workspace.Workspace, r request) (any, error) {
-	type conversation struct {
-		ID      string         `json:"id"`
-		Date    string         `json:"date"`
-		Branch  string         `json:"branch"`
-		Title   string         `json:"title"`
-		Outcome string         `json:"outcome"`
-		Turns   int            `json:"turns"`
-		Files   []string       `json:"files,omitempty"`
-		Removed []removed.Name `json:"removed,omitempty"`
-	}
-	filter := view.Filter{Kinds: []record.Kind{record.Session}, Own: true}
-	if err := browse.Narrow(w, &filter, browse.Bounds{Branch: r.Branch, Until: r.Until}); err != nil {
-		return nil, err
-	}
-	page, err := browse.List(w, browse.Listing{Filter: filter, Limit: max(r.Limit, pageSize)})
-	all := []conversation{}
-	for _, m := range rank.Unranked(page.Items...) {
-		c := conversation{
-			ID:      m.ID,
-			Date:    m.Date(),
-			Branch:  m.Origin.Branch,
-			Title:   m.Title(),
-			Outcome: cmp.Or(m.Outcome, rowOf(m, nil).Excerpt),
-			Turns:   max(len(m.Turns), 1),
-			Files:   m.Changed,
-		}
-		c.Removed = m.Gone.In(c.Title + "\n" + c.Outcome + "\n" + strings.Join(c.Files, "\n"))
-		all = append(all, c)
-	}
-	return map[string]any{"conversations": all, "more": page.Next != ""}, err
+	return map[string]any{"rules": all, "command": r.Query, "unread": len(commands) == 0, "notice": crowding}, err
 }
 
 const deliveries = 100

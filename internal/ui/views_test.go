@@ -1,6 +1,7 @@
 package ui_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -107,4 +108,36 @@ func TestTheTimelineAndRemovedNames(t *testing.T) {
 	b.until(`text(".code")` + removal)
 	b.pressed("#confirm", "Confirmed")
 	b.until(`!$("#confirm")`)
+}
+
+func TestALearnedKeyActsOnlyOnTheRecordInSight(t *testing.T) {
+	s := newSite(t)
+	turn := s.get(s.talk("s1", 1)).Turns[0].ID
+	for i := range 12 {
+		s.learn(record.Record{Kind: record.QA, Question: fmt.Sprint("Question ", i), Text: "Yes"}, turn)
+	}
+	b := open(t, s.at("tab=learned"))
+	b.until(`document.activeElement.matches(".lesson")`)
+	b.keys(kb.ArrowDown + kb.ArrowDown)
+	use(s, edit.Delete, workspace.Refs(b.value(`new URL(document.querySelector(".lesson a").href).searchParams.get("id")`)))
+	b.until(`all(".lesson").length == 11`)
+	b.keys("s")
+	b.says("Shared “Question 9”")
+	b.scroll("#pane", 700)
+	b.keys("d")
+	b.until(`document.activeElement.getBoundingClientRect().bottom > 0 && $("main").ariaBusy != "true"`)
+	b.until(`text("#toast").includes("Shared") && all(".lesson").length == 11`)
+}
+
+func TestAConversationIsSplitByDayAndBranchAndPinnedByTurn(t *testing.T) {
+	s := newSite(t)
+	friday := time.Date(2026, 3, 6, 12, 0, 0, 0, time.Local)
+	s.talk("s1", 3,
+		record.Turn{Number: 1, Request: "Fix the lock", Replies: []string{"The lock waits now."}, At: friday, Branch: "locks"},
+		record.Turn{Number: 2, Request: "Merge it", Replies: []string{"It is merged."}, At: friday.Add(time.Hour), Branch: "main"},
+		record.Turn{Number: 3, Request: "Release it", Replies: []string{"It is out."}, At: friday.AddDate(0, 0, 3), Branch: "main"})
+	b := open(t, s.at("tab=timeline"))
+	b.until(`all(".day h4, .day .excerpt").map(h => h.innerText).join() == "main,It is out.,main,It is merged.,locks,The lock waits now."`)
+	b.press(".day:last-child .row")
+	b.pressed(".turn[aria-current=true] .pin", "Pinned turn 2")
 }

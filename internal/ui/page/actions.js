@@ -3,7 +3,7 @@ import { Unreachable, call, messageOf } from "./api.js";
 import { load, setView } from "./load.js";
 import { state, update } from "./state.js";
 
-/** @import { Change, Conflict, Outcome, Question, Shown, Step, Store } from "./types.js" */
+/** @import { Change, Conflict, Outcome, Question, Shown, Step, Store, Turn } from "./types.js" */
 /** @import { Draft } from "./drafts.js" */
 
 /** @param {string} text */
@@ -81,6 +81,10 @@ const isOpen = (shown) =>
 export const pin = (shown) =>
   change("settle", { choice: "rewrite", refs: [named(shown)], edit: { pinned: !shown.record.pinned } });
 
+/** @param {Shown} conversation @param {Turn} turn */
+export const pinTurn = (conversation, { id, pinned }) =>
+  change("settle", { choice: "rewrite", refs: [{ id, in: conversation.in }], edit: { pinned: !pinned } });
+
 /** @param {Shown} shown @param {Step} step */
 export const revert = (shown, step) => change("revert", { ...named(shown), step: step.name });
 
@@ -125,7 +129,7 @@ export async function acceptOffer() {
   });
   const next = state.message?.offer;
   if (state.message && next && next !== offer) {
-    state.message.text = `${isRedo ? "Redid" : "Undid"} ${name}.`;
+    state.message.text = `${isRedo ? "Redid" : "Undid"} ${name}. ${state.message.text}`;
     next.label = isRedo ? "Undo" : "Redo";
   }
   update();

@@ -37,7 +37,9 @@ function draw() {
   // A control that has gone or is hidden leaves the keyboard where the work goes on.
   const now = document.activeElement;
   if (wasFocused !== document.body && (now === document.body || !now?.checkVisibility({ visibilityProperty: true }))) {
-    if (isReading()) focus("#pane");
+    const next = ".lesson[tabindex='0']";
+    if (state.busy && document.querySelector(next)) focus(next); // the user's own change has taken the last one away
+    else if (isReading()) focus("#pane");
     else rowInSight()?.focus({ preventScroll: true });
   }
 }

@@ -52,6 +52,8 @@ export function editor(draft) {
     stale && [h("p", { className: "meta" }, "Saving says that the record is true of this code."), doubts(stale)],
     draft.reason === "new_rule" && h("p", { className: "meta" }, "Saving confirms it too."),
     lostQuestions(draft),
+    draft.merges && draft.kind === "rule" && h("p", { className: "meta" },
+      "It gets the triggers of all these rules, and only the exemptions that they share."),
     act.takesQuestion(draft) && field(draft, "question", "Question", "leave it empty for a note"),
     field(draft, "text", "Text", "Markdown", { rows: draft.fields.rule ? 4 : 10, required: true }),
     !draft.merges && triggers(draft),
@@ -59,7 +61,7 @@ export function editor(draft) {
     h("datalist", { id: "known" }, state.list.data?.counts.topics.map(({ name }) => h("option", { value: name }))),
     !draft.merges && [
       field(draft, "files", "Cited code", "one on each line: path, or path:10-30"),
-      (!draft.fields.rule || draft.start.pinned) && checkbox(draft, "pinned", "Pin it, so that every conversation starts with it"),
+      (!draft.fields.rule || draft.start.pinned || draft.fields.pinned) && checkbox(draft, "pinned", "Pin it, so that every conversation starts with it"),
     ],
     isNew ? places(draft) : h("p", { className: "meta" }, place === "team" ? whereIs("team") : "Only on this machine"),
     h("div", { className: "actions" },

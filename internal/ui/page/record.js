@@ -64,7 +64,7 @@ function toolbar(detail) {
   const canMove = !turns && Boolean(state.setting?.snapshot) && state.setting?.has_personal && !record.from_project;
   return [
     !turns && button("Edit", () => editRecord(detail), { id: "edit" }),
-    button(record.pinned ? "Unpin" : "Pin", () => act.pin(detail), { id: "pin" }),
+    !turns && button(record.pinned ? "Unpin" : "Pin", () => act.pin(detail), { id: "pin" }),
     canMove && (detail.in === "team"
       ? button("Take back", () => act.move(detail, "personal"), { id: "share" })
       : button("Share with the team", () => act.move(detail, "team"), { id: "share" })),
@@ -87,6 +87,7 @@ function turn(turn, detail) {
   return h("section", { key: turn.id, className: "turn", "aria-current": String(turn.id === detail.at) },
     h("div", { className: "caption" },
       h("h3", {}, `Turn ${turn.number}`, h("small", {}, ` ${facts.filter(Boolean).join(" · ")}`)),
+      !detail.deleted && button(turn.pinned ? "Unpin this turn" : "Pin this turn", () => act.pinTurn(detail, turn), { className: "pin" }),
       !detail.deleted && button("Delete this turn", () => act.removeTurn(detail, turn.id), { className: "drop" })),
     removedNames(turn.removed),
     turn.messages.map((message, i) => h("div", { className: message.user ? "said you" : "said" },

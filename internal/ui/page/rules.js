@@ -33,8 +33,9 @@ export function rules() {
 }
 
 /** @param {Rules} tried */
-function verdict({ rules, command }) {
+function verdict({ rules, command, unread }) {
   if (command.trim() === "") return "";
+  if (unread) return "No command can be read in that, so no rule would hold it up.";
   const holding = rules.filter((one) => one.holds).length;
   if (holding > 0) return `${count(holding, "rule")} would hold it up.`;
   return rules.some((one) => one.reason) ? "It would run." : "It would run: no rule is about it.";

@@ -19,7 +19,7 @@
  *   files?: {path: string, lines?: string}[], source_questions?: string[], metadata?: object, code?: Code[],
  *   rule?: {before?: string[], unless?: string[], on?: string[]}, outcome?: string, uses?: number,
  *   held?: number}} Stored
- * @typedef {{id: string, number: number, date: string, branch?: string, files?: string[], rewound?: boolean,
+ * @typedef {{id: string, number: number, date: string, branch?: string, files?: string[], pinned?: boolean, rewound?: boolean,
  *   removed?: Removed[], messages: {user: boolean, text: string, body: Markup[]}[]}} Turn
  * @typedef {{record: Stored, in: Store, global?: boolean, date: string, facts: string, code?: string}} Shown
  * @typedef {{sign: string, text: string}} Line
@@ -32,7 +32,7 @@
  * @typedef {{cases: Case[], total: number, notice: string}} Review
  * @typedef {{cases: Case[], total: number, waiting: number}} Learned
  * @typedef {Shown & {holds: boolean, reason: string}} Tried
- * @typedef {{rules: Tried[], command: string, notice: string}} Rules
+ * @typedef {{rules: Tried[], command: string, unread: boolean, notice: string}} Rules
  * @typedef {{id: string, date: string, branch: string, title: string, outcome: string, turns: number, files?: string[],
  *   removed?: Removed[]}} Conversation
  * @typedef {{conversations: Conversation[], more: boolean}} Timeline

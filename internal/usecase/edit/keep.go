@@ -75,7 +75,7 @@ func Combine(w *workspace.Workspace, refs []workspace.Ref, e Edit) (saved Saved,
 			if row.Store == stays.Store { // a private record's are not for the team
 				stays.Pinned = stays.Pinned || row.Pinned
 				stays.Cite(slices.Concat(stays.Cited(), row.Cited()))
-				stays.Rule = stays.Rule.With(row.Rule)
+				stays.Rule = stays.Rule.Merged(row.Rule)
 			}
 			stays.Learned.Turns = record.Union(stays.Learned.Turns, row.Learned.Turns)
 		}

@@ -72,3 +72,18 @@ func TestAMergeNamesTheQuestionsThatItDrops(t *testing.T) {
 		t.Errorf("it names %q", got)
 	}
 }
+
+func TestOneRulesExemptionDoesNotFreeTheCommandOfAnother(t *testing.T) {
+	s := workspacetest.New(t)
+	rule := func(before string, unless ...string) string {
+		triggers := RuleEdit{IsRule: new(true), Before: []string{before}, Unless: unless}
+		return workspacetest.Must(s, Add, Draft{Text: "Think before " + before, RuleEdit: triggers}).ID
+	}
+	refs := workspace.Refs(rule("rm -rf", "--dry-run"), rule("git clean", "build", "--dry-run"))
+	merged := workspacetest.Must(s, func(w *workspace.Workspace, text string) (Saved, error) {
+		return Combine(w, refs, Edit{Text: &text})
+	}, "Think first")
+	if got := current(s, merged.ID).Rule.String(); got != "before git clean, rm -rf unless --dry-run" {
+		t.Errorf("its triggers are %q", got)
+	}
+}
