@@ -34,8 +34,10 @@ func cut(r *record.Record, texts map[int64]string) []store.Passage {
 		passages = append(passages, p)
 	}
 	if r.Kind == record.Session {
-		for _, piece := range passage.ParseTurn(r.Text).Pieces() {
-			add(passage.Plain(r.Text[piece.Start:piece.Stop]), store.Passage{Span: piece.Span})
+		turn := passage.ParseTurn(r.Text)
+		gists := turn.Gists()
+		for i, piece := range turn.Pieces() {
+			add(gists[i], store.Passage{Span: piece.Span})
 		}
 	}
 	if len(passages) > 0 {
