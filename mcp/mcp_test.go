@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"memorize/internal/text"
 )
@@ -77,5 +79,32 @@ func TestACancelledCallGetsNoReply(t *testing.T) {
 	}
 	if want := `{"jsonrpc":"2.0","id":"1","result":{}}` + "\n"; out.String() != want || l.busy() {
 		t.Errorf("got %q, want %q", out.String(), want)
+	}
+}
+
+func TestEveryArgumentIsDescribed(t *testing.T) {
+	near, far := sdk.NewInMemoryTransports()
+	if _, err := newServer().Connect(t.Context(), far, nil); err != nil {
+		t.Fatal(err)
+	}
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), near, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	listed, err := session.ListTools(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := gjson.Get(text.JSON(listed, ""), "tools|@dig:properties").Array()
+	if len(all) < len(listed.Tools) {
+		t.Fatalf("%d tools have %d lists of arguments", len(listed.Tools), len(all))
+	}
+	for _, arguments := range all {
+		for name, schema := range arguments.ForEach {
+			if schema.Get("description").Str == "" {
+				t.Errorf("%s has no description, in %s", name, arguments.Get("@keys"))
+			}
+		}
 	}
 }

@@ -21,10 +21,10 @@ const (
 )
 
 type mergeArgs struct {
-	Topic     string       `json:"topic,omitempty"`
+	Topic     string       `json:"topic,omitempty" jsonschema:"Only this topic"`
 	Threshold float64      `json:"threshold,omitempty" jsonschema:"Cosine between questions; default 0.85"`
 	Skip      int          `json:"skip,omitempty" jsonschema:"How many clusters to pass over"`
-	Merges    []edit.Merge `json:"merges,omitempty"`
+	Merges    []edit.Merge `json:"merges,omitempty" jsonschema:"One for each cluster"`
 }
 
 type mergeResult struct {

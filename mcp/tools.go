@@ -22,7 +22,7 @@ func (s service) addTools() {
 		Name:        "store_qa",
 		Annotations: adds,
 		Meta:        upFront,
-		Description: "Remember a solved problem. The result lists similar records.",
+		Description: "Remember a problem once you have solved it. The result lists similar records.",
 	}, storeQA)
 	addTool(s, &sdk.Tool{
 		Name:        "query_qa",
@@ -35,19 +35,21 @@ func (s service) addTools() {
 		Name:        "add_memory",
 		Annotations: adds,
 		Meta:        upFront,
-		Description: "Remember a lasting fact or decision, or a rule on how to work. Use this, not a MEMORY.md file.",
+		Description: "Remember a lasting fact or decision; use this, not MEMORY.md. When the user corrects how you work " +
+			"or states a preference, store it at once with rule=true, and before or on if it is about a command or files.",
 	}, addMemory)
 	addTool(s, &sdk.Tool{
 		Name:        "search_memories",
 		Annotations: reads,
 		Meta:        upFront,
-		Description: "Start here: search answers, notes and earlier conversations by meaning and keywords.",
+		Description: "Search answers, notes and earlier conversations. Call it before you debug or design, " +
+			"and when the user refers to earlier work. list_memories opens a result whole.",
 	}, searchMemories)
 	addTool(s, &sdk.Tool{
 		Name:        "list_memories",
 		Annotations: reads,
-		Description: "With memory_id, open a pointer or a truncated result whole. " +
-			"Otherwise list, newest first, such as a day's conversations.",
+		Description: "Open a record or conversation whole: pass as memory_id the id of a search result, " +
+			"or the one in brackets in a [Memory Recall] block. Without it, list the newest, such as a day's conversations.",
 	}, listMemories)
 	addTool(s, &sdk.Tool{
 		Name:        "update_memory",
@@ -62,7 +64,7 @@ func (s service) addTools() {
 	addTool(s, &sdk.Tool{
 		Name:        mergeTool,
 		Annotations: changes,
-		Description: "Distil similar pairs into knowledge. Call without merges; " +
+		Description: "Join answers to the same question. Call without merges; " +
 			"if the status is pending, write a text for each cluster and call again with merges.",
 	}, mergeKnowledge)
 	addTool(s, &sdk.Tool{
@@ -80,7 +82,7 @@ type placement struct {
 
 type storeArgs struct {
 	Question string `json:"question" jsonschema:"As someone would ask it again, with any error message"`
-	Answer   string `json:"answer"`
+	Answer   string `json:"answer" jsonschema:"The cause and the fix"`
 	Topic    string `json:"topic" jsonschema:"A short subject, such as Postgres"`
 	placement
 }
@@ -105,10 +107,10 @@ func (p placement) add(w *workspace.Workspace, d edit.Draft) (any, error) {
 }
 
 type addArgs struct {
-	Text     string          `json:"text"`
-	Topic    string          `json:"topic,omitempty"`
+	Text     string          `json:"text" jsonschema:"It must make sense by itself"`
+	Topic    string          `json:"topic,omitempty" jsonschema:"A short subject"`
 	Pinned   bool            `json:"pinned,omitempty" jsonschema:"Show it at the start of every conversation"`
-	Metadata json.RawMessage `json:"metadata,omitempty"`
+	Metadata json.RawMessage `json:"metadata,omitempty" jsonschema:"Any keys, kept with it"`
 	edit.RuleEdit
 	placement
 }
@@ -118,7 +120,7 @@ func addMemory(w *workspace.Workspace, a addArgs) (any, error) {
 }
 
 type queryArgs struct {
-	Question string `json:"question"`
+	Question string `json:"question" jsonschema:"In plain words"`
 	Context  string `json:"context,omitempty" jsonschema:"A topic to favour"`
 }
 
@@ -145,9 +147,9 @@ func queryQA(w *workspace.Workspace, a queryArgs) (any, error) {
 }
 
 type narrowing struct {
-	Topic string `json:"topic,omitempty"`
-	Kind  string `json:"kind,omitempty" jsonschema:"qa, knowledge, note, rule or session"`
-	Limit int    `json:"limit,omitempty"`
+	Topic string `json:"topic,omitempty" jsonschema:"Only this topic"`
+	Kind  string `json:"kind,omitempty" jsonschema:"qa, knowledge, note, rule or session (a conversation)"`
+	Limit int    `json:"limit,omitempty" jsonschema:"At most so many"`
 }
 
 func (n narrowing) read(defaultLimit int) (filter view.Filter, limit int, err error) {
@@ -160,7 +162,7 @@ func (n narrowing) read(defaultLimit int) (filter view.Filter, limit int, err er
 }
 
 type searchArgs struct {
-	Query string `json:"query,omitempty"`
+	Query string `json:"query,omitempty" jsonschema:"A question, an error or names; optional with file, since or author"`
 	narrowing
 	browse.Bounds
 }
@@ -183,8 +185,8 @@ func searchMemories(w *workspace.Workspace, a searchArgs) (any, error) {
 type listArgs struct {
 	narrowing
 	browse.Bounds
-	Cursor string `json:"cursor,omitempty"`
-	ID     string `json:"memory_id,omitempty"`
+	Cursor string `json:"cursor,omitempty" jsonschema:"The last next_cursor"`
+	ID     string `json:"memory_id,omitempty" jsonschema:"The id to open"`
 }
 
 func listMemories(w *workspace.Workspace, a listArgs) (any, error) {
@@ -210,7 +212,7 @@ func listMemories(w *workspace.Workspace, a listArgs) (any, error) {
 }
 
 type updateArgs struct {
-	ID string `json:"memory_id"`
+	ID string `json:"memory_id" jsonschema:"Its id"`
 	edit.Edit
 	Version string  `json:"version,omitempty" jsonschema:"The id or version that you saw; refuses if it has changed since"`
 	Answer  *string `json:"answer,omitempty" jsonschema:"The same as text"`
@@ -230,7 +232,7 @@ func updateMemory(w *workspace.Workspace, a updateArgs) (any, error) {
 }
 
 type deleteArgs struct {
-	ID string `json:"memory_id"`
+	ID string `json:"memory_id" jsonschema:"Its id"`
 }
 
 func deleteMemory(w *workspace.Workspace, a deleteArgs) (any, error) {

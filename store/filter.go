@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -25,6 +26,7 @@ type Filter struct {
 // Narrowing is what a user can ask of a Filter besides a topic.
 type Narrowing struct {
 	Author       string
+	Alias        string    // another name of that author
 	Since, Until time.Time // Until itself is left out
 	// File is a path from the project's root that a record cites, names or came from, or a turn changed.
 	// It may be a folder's.
@@ -49,6 +51,8 @@ func (f Filter) where() (where string, args []any) {
 	return where + " AND (kind != 'session' OR NOT EXISTS (" + later + "))", append(args, args...)
 }
 
+const byAuthor = "? COLLATE NOCASE IN (attrs ->> 'author', attrs ->> 'edited_by')"
+
 func (f Filter) conditions() (where string, args []any) {
 	where = "live"
 	if f.Dead {
@@ -69,7 +73,7 @@ func (f Filter) conditions() (where string, args []any) {
 	and(f.Topic != "" && isASCII, "topic = ? COLLATE NOCASE", f.Topic)
 	and(!isASCII && !f.Dead, "topic IN (SELECT name FROM topics WHERE fold(name) = fold(?))", f.Topic)
 	and(!isASCII && f.Dead, "fold(topic) = fold(?)", f.Topic)
-	and(f.Author != "", "? COLLATE NOCASE IN (attrs ->> 'author', attrs ->> 'edited_by')", f.Author)
+	and(f.Author != "", "("+byAuthor+" OR "+byAuthor+")", f.Author, cmp.Or(f.Alias, f.Author))
 	and(!f.Since.IsZero(), "created >= ? - "+day+" AND "+local+" >= ?", bound(f.Since)...)
 	and(!f.Until.IsZero(), "created != 0 AND created < ? + "+day+" AND "+local+" < ?", bound(f.Until)...)
 	and(f.Except != "", "id NOT IN (SELECT value FROM json_each(?))", f.Except)

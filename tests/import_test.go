@@ -154,7 +154,6 @@ func TestImportAloneFindsWhatThereIs(t *testing.T) {
 	has(t, listed, "api/AGENTS.md", "CLAUDE.local.md", slug, "another project's", "--yes")
 	lacks(t, listed, "memory.json", "cursorrules")
 	holds(t, u)
-	has(t, u.Run("install", "--platform", "claude", "--dry-run"), "memorize import ", slug)
 
 	u.Run("import", "--yes")
 	equal(t, len(texts(u)), 4)

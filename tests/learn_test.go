@@ -4,11 +4,8 @@ package tests
 
 import (
 	"regexp"
-	"runtime"
 	"strings"
 	"testing"
-
-	"memorize/internal/shell"
 )
 
 const (
@@ -58,7 +55,6 @@ func TestLearnAsksFirstAndItsRulesWaitToBeConfirmed(t *testing.T) {
 }
 
 func TestALearnedAnswerStandsForItsTurnAndIsOfferedForSharing(t *testing.T) {
-	need(t, "script")
 	u := withReader(t)
 	const prompt = "Why does the relay drop the invoice mails with attachments?"
 	has(t, later(u, "before", prompt), "attachments are larger")
@@ -69,10 +65,7 @@ func TestALearnedAnswerStandsForItsTurnAndIsOfferedForSharing(t *testing.T) {
 	equal(t, reasons(u), []string{"new_rule"})
 	later(u, "two", prompt)
 	equal(t, reasons(u), []string{"new_rule", "worth_sharing"})
-	if runtime.GOOS != "linux" {
-		t.Skip("script takes other flags here")
-	}
-	has(t, u.Finish(u.Program("script", "-qec", shell.Quote(u.Binary, "review"), "/dev/null"), "n\ny\n").Out, "never commit before")
+	has(t, atTerminal(t, u, "n\ny\n", "review"), "never commit before")
 	has(t, u.Read(snapshotPath), learnedAnswer, `"learned": {"turns"`)
 	equal(t, len(reasons(u)), 0)
 
@@ -115,20 +108,6 @@ func TestHooksInAReaderKeepStill(t *testing.T) {
 	u := newUser(t)
 	talk(u.With("MEMORIZE_READER=1"), "reader", "2026-03-01", "main", "Why so slow?", "An index was missing.")
 	holds(t, u)
-}
-
-func TestInstallAsksOnceWhetherToLearn(t *testing.T) {
-	need(t, "script")
-	if runtime.GOOS != "linux" {
-		t.Skip("script takes other flags here")
-	}
-	u := newUser(t)
-	install := func() string {
-		return u.Finish(u.Program("script", "-qec", shell.Quote(u.Binary, "install", "--global", "--platform", "claude"), "/dev/null"), "y\n").Out
-	}
-	has(t, install(), "Learn by itself?")
-	equal(t, u.Read("~/.memorize-mcp/memorize.conf"), "MEMORIZE_LEARN=auto\n")
-	lacks(t, install(), "Learn by itself?")
 }
 
 func TestDistillCountsTurnsOnlyWhenTheAgentSaysSo(t *testing.T) {

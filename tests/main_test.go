@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -23,6 +24,7 @@ import (
 	"memorize/embed"
 	"memorize/internal/cli"
 	"memorize/internal/sandbox"
+	"memorize/internal/shell"
 )
 
 type (
@@ -112,6 +114,17 @@ func need(t *testing.T, programs ...string) {
 			t.Skip(err)
 		}
 	}
+}
+
+// atTerminal runs the program at one, and returns all that it shows.
+func atTerminal(t *testing.T, u *user, typed string, args ...string) string {
+	t.Helper()
+	need(t, "script")
+	if runtime.GOOS != "linux" {
+		t.Skip("script takes other flags here")
+	}
+	line := shell.Quote(append([]string{u.Binary}, args...)...)
+	return u.Finish(u.With("NO_COLOR=1").Program("script", "-qec", line, "/dev/null"), typed).Out
 }
 
 func equal(t *testing.T, got, want any) {

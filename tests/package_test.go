@@ -53,9 +53,13 @@ func TestACloneAndItsPackagesRun(t *testing.T) {
 	source.Commit()
 	u.Git("clone", "-q", "file://"+source.Dir, "../a clone")
 	clone := u.Path("../a clone")
-	example := strings.Split(strings.Split(u.Read(clone+"/README.md"), "\n$ scripts/run.sh ")[1], "\n")
-	printed := developer(t, clone, "sh", "-c", "scripts/run.sh "+example[0])
-	has(t, printed, example[1], example[2])
+	console := strings.Split(u.Read(clone+"/README.md"), "```")[1]
+	examples := strings.Split(console, "$ ")[1:]
+	equal(t, len(examples), 2)
+	for _, example := range examples {
+		command, shown, _ := strings.Cut(example, "\n")
+		equal(t, developer(t, clone, "sh", "-c", command), shown)
+	}
 	equal(t, u.In(clone).Git("status", "--porcelain"), "")
 	storesAndRecalls(t, u, clone+"/build/memorize")
 

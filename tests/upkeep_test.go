@@ -2,7 +2,6 @@ package tests
 
 import (
 	"fmt"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -150,7 +149,6 @@ func TestAnEditOfAnOldVersionIsRefused(t *testing.T) {
 }
 
 func TestReviewAtATerminal(t *testing.T) {
-	need(t, "script")
 	u, _, _, _ := withDispute(t)
 	u.Write("a.go", "limit := 3\n")
 	add(u, "three tries", "--file", "a.go:1")
@@ -170,17 +168,13 @@ func TestReviewAtATerminal(t *testing.T) {
 	has(t, prompt.Messages[0].Content.(*sdk.TextContent).Text, "case 1, disputed", "45 minutes", "limit := 5", "keep_with")
 
 	editing := u.With("EDITOR=sed -i -e s/three/five/ -e /two/d")
-	if runtime.GOOS != "linux" {
-		t.Skip("script and sed take other flags here")
-	}
-	typed := "f\nk 2\nm\ne\nf\n"
-	out := editing.Finish(editing.Program("script", "-qec", "memorize review", "/dev/null"), typed).Out
+	out := atTerminal(t, editing, "f\nk 2\nm\ne\nf\n", "review")
 	has(t, out, "1 of 4: edited in two ways", "as in: f 2", "that was all")
 	holds(t, u, "30 minutes", "five tries", "The nightly backup job runs at four in the morning")
 	equal(t, reasons(u), []string{})
 
 	add(u, "The nightly backup job runs at two in the morning", "--global")
-	out = editing.Finish(editing.Program("script", "-qec", "memorize review", "/dev/null"), "m\nn\nq\n").Out
+	out = atTerminal(t, editing, "m\nn\nq\n", "review")
 	has(t, out, "give the merged text to the team?", "nothing was changed")
 	equal(t, reasons(u), []string{"similar"})
 	prompt, err = u.Serve().GetPrompt(t.Context(), &sdk.GetPromptParams{Name: "review"})

@@ -72,9 +72,9 @@ func newApp() *cli.App {
 		Version: config.Version,
 		UsageText: "memorize COMMAND [flags] [arguments]\n" +
 			"memorize [flags]    the MCP server, as a client starts it",
-		Description:               "Start with `memorize install`, which sets up the agents on this machine.",
-		Flags:                     append(serverFlags(), commonFlags()...),
-		Commands:                  commands,
+		CustomAppHelpTemplate:     shortHelp(commands),
+		Flags:                     slices.Concat(serverFlags(), commonFlags(), []cli.Flag{cli.HelpFlag}),
+		Commands:                  append(commands, helpCommand()),
 		Action:                    serve,
 		OnUsageError:              usageError,
 		ExitErrHandler:            func(*cli.Context, error) {},
@@ -175,15 +175,19 @@ func withStores(least, most int, run func(call) error) cli.ActionFunc {
 		if !c.Bool("purge") || c.NArg() == 0 {
 			sayIfShared(cfg)
 		}
-		pool := workspace.Open(cfg, workspace.Command, progress)
-		err = run(call{c, c.Context, cfg, pool, new([]string)})
-		for _, notice := range pool.Close() {
-			if err == nil || !strings.Contains(err.Error(), notice.Cause) {
-				warn(notice.String())
-			}
-		}
-		return err
+		return runCall(c, cfg, run)
 	}
+}
+
+func runCall(c *cli.Context, cfg *config.Config, run func(call) error) error {
+	pool := workspace.Open(cfg, workspace.Command, progress)
+	err := run(call{c, c.Context, cfg, pool, new([]string)})
+	for _, notice := range pool.Close() {
+		if err == nil || !strings.Contains(err.Error(), notice.Cause) {
+			warn(notice.String())
+		}
+	}
+	return err
 }
 
 func sayIfShared(cfg *config.Config) {

@@ -38,6 +38,7 @@ func findCommands() []*cli.Command {
 			Flags: []cli.Flag{
 				&cli.BoolFlag{Name: "explain", Usage: "say why each candidate is in or out"},
 				&cli.BoolFlag{Name: "first", Usage: "as a conversation's first prompt, with the briefing"},
+				&cli.BoolFlag{Name: "command", Usage: "take it as a shell command, and print the rules that would hold it up"},
 			},
 			Action: withStores(1, unlimited, recallPrompt),
 		},
@@ -217,6 +218,9 @@ func recallPrompt(c call) error {
 	if err != nil {
 		return err
 	}
+	if c.Bool("command") {
+		return recallCommand(c, prompt)
+	}
 	out, err := get(c, func(w *workspace.Workspace) (inject.Explained, error) {
 		return inject.Explain(w, prompt, c.Bool("first"))
 	})
@@ -246,6 +250,20 @@ func recallPrompt(c call) error {
 			words := cmp.Or(strings.Join(k.Words, " "), "none")
 			say(dim(fmt.Sprintf("    cosine %.2f, closeness %.2f, words: %s; %s",
 				k.Cosine, k.Closeness, words, k.Why)))
+		}
+	})
+}
+
+func recallCommand(c call, line string) error {
+	reason, err := use(c, inject.TryLine, line)
+	if err != nil {
+		return err
+	}
+	return show(c.Context, inject.Explained{Block: reason}, func() {
+		if reason != "" {
+			say(reason)
+		} else if isTerminal(os.Stderr) {
+			warn("no rule would hold it up")
 		}
 	})
 }

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +12,6 @@ import (
 	"memorize/internal/config"
 	"memorize/internal/exchange"
 	"memorize/internal/privacy"
-	"memorize/internal/usecase/capture"
 	"memorize/internal/usecase/importer"
 	"memorize/internal/workspace"
 )
@@ -34,20 +31,24 @@ func importFiles(c call) error {
 			return fmt.Errorf("%w (nothing was imported)", err)
 		}
 	}
-	return importBatch(c, batch)
+	return importBatch(c, batch, c.scope())
 }
 
-func importBatch(c call, batch exchange.Batch) error {
-	out, err := get(c, func(w *workspace.Workspace) (importer.Report, error) {
-		plan, err := importer.NewPlan(w, batch, c.scope())
+func runImport(c call, batch exchange.Batch, scope string, dryRun bool) (importer.Report, error) {
+	return get(c, func(w *workspace.Workspace) (importer.Report, error) {
+		plan, err := importer.NewPlan(w, batch, scope)
 		if err != nil {
 			return importer.Report{}, err
 		}
-		if c.Bool("dry-run") {
+		if dryRun {
 			return plan.Preview(w)
 		}
 		return plan.Apply(w)
 	})
+}
+
+func importBatch(c call, batch exchange.Batch, scope string) error {
+	out, err := runImport(c, batch, scope, c.Bool("dry-run"))
 	if err != nil {
 		return err
 	}
@@ -84,10 +85,12 @@ func sayImported(out importer.Report, dryRun bool) {
 	sayRedacted(out.Redacted)
 }
 
+func isProjectStore(folder string) bool { return filepath.Base(folder) != config.HomeDir }
+
 func sayPlanned(out importer.Report) {
 	for _, store := range out.Stores {
 		kind := "the personal store, "
-		if filepath.Base(store) != config.HomeDir {
+		if isProjectStore(store) {
 			kind = "the project's store, "
 		}
 		say("in ", kind, bold(store))
@@ -107,11 +110,13 @@ func importFound(c call) error {
 	}
 	all := exchange.Find(c.cfg.Project)
 	for _, old := range outdated {
-		if !slices.ContainsFunc(all, func(f exchange.Found) bool { return f.Has(old.Path) }) {
+		if at := slices.IndexFunc(all, func(f exchange.Found) bool { return f.Has(old.Path) }); at >= 0 {
+			all[at].CopyOf = "" // the user has chosen it before
+		} else {
 			all = append(all, old)
 		}
 	}
-	ours := slices.DeleteFunc(slices.Clone(all), func(f exchange.Found) bool { return f.Scope == privacy.Elsewhere })
+	ours := slices.DeleteFunc(slices.Clone(all), func(f exchange.Found) bool { return !f.IsOurs() })
 	goesOn := len(ours) > 0 && (c.Bool("yes") || c.Bool("dry-run"))
 	if c.Bool("json") && !goesOn {
 		return show(c.Context, map[string]any{"found": append([]exchange.Found{}, all...)}, nil)
@@ -129,37 +134,55 @@ func importFound(c call) error {
 		say("nothing was imported; `memorize import --yes` takes all of these, and --dry-run shows their notes")
 		return nil
 	}
-	batch := exchange.Batch{Encoding: c.String("encoding")}
-	for _, f := range ours {
-		if err := batch.Add(f.Path, f.Scope); err != nil {
-			return fmt.Errorf("%w (nothing was imported)", err)
-		}
-	}
 	if len(ours) == 0 {
 		say("nothing was imported")
 		return nil
 	}
-	return importBatch(c, batch)
+	batch, err := batchOf(c, ours)
+	if err != nil {
+		return err
+	}
+	return importBatch(c, batch, c.scope())
+}
+
+func batchOf(c call, all []exchange.Found) (exchange.Batch, error) {
+	batch := exchange.Batch{Encoding: c.String("encoding")}
+	for _, f := range all {
+		if err := batch.Add(f.Path, f.Scope); err != nil {
+			return batch, fmt.Errorf("%w (nothing was imported)", err)
+		}
+	}
+	return batch, nil
 }
 
 func sayFound(cfg *config.Config, all []exchange.Found) {
-	remarks := map[string]string{
-		privacy.Personal:  "kept to yourself",
-		privacy.Global:    "kept to yourself, for all your projects",
-		privacy.Elsewhere: "another project's; import it from there",
-	}
 	number := 0
 	for _, f := range all {
 		label := ""
-		if f.Scope != privacy.Elsewhere {
+		if f.IsOurs() {
 			number++
 			label = fmt.Sprint(number)
 		}
-		say(accent(fmt.Sprintf("%3s  ", label)), shortPath(cfg, f.Path), dim("  "+remarks[f.Scope]))
+		say(accent(fmt.Sprintf("%3s  ", label)), shortPath(cfg, f.Path), dim("  "+remarkOn(cfg, f)))
 	}
 	if len(all) == 0 {
 		say("found no rules or memory files here; name a file or a folder, or use --history for conversations")
 	}
+}
+
+func remarkOn(cfg *config.Config, f exchange.Found) string {
+	if f.CopyOf != "" {
+		return "mostly a copy of " + shortPath(cfg, f.CopyOf) + "; name it to import it"
+	}
+	remark := map[string]string{
+		privacy.Personal:  "kept to yourself",
+		privacy.Global:    "kept to yourself, for all your projects",
+		privacy.Elsewhere: "another project's; import it from there",
+	}[f.Scope]
+	if f.LoadedBy != "" {
+		return strings.TrimPrefix(remark+"; "+f.LoadedBy+" loads it already", "; ")
+	}
+	return remark
 }
 
 func shortPath(cfg *config.Config, path string) string {
@@ -189,76 +212,4 @@ func choose(all []exchange.Found) []exchange.Found {
 			return chosen
 		}
 	}
-}
-
-func importHistory(c call) error {
-	all := capture.Transcripts()
-	done := bar("reading "+count(len(all), "transcript"), int64(max(len(all), 1)), false)
-	saved := 0
-	skipped := map[string]int{}
-	var failures []error
-	for i, queue := 0, all; i < len(queue); i++ {
-		t := queue[i]
-		err := importTranscript(c, t, i >= len(all))
-		if errors.Is(err, errLater) {
-			queue = append(queue, t)
-			continue
-		}
-		why, isSkipped := errors.AsType[capture.Skip](err)
-		switch {
-		case c.ctx.Err() != nil:
-			return c.ctx.Err()
-		case isSkipped:
-			skipped[string(why)]++
-		case err != nil:
-			failures = append(failures, fmt.Errorf("%s: %w", t.Path, err))
-			skipped["that could not be read"]++
-		default:
-			saved++
-		}
-		_ = done.Add(1) // the bar is only a help
-	}
-	done.Close()
-	err := show(c.Context, map[string]any{"transcripts": len(all), "added": saved, "skipped": skipped}, func() {
-		verb := "imported "
-		if c.Bool("dry-run") {
-			verb = "would have imported into the personal store "
-		}
-		say(verb, count(saved, "conversation"), " from ", count(len(all), "transcript"))
-		for _, why := range slices.Sorted(maps.Keys(skipped)) {
-			say("skipped ", skipped[why], " ", why)
-		}
-	})
-	if c.Bool("dry-run") {
-		return errors.Join(append(failures, err)...)
-	}
-	// Keywords find them from here on, and a server goes on with the vectors if this is stopped.
-	c.pool.Index.SpareCore()
-	notices, embedErr := c.pool.Embed(c.ctx)
-	c.tell(notices)
-	return errors.Join(append(failures, err, embedErr)...)
-}
-
-var errLater = errors.New("it has to wait for the others")
-
-func importTranscript(c call, t capture.Transcript, isLast bool) error {
-	said, caller, err := t.Load(c.cfg)
-	switch {
-	case err != nil:
-		return err
-	case said.Untraced && !isLast:
-		return errLater
-	case said.Untraced && capture.MayBeKeptOut() != nil:
-		return capture.MayBeKeptOut()
-	}
-	keep := capture.Keep
-	if c.Bool("dry-run") {
-		keep = capture.Preview
-	}
-	_, err = c.pool.Do(c.ctx, caller, func(w *workspace.Workspace) error {
-		w.EmbedLater() // so that keywords find every conversation first
-		out, err := keep(w, said)
-		return cmp.Or(err, out.Skipped())
-	})
-	return err
 }

@@ -2,18 +2,17 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"memorize/internal/config"
-	"memorize/internal/files"
 	"memorize/internal/headless"
 	"memorize/internal/record"
 	"memorize/internal/text"
@@ -59,7 +58,7 @@ func runLearn(c call) error {
 	selection.IDs = append(selection.IDs, c.Args().Slice()...)
 	c.ctx = ctx
 	if !c.Bool("dry-run") {
-		lock, err := learn.Lock(ctx, func() { warn("another process is learning; waiting for it") })
+		lock, err := lockLearning(ctx)
 		if err != nil {
 			return err
 		}
@@ -76,7 +75,9 @@ func runLearn(c call) error {
 	if len(plan.Jobs) == 0 && len(plan.Unread) > 0 {
 		return errors.New("nothing was learned")
 	}
-	sayCost(plan.Jobs)
+	for _, cost := range costsOf(plan.Jobs) {
+		warn(cost)
+	}
 	if c.Bool("dry-run") {
 		return showRequests(c, runner.Caller, plan.Jobs)
 	}
@@ -94,14 +95,19 @@ func runLearn(c call) error {
 	return doJobs(c, runner, plan.Jobs)
 }
 
-func sayCost(jobs []learn.Job) {
-	for _, program := range programsOf(jobs) {
+func lockLearning(ctx context.Context) (io.Closer, error) {
+	return learn.Lock(ctx, func() { warn("another process is learning; waiting for it") })
+}
+
+// costsOf says what each reader will be sent.
+func costsOf(jobs []learn.Job) (all []string) {
+	for _, reader := range readersOf(jobs) {
 		var conversations []string
 		var parts []string
 		requests, size := 0, 0
 		for _, job := range jobs {
 			switch {
-			case job.Program != program:
+			case job.Program.Title != reader:
 			case job.Conversation == "":
 				parts = append(parts, fmt.Sprintf("one page of %s, of up to %d KB", job.Title, job.Bytes/1000))
 			default:
@@ -114,13 +120,14 @@ func sayCost(jobs []learn.Job) {
 			parts = slices.Insert(parts, 0, fmt.Sprintf("%s: %d KB in %s, each with up to %d KB of related records",
 				count(len(conversations), "conversation"), size/1000+1, count(requests, "request"), learn.KnownBudget/1000))
 		}
-		warn(program.Title + " will be sent " + strings.Join(parts, "; and "))
+		all = append(all, reader+" will be sent "+strings.Join(parts, "; and "))
 	}
+	return all
 }
 
-func programsOf(jobs []learn.Job) (all []*headless.Program) {
+func readersOf(jobs []learn.Job) (all []string) {
 	for _, job := range jobs {
-		all = record.Union(all, []*headless.Program{job.Program})
+		all = record.Union(all, []string{job.Program.Title})
 	}
 	return all
 }
@@ -211,23 +218,4 @@ func sayLesson(place, title string, lesson learn.Lesson) {
 	for _, why := range lesson.Dropped {
 		say("  ", dim("dropped one, since "+why))
 	}
-}
-
-// offerLearning asks once whether servers may learn by themselves, and keeps the answer in the user's settings.
-func offerLearning(c *cli.Context, cfg *config.Config) error {
-	if cfg.Learn != "" || !isTerminal(os.Stdin) || c.Bool("json") || c.Bool("dry-run") {
-		return nil
-	}
-	say(bold("\nLearning"), "\n  When a conversation is over, the agent that had it can turn it into short answers and rules.")
-	say("  That spends its quota: up to ", learn.DailyCap, " requests a day, of about 20 KB each.")
-	setting := "MEMORIZE_LEARN=off"
-	if askFirst("  Learn by itself?") == nil {
-		setting = "MEMORIZE_LEARN=auto"
-	}
-	path := filepath.Join(cfg.Home, config.FileName)
-	if err := files.AddLines(path, setting); err != nil {
-		return err
-	}
-	say(dim("  " + setting + " is now in " + path))
-	return nil
 }

@@ -62,7 +62,7 @@ func serve(c *cli.Context) error {
 	case c.NArg() > 0:
 		return fmt.Errorf("there is no command %.40q; see `memorize --help`", c.Args().First())
 	case c.NumFlags() == 0 && isTerminal(os.Stdin):
-		return cli.ShowAppHelp(c)
+		return status(c)
 	case transport != "stdio" && transport != "http":
 		return fmt.Errorf("--transport is %.40q; use stdio or http", transport)
 	}

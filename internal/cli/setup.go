@@ -13,7 +13,6 @@ import (
 	"memorize/internal/client"
 	"memorize/internal/config"
 	"memorize/internal/doctor"
-	"memorize/internal/exchange"
 	"memorize/internal/install"
 	"memorize/internal/record"
 )
@@ -183,7 +182,7 @@ func installClients(c *cli.Context) error {
 		return err
 	}
 	if req.Clients == nil {
-		found := slices.DeleteFunc(slices.Clone(client.All), func(k *client.Client) bool { return !k.Found() })
+		found := client.Present()
 		req.Clients = within(req.Global, found)
 		if len(req.Clients) == 0 {
 			req.Clients = found // to be told why not
@@ -202,7 +201,7 @@ func installClients(c *cli.Context) error {
 			warn("recall will go by keywords alone: " + failure.Error())
 		}
 	}
-	return errors.Join(err, show(c, report, func() {
+	err = errors.Join(err, show(c, report, func() {
 		sayChanges(report, req.DryRun)
 		say(bold("\nStill to do"))
 		for _, name := range report.Clients {
@@ -212,14 +211,11 @@ func installClients(c *cli.Context) error {
 		for _, warning := range report.Warnings {
 			say("  ", alert(warning))
 		}
-		say(bold("\nBring what you have"))
-		say("  memorize import --history", dim("   makes earlier conversations recallable"))
-		say("  memorize learn", dim("              turns them into answers and rules"))
-		if found := exchange.Find(cfg.Project); len(found) > 0 {
-			say("  memorize import", dim("             offers these, some of which agents will no longer write to:"))
-			sayFound(cfg, found)
-		}
-	}), offerLearning(c, cfg))
+	}))
+	if c.Bool("json") || req.DryRun || cfg.Server.URL != "" {
+		return err
+	}
+	return errors.Join(err, withAgentsStores(c, cfg, bringWhatYouHave))
 }
 
 func sayChanges(report install.Report, dryRun bool) {

@@ -221,6 +221,11 @@ func (c *Client) Found() bool {
 	return err == nil || files.Exists(c.Path(""))
 }
 
+// Present returns the clients that are Found.
+func Present() []*Client {
+	return slices.DeleteFunc(slices.Clone(All), func(c *Client) bool { return !c.Found() })
+}
+
 // Jobs returns those that c has hooks for.
 func (c *Client) Jobs() (jobs []Job) {
 	for _, hook := range c.Hooks.Events {

@@ -50,6 +50,13 @@ func (c *Client) Loaded(in project.Project) map[string]string {
 	return loaded
 }
 
+// LoadsLater reports whether c brings a file or folder in by itself once it works nearby.
+func (c *Client) LoadsLater(in project.Project, path string) bool {
+	rel, inside := in.Rel(path)
+	isNested := inside && strings.Contains(rel, "/") && len(c.Instructions) > 0 && slices.Contains(c.Instructions[0], filepath.Base(path))
+	return isNested || c.Rules != "" && (rel == c.Rules || path == c.Path(filepath.Base(c.Rules)))
+}
+
 // Included returns the Markdown files that a file of instructions names with @, and that those name.
 func Included(path string) []string {
 	loaded := map[string]string{}

@@ -10,12 +10,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"memorize/internal/project"
 )
 
 // Version is the program's version.
-const Version = "0.2.0"
+const Version = "0.3.0"
 
 // MaxMessage is the size of the largest protocol message or HTTP body.
 const MaxMessage = 8 << 20
@@ -45,6 +46,7 @@ type Config struct {
 	DBPath      string
 	ModelDir    string
 	EnglishOnly bool
+	// User is whose conversations, mutes and imports these are. It is the login name, unless the user has set one.
 	User        string
 	Server      Server
 	APIToken    string // what callers of this process's own HTTP server must give
@@ -61,6 +63,16 @@ type Config struct {
 	Learn, LearnCommand string
 	// Ignored explains each setting that the project's file may not make.
 	Ignored []string
+
+	gitName func() string // nil if the user has set a name
+}
+
+// Author returns the name that the user's records carry. Unlike User, it may differ by project and change at any time.
+func (c *Config) Author() string {
+	if c.gitName == nil {
+		return c.User
+	}
+	return cmp.Or(c.gitName(), c.User)
 }
 
 // Home returns the per-user folder.
@@ -106,6 +118,7 @@ func Load(dir string, flags Flags) (*Config, error) {
 	c.User = all.get("MEMORIZE_USER_ID")
 	if c.User == "" {
 		c.User = systemUser()
+		c.gitName = sync.OnceValue(c.Project.UserName)
 	}
 	c.Recall, err = all.choice("MEMORIZE_RECALL", "every", "first", "off")
 	if err != nil {

@@ -17,7 +17,14 @@ type Found struct {
 	Path string `json:"path"`
 	// Scope is as for File. "elsewhere" marks another project's, which must be imported from there.
 	Scope string `json:"scope,omitempty"`
+	// LoadedBy names an agent on this machine that reads it by itself.
+	LoadedBy string `json:"loaded_by,omitempty"`
+	// CopyOf is a file that such an agent reads, and that has most of this one's lines. Its other lines are likely outdated.
+	CopyOf string `json:"copy_of,omitempty"`
 }
+
+// IsOurs leaves out another project's file, and a copy.
+func (f Found) IsOurs() bool { return f.Scope != privacy.Elsewhere && f.CopyOf == "" }
 
 // Has reports whether path is f, or lies in it.
 func (f Found) Has(path string) bool { return files.IsWithin(project.Resolve(f.Path), path) }
@@ -53,9 +60,10 @@ func Find(in project.Project) (all []Found) {
 	scopes := privacy.ScopesOf(in, resolved)
 	for i, path := range paths {
 		if slices.Index(resolved, resolved[i]) == i && isImportable(path) {
-			all = append(all, Found{path, scopes[resolved[i]]})
+			all = append(all, Found{Path: path, Scope: scopes[resolved[i]]})
 		}
 	}
+	markLoaded(in, all)
 	return all
 }
 

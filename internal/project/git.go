@@ -22,6 +22,12 @@ import (
 // Git runs git in the project's root and returns what it printed.
 func (p Project) Git(args ...string) (string, error) { return p.run(context.Background(), "", args...) }
 
+// UserName returns git's user.name here, or "" without one or without git.
+func (p Project) UserName() string {
+	name, _ := p.Git("config", "user.name")
+	return strings.TrimSpace(name)
+}
+
 func (p Project) run(ctx context.Context, stdin string, args ...string) (string, error) {
 	var out strings.Builder
 	if err := p.pipe(ctx, stdin, &out, args...); err != nil {

@@ -129,9 +129,17 @@ func (f Filter) Takes(c Caller, s Store, scope store.Scope) bool {
 	return inProject && inStore && f.Wants(scope.Kind) && c.MaySee(scope.Kind, scope.Project, scope.Author) && (!f.Own || c.Owns(s, scope))
 }
 
+// NarrowingIn returns f's for one store. In the team's, the caller's login name may be a teammate's too, as "vscode" is.
+func (f Filter) NarrowingIn(c Caller, s Store) store.Narrowing {
+	if s.Sharing() == Team && f.Alias == c.User {
+		f.Alias = ""
+	}
+	return f.Narrowing
+}
+
 // In returns f as the database of s takes it. Its Scopes are empty, and not nil, if nothing passes.
 func (f Filter) In(c Caller, s Store) (store.Filter, error) {
-	filter := store.Filter{Scopes: []int64{}, Topic: strings.TrimSpace(f.Topic), Narrowing: f.Narrowing}
+	filter := store.Filter{Scopes: []int64{}, Topic: strings.TrimSpace(f.Topic), Narrowing: f.NarrowingIn(c, s)}
 	scopes, err := s.DB.Scopes()
 	for _, scope := range scopes {
 		if f.Takes(c, s, scope) {

@@ -87,6 +87,14 @@ func (w *Workspace) Muted() (map[string]bool, error) {
 	return muted, nil
 }
 
+// Author returns the name for the caller's records and changes. Conversations go by Caller.User, which says whose they are.
+func (w *Workspace) Author() string {
+	if w.Caller.Remote || w.Caller.User != w.Config.User {
+		return w.Caller.User
+	}
+	return w.Config.Author()
+}
+
 // ConversationID returns the id that a client's conversation has for the caller.
 func (w *Workspace) ConversationID(client, session string) string {
 	id := record.SessionID(client, session)

@@ -63,10 +63,12 @@ func (w *Workspace) Write(what Write, fn func(Changes) error) error {
 		hasRow := slices.ContainsFunc(what.Rows, func(row Row) bool { return row.Store == s })
 		return !hasRow && !slices.Contains(what.Stores, s)
 	})
-	if w.Change == 0 && what.Action != "" {
-		w.Change = time.Now().UnixNano()
+	event := store.Event{Action: what.Action}
+	if what.Action != "" {
+		w.Change = cmp.Or(w.Change, time.Now().UnixNano())
+		event.Author = w.Author()
 	}
-	event := store.Event{Change: w.Change, Action: what.Action, Author: w.Caller.User}
+	event.Change = w.Change
 	err := replica.WriteAll(w.Ctx, event, stores, func(open []*replica.Change) error {
 		changes := Changes{}
 		for i, s := range stores {

@@ -2,10 +2,11 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,34 +17,34 @@ import (
 
 const globalDatabase = "~/.memorize-mcp/memorize.db"
 
-// history sets today's program against the other on real conversations, and against itself on ten times as many.
+// history sets today's program against the other on real conversations, and then on ten times as many.
 func history(b *bench) {
 	var t table
-	users := b.users()
 	questions := b.rows("conversations", "questions")
-	b.copyTranscripts(users[other], "conversations", "")
-	users[other].Run("import", "--history")
-	b.copyTranscripts(users[today], "conversations", "")
-	importWhileAsking(&t, users[today], questions)
-
-	t.add("prompt hook, no server", ratio(race(41, prompter(users, questions))))
-	t.add("CPU time to capture one more turn of a 28 MB transcript", ratio(b.oneMoreTurn()))
-	servers := serve(users)
-	t.add("prompt hook, a server running", ratio(race(2*len(questions), prompter(users, questions))))
-	t.add("search over MCP", ratio(race(3*len(questions), searcher(servers, questions))))
-	t.add("database (times its text)", sizeOverText(users[today]))
-
-	heavy := b.user()
-	for i := range 10 {
-		b.copyTranscripts(heavy, "conversations", fmt.Sprint("-", i))
+	for _, copies := range []int{1, 10} {
+		users := b.users()
+		var spent both[time.Duration]
+		for side, u := range users {
+			if repository := os.Getenv("REPOSITORY"); repository != "" {
+				u.Git("clone", "-q", repository, ".")
+			}
+			for i := range copies {
+				b.copyTranscripts(u, "conversations", strings.Repeat("-", i))
+			}
+			spent[side] = importHistory(&t, u, side == today)
+			u.Import(b.manyRules(side == other && os.Getenv("AGAINST") != ""))
+			u.Run("search", someQuery) // it reads the removed names
+		}
+		t.add("CPU time until all have vectors", ratio(spent))
+		t.add("prompt hook, no server", ratio(race(101, prompter(users, questions))))
+		servers := serve(users)
+		t.add("prompt hook, a server running", ratio(race(2*len(questions), prompter(users, questions))))
+		t.add("search over MCP", ratio(race(3*len(questions), searcher(servers, questions))))
+		t.add("database (times its text)", sizeOverText(users[today]))
+		b.cleanUp()
 	}
-	heavy.Run("import", "--history")
-	t.add("ten times as many: database (times its text)", sizeOverText(heavy))
-	users = both[*sandbox.User]{users[today], heavy}
-	servers = both[*sandbox.Session]{servers[today], warmServer(heavy)}
-	t.add("ten times as many: prompt hook (times the above)", ratio(race(2*len(questions), prompter(users, questions))))
-	t.add("ten times as many: search (times the above)", ratio(race(3*len(questions), searcher(servers, questions))))
-	t.print("274 conversations", "Median (times the other program)")
+	t.add("CPU time to capture one more turn of a 28 MB transcript", ratio(b.oneMoreTurn()))
+	t.print("Median (times the other program)", "274 conversations", "2,740")
 }
 
 func stopEvent(transcript string) sandbox.Object {
@@ -74,8 +75,8 @@ func searcher(servers both[*sandbox.Session], questions []gjson.Result) func(sid
 	}
 }
 
-// importWhileAsking sends a prompt each second, with no server, for as long as the import runs.
-func importWhileAsking(t *table, u *sandbox.User, questions []gjson.Result) {
+// importHistory returns the CPU time that it took.
+func importHistory(t *table, u *sandbox.User, isReported bool) time.Duration {
 	cmd := u.Program(u.Binary, "import", "--history")
 	out, err := cmd.StdoutPipe()
 	u.Check(err)
@@ -83,19 +84,14 @@ func importWhileAsking(t *table, u *sandbox.User, questions []gjson.Result) {
 	u.Check(cmd.Start())
 	_, err = bufio.NewReader(out).ReadString('\n') // it reports once all is stored, and then embeds
 	u.Check(err)
-	t.add("`import --history`, until keywords find them all", brief(time.Since(start)))
-	done := make(chan error, 1)
-	go func() { done <- cmd.Wait() }()
-	var times []time.Duration
-	for i := 0; len(done) == 0; i++ {
-		times = append(times, timed(func() { u.Prompt("busy", questions[i%len(questions)].Get("prompt").Str) }))
-		time.Sleep(time.Second)
+	stored := time.Since(start)
+	_, err = io.Copy(io.Discard, out)
+	u.Check(cmp.Or(err, cmd.Wait()))
+	if isReported {
+		t.add("`import --history`, until keywords find them all", brief(stored))
+		t.add("until all have vectors", brief(time.Since(start)))
 	}
-	u.Check(<-done)
-	took := time.Since(start)
-	cores := float64(cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()) / float64(took)
-	t.add("until all have vectors", fmt.Sprintf("%s, on %.1f cores", brief(took), cores))
-	t.add("prompt hooks meanwhile, no server", fmt.Sprint(brief(middle(times)), ", at most ", brief(slices.Max(times))))
+	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 }
 
 // oneMoreTurn makes one conversation of them all.

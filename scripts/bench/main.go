@@ -30,6 +30,7 @@ var sections = []section{
 	{"merges", merges},
 	{"speed", speed},
 	{"history", history},
+	{"removed", removedNames},
 	{"viewer", viewer},
 	{"bulk", bulk},
 	{"limits", limits},

@@ -11,9 +11,7 @@ import (
 	"memorize/internal/sandbox"
 )
 
-// rules replays the real conversations' commands against the rules that were stated in them, and times a command that has none.
-func rules(b *bench) {
-	var all []sandbox.Object
+func (b *bench) statedRules() (all []sandbox.Object) {
 	for _, r := range b.rows("conversations", "rules") {
 		rule := sandbox.Object{"kind": "rule", "text": r.Get("text").Str, "before": r.Get("commands").Value(), "on": r.Get("files").Value()}
 		if r.Get("id").Str == "draft-prs" {
@@ -21,14 +19,29 @@ func rules(b *bench) {
 		}
 		all = append(all, rule)
 	}
-	u := b.user().WithoutModel()
-	u.Import(all)
-	b.replayCommands(u)
+	return all
+}
 
+// manyRules returns 200. asNotes is for a program that may have no rules.
+func (b *bench) manyRules(asNotes bool) []sandbox.Object {
+	all := b.statedRules()
 	for i := len(all); i < 200; i++ {
 		all = append(all, sandbox.Object{"text": fmt.Sprint("Rule ", i), "before": []string{fmt.Sprint("git alias", i)}})
 	}
-	u.Import(all)
+	if asNotes {
+		for i, rule := range all {
+			all[i] = sandbox.Object{"text": rule["text"]}
+		}
+	}
+	return all
+}
+
+// rules replays the real conversations' commands against the rules that were stated in them, and times a command that has none.
+func rules(b *bench) {
+	u := b.user().WithoutModel()
+	u.Import(b.statedRules())
+	b.replayCommands(u)
+	u.Import(b.manyRules(false))
 	guarded := b.users()[other].WithoutModel()
 	printRow("with 200 rules, a command that matches none, against the guard", ratio(race(401, func(side, _ int) {
 		if side == other {

@@ -102,6 +102,7 @@ func (b *bench) measure(t *table, model *embed.Model, n int) {
 	t.add("the same on a first prompt", ratio(race(101, func(side, i int) {
 		users[side].Prompt(fmt.Sprint("first", i), query(i))
 	})))
+	t.add("`memorize review`", ratio(race(5, func(side, _ int) { users[side].Run("review") })))
 	t.add("taking in a pull that adds 10 records", ratio(b.pulls(users, search)))
 	t.add("store over MCP", ratio(race(201, func(side, i int) {
 		servers[side].Call("add_memory", sandbox.Object{"text": fmt.Sprint(i, someQuery[3:]), "topic": "csharp"})

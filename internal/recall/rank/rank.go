@@ -125,7 +125,7 @@ func (s *Search) divide(at int) error {
 		}
 	}
 	partOf := func(numbers []int64) part {
-		return part{at, store.Filter{Topic: strings.TrimSpace(s.Topic), Narrowing: s.Narrowing, Scopes: numbers}}
+		return part{at, store.Filter{Topic: strings.TrimSpace(s.Topic), Narrowing: s.NarrowingIn(s.Caller, s.stores[at]), Scopes: numbers}}
 	}
 	for _, numbers := range [][]int64{own, foreign} {
 		switch len(numbers) {

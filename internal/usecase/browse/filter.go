@@ -20,16 +20,23 @@ import (
 
 // Bounds narrow a search, as a user or an agent spells them.
 type Bounds struct {
-	Since  string `json:"since,omitempty" jsonschema:"2026-01-31, 7d, yesterday or a weekday"`
+	Since  string `json:"since,omitempty" jsonschema:"The first day: 2026-01-31, 7d, yesterday or a weekday"`
 	Until  string `json:"until,omitempty" jsonschema:"The last day"`
-	File   string `json:"file,omitempty" jsonschema:"path, or path:12 for why that line is there"`
-	Branch string `json:"branch,omitempty"`
-	Author string `json:"author,omitempty"`
+	File   string `json:"file,omitempty" jsonschema:"About this path; path:12 tells why that line is there"`
+	Branch string `json:"branch,omitempty" jsonschema:"A git branch"`
+	Author string `json:"author,omitempty" jsonschema:"Who wrote it"`
 }
 
 // Narrow adds b to a filter.
 func Narrow(w *workspace.Workspace, f *view.Filter, b Bounds) (err error) {
 	f.Author = strings.TrimSpace(b.Author)
+	switch { // the caller's records have either name
+	case f.Author == "":
+	case strings.EqualFold(f.Author, w.Caller.User):
+		f.Alias = w.Author()
+	case strings.EqualFold(f.Author, w.Author()):
+		f.Alias = w.Caller.User
+	}
 	f.Branch = strings.TrimSpace(b.Branch)
 	lastDay, until, err := parseTime("until", b.Until, time.Now())
 	if err != nil {

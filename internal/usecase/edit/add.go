@@ -104,7 +104,7 @@ func recordOf(w *workspace.Workspace, d Draft) (r record.Record, err error) {
 		Topic:    cmp.Or(text.OneLine(d.Topic), record.DefaultTopic),
 		Attrs: record.Attrs{
 			Created:  record.Stamp(time.Now()),
-			Author:   w.Caller.User,
+			Author:   w.Author(),
 			Pinned:   d.Pinned,
 			Metadata: d.Metadata,
 		},

@@ -17,8 +17,8 @@ import (
 
 // Merge is the text that stands for some records.
 type Merge struct {
-	Sources []string `json:"sources"`
-	Text    string   `json:"text"`
+	Sources []string `json:"sources" jsonschema:"The ids of a cluster"`
+	Text    string   `json:"text" jsonschema:"One text for all of them"`
 }
 
 // Merged is the knowledge that a Merge made.
@@ -62,7 +62,7 @@ func MergeAll(w *workspace.Workspace, merges []Merge) (done []Merged, err error)
 		for i, sources := range sets {
 			k := record.Record{Kind: record.Knowledge, Text: screen.HideRepeats(text.Tidy(merges[i].Text))}
 			k.Created = record.Stamp(time.Now())
-			k.Author = w.Caller.User
+			k.Author = w.Author()
 			merged, err := merge(changes[sources[0].Store], k, sources)
 			if err != nil {
 				return fmt.Errorf("merges[%d]: %w", i, err)

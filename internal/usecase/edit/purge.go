@@ -77,7 +77,7 @@ func Erasable(w *workspace.Workspace, filter view.Filter) (items []*view.Item, e
 	defer remove()
 	isListed := map[string]bool{}
 	for _, s := range w.Stores {
-		wanted := store.Filter{Dead: true, Topic: strings.TrimSpace(filter.Topic), Narrowing: filter.Narrowing}
+		wanted := store.Filter{Dead: true, Topic: strings.TrimSpace(filter.Topic), Narrowing: filter.NarrowingIn(w.Caller, w.View(s))}
 		rows, err := s.DB.List(wanted, store.Position{}, -1)
 		if err != nil {
 			return nil, err

@@ -15,11 +15,11 @@ import (
 
 // Edit is a change to a record. What is nil stays as it is.
 type Edit struct {
-	Text     *string  `json:"text,omitempty"`
-	Question *string  `json:"question,omitempty"`
-	Topic    *string  `json:"topic,omitempty"`
-	Pinned   *bool    `json:"pinned,omitempty"`
-	Files    []string `json:"files,omitempty"`
+	Text     *string  `json:"text,omitempty" jsonschema:"The whole new text"`
+	Question *string  `json:"question,omitempty" jsonschema:"A new question"`
+	Topic    *string  `json:"topic,omitempty" jsonschema:"A new topic"`
+	Pinned   *bool    `json:"pinned,omitempty" jsonschema:"Show it in every conversation"`
+	Files    []string `json:"files,omitempty" jsonschema:"All the code that it cites: path or path:10-30"`
 	Confirm  bool     `json:"confirm,omitempty" jsonschema:"It is stale, but still true of the code"`
 	KeepWith []string `json:"keep_with,omitempty" jsonschema:"Ids of disputed or similar records that are true as well"`
 	RuleEdit
@@ -153,7 +153,7 @@ func rewrite(w *workspace.Workspace, r *record.Record, e Edit) error {
 		given = append(given, "topic", r.Topic)
 	}
 	if r.Body() != was {
-		r.EditedBy = w.Caller.User
+		r.EditedBy = w.Author()
 		r.EditedAt = record.Stamp(time.Now())
 		r.KeptPairs = nil // they were about the old text
 	}

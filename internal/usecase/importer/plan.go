@@ -156,7 +156,7 @@ func (p *planner) complete(item *exchange.Item, date string) {
 	item.Text = text.Tidy(item.Text)
 	item.Topic = cmp.Or(text.OneLine(item.Topic), record.DefaultTopic)
 	if !item.Undated { // then its author is unknown too
-		item.Author = cmp.Or(item.Author, p.w.Caller.User)
+		item.Author = cmp.Or(item.Author, p.w.Author())
 		item.Created = cmp.Or(item.Created, date)
 	}
 }

@@ -115,13 +115,17 @@ func (c RuleCall) newlyHeld(id string, t *record.Triggers) (keys []string) {
 	return keys
 }
 
+func rulesAbout(w *workspace.Workspace, commands []rule.Command) ([]*view.Item, error) {
+	rules, err := rulesOf(w)
+	return slices.DeleteFunc(rules, func(it *view.Item) bool { return it.IsUnconfirmed() || rule.Holding(it.Rule, commands) == nil }), err
+}
+
 // holding gives all the rules for the commands, if any of them is new to the conversation.
 func holding(w *workspace.Workspace, c RuleCall) (out block.Injection, err error) {
 	if err := renewTriggers(w); err != nil {
 		return out, err
 	}
-	rules, err := rulesOf(w)
-	rules = slices.DeleteFunc(rules, func(it *view.Item) bool { return it.IsUnconfirmed() || rule.Holding(it.Rule, c.Commands) == nil })
+	rules, err := rulesAbout(w, c.Commands)
 	var keys, commands []string
 	for _, it := range rules {
 		keys = append(keys, c.newlyHeld(it.ID, it.Rule)...)

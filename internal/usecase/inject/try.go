@@ -1,6 +1,7 @@
 package inject
 
 import (
+	"memorize/internal/recall/block"
 	"memorize/internal/rule"
 	"memorize/internal/view"
 	"memorize/internal/workspace"
@@ -23,4 +24,13 @@ func TryCommand(w *workspace.Workspace, it *view.Item, commands []rule.Command) 
 		return false, "It is about the command, but MEMORIZE_HOLD is off."
 	}
 	return true, "It holds the command up, once in a conversation."
+}
+
+// TryLine returns the reason with which a hook would hold up a command line, or "". It notes no use.
+func TryLine(w *workspace.Workspace, line string) (string, error) {
+	rules, err := rulesAbout(w, rule.Commands(line))
+	if len(rules) == 0 || !w.Config.Hold {
+		return "", err
+	}
+	return block.ForCommand(rules).Block, err
 }

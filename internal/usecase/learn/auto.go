@@ -117,7 +117,7 @@ func noteOutcome(cfg *config.Config, job Job, failure error) error {
 
 // due leaves out the conversations that may go on, and those whose learning the user has undone.
 func due(w *workspace.Workspace, state State) (jobs []Job, err error) {
-	plan, err := Prepare(w, Selection{noHabits: time.Since(state.HabitsAt[record.Hash(w.Here()[0])]) < week})
+	plan, err := Prepare(w, Selection{NoHabits: time.Since(state.HabitsAt[record.Hash(w.Here()[0])]) < week})
 	if err != nil {
 		return nil, err
 	}

@@ -67,7 +67,7 @@ func (r request) draftsIn(w *workspace.Workspace, reply gjson.Result, lesson *Le
 	for _, entry := range entries {
 		learned, err := r.recordOf(entry)
 		learned.Project = w.Private().Project
-		learned.Author = w.Caller.User
+		learned.Author = w.Author()
 		if err == nil {
 			_, err = clean.Screened(&learned, privacy.ScreenForTurns(w.Config))
 		}

@@ -174,7 +174,7 @@ func TestARunIsOneUndo(t *testing.T) {
 	s.talk("a", 1, asked, found)
 	s.talk("b", 2, asked, found)
 	runner := Runner{Pool: s.Pool}
-	for i, job := range workspacetest.Must(s.Site, Prepare, Selection{noHabits: true}).Jobs {
+	for i, job := range workspacetest.Must(s.Site, Prepare, Selection{NoHabits: true}).Jobs {
 		s.answerWith(replyOf(answer(fmt.Sprint("Cause ", i), quote)))
 		if _, err := runner.Do(s.Context(), job); err != nil {
 			t.Fatal(err)

@@ -25,8 +25,8 @@ type Selection struct {
 	RulesOnly bool
 	// Reader is a client's name or a command. Without one, each conversation goes to the client that had it.
 	Reader string
-
-	noHabits bool
+	// NoHabits leaves out the page of what the user keeps asking for.
+	NoHabits bool
 }
 
 // Plan is what a run will send.
@@ -92,7 +92,7 @@ func Prepare(w *workspace.Workspace, s Selection) (*Plan, error) {
 			}
 		}
 	}
-	if s.noHabits {
+	if s.NoHabits {
 		return p, nil
 	}
 	if s.Limit > 0 && read != nil {

@@ -37,8 +37,15 @@ type Case struct {
 }
 
 // Queue returns the cases among this project's records and the global ones.
-func Queue(w *workspace.Workspace) (queue []Case, err error) {
-	for _, find := range []func(*workspace.Workspace) ([]Case, error){disputes, duplicates, Stale, WithoutBranch, learned} {
+func Queue(w *workspace.Workspace) ([]Case, error) {
+	return gather(w, disputes, duplicates, Stale, WithoutBranch, learned)
+}
+
+// Pressing returns the part of the queue that needs no model, and no search through git's history.
+func Pressing(w *workspace.Workspace) ([]Case, error) { return gather(w, disputes, Stale, learned) }
+
+func gather(w *workspace.Workspace, finders ...func(*workspace.Workspace) ([]Case, error)) (queue []Case, err error) {
+	for _, find := range finders {
 		cases, err := find(w)
 		if err != nil {
 			return nil, err
