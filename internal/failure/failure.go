@@ -1,5 +1,6 @@
 // Package failure finds the error messages in a command's output, and tells whether a text quotes one.
-// Paths and numbers do not count, since they differ each time. docs/recall.md has the rules.
+// Paths and numbers do not count, since they differ each time.
+// An error code such as EADDRINUSE is enough by itself, if few records have it.
 package failure
 
 import (

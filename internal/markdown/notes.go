@@ -1,4 +1,3 @@
-// Package markdown cuts a document into notes that make sense alone. docs/import.md has the rules.
 package markdown
 
 import (

@@ -1,5 +1,3 @@
-// Package model has a Spec for each encoder: its files, how it reads a text, and what its cosines mean.
-// docs/recall.md has the reasons.
 package model
 
 import (

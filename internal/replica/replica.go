@@ -1,5 +1,3 @@
-// Package replica keeps one store's database in step with its snapshot and
-// with git. Every write passes through its Change.
 package replica
 
 import (

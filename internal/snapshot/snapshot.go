@@ -1,5 +1,3 @@
-// Package snapshot reads, joins and writes memorize_data.json.
-// docs/snapshot.md describes the format.
 package snapshot
 
 import (

@@ -1,4 +1,3 @@
-// Package transcript reads the turns of a conversation from what a client wrote of it.
 package transcript
 
 import (

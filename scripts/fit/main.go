@@ -1,5 +1,10 @@
 // Fit writes embed/mapping.bin: the matrix that turns the second model's vector of an English
-// text into the first model's. scripts/fit.sh runs it, and docs/languages.md says from what.
+// text into the first model's. scripts/fit.sh runs it, in about three minutes.
+//
+// It embeds 16,000 English texts with both models: 6,000 paragraphs of comments from Go 1.26's source (BSD licence), 6,000 common
+// words of the first model's vocabulary (Apache 2.0), and 4,000 seeded random phrases of such words. None of the benchmark's
+// text is among them. The fit is a ridge regression, whose singular values are then replaced by their roots and whose two mean
+// directions are removed. Without those steps, unrelated texts look alike.
 package main
 
 import (

@@ -1,5 +1,3 @@
-// Package rank finds the candidates for a query, and gives each its features and one score.
-// It decides nothing about what is injected. docs/recall.md has the reasons.
 package rank
 
 import (

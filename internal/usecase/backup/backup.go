@@ -1,4 +1,3 @@
-// Package backup gathers all that the stores have, and fits such a backup to the machine that imports it.
 package backup
 
 import (

@@ -1,5 +1,3 @@
-// Package importer takes in files as one change. It makes a plan from what the stores have, and then previews or applies it.
-// What was deleted or edited here stays so, and what was private stays private.
 package importer
 
 import (

@@ -50,7 +50,9 @@ func (s Scale) Worth(e rank.Evidence) float64 {
 	return e.Closeness + s.Words*math.Log1p(e.Words) - s.Crowd*math.Log1p(float64(e.Crowd)) - s.Texts*math.Log1p(float64(e.Texts)/1000)
 }
 
-// docs/recall.md says how the scales were found. A record that was written to be recalled is short, so it is quoted or left out.
+// The benchmark's section "gate" fits conversationScale on two projects and tries it on a third; this is the fit that leaves
+// amytis out. sectionScale was set by reading what two projects' documents return.
+// A record that was written to be recalled is short, so it is quoted or left out.
 var (
 	recordScale       = Scale{Point: model.Floor, Quote: model.Floor}
 	foreignScale      = Scale{Point: model.ForeignFloor, Quote: model.ForeignFloor}

@@ -1,4 +1,4 @@
-// Package inject decides what an agent gets unasked, with a prompt or after a tool. docs/recall.md has the reasons.
+// Package inject decides what an agent gets unasked, with a prompt or after a tool.
 package inject
 
 import (
