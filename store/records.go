@@ -151,12 +151,18 @@ func (r Reader) List(f Filter, after Position, limit int) ([]*Row, error) {
 		where += " AND (created, id) < (?, ?)"
 		args = append(args, after.Created, after.ID)
 	}
-	if f.Pinned {
-		// The plus keeps SQLite from walking the index of all live records.
+	// The plus keeps SQLite from walking the index of all live records.
+	switch {
+	case f.Pinned:
 		where = "n IN (SELECT n FROM records INDEXED BY records_pinned WHERE live AND pinned) AND +" + where
+	case (f.Cites || f.Learned) && !f.Dead:
+		where = "n IN (SELECT n FROM records INDEXED BY records_reviewed WHERE " + isReviewed + ") AND +" + where
 	}
 	return r.rows(where+" ORDER BY created DESC, id DESC LIMIT ?", append(args, limit)...)
 }
+
+// isReviewed is spelt as its index has it.
+const isReviewed = `live AND (cites OR instr(attrs, '"imported_from"') OR instr(attrs, '"learned"'))`
 
 const inSnapshot = " FROM records WHERE present AND kind != 'session'"
 
@@ -243,3 +249,8 @@ func (tx *Tx) AddPending(r *record.Record) {
 
 // DropPending lets a record follow the branch.
 func (tx *Tx) DropPending(id string) { tx.exec("DELETE FROM pending WHERE id = ?", id) }
+
+// WithText returns the ids of all rows, live or not, but bare tombstones.
+func (r Reader) WithText() ([]string, error) {
+	return column[string](r, "SELECT id FROM records WHERE kind != ''")
+}

@@ -113,6 +113,11 @@ func (j *journal) erase(ctx context.Context, ids []string, pending []*record.Rec
 
 // readJournal passes over what it cannot read, such as the line that a killed process left half written.
 func readJournal(paths ...string) (records []*record.Record, mark string) {
+	return readLines(func([]byte) bool { return true }, paths...)
+}
+
+// readLines is readJournal, and decodes only the lines that are wanted.
+func readLines(isWanted func(text []byte) bool, paths ...string) (records []*record.Record, mark string) {
 	for _, path := range paths {
 		f, err := os.Open(path)
 		if err != nil {
@@ -120,7 +125,7 @@ func readJournal(paths ...string) (records []*record.Record, mark string) {
 		}
 		_ = files.EachLine(f, maxLineBytes, func(read files.Line) {
 			var l line
-			if json.Unmarshal(read.Text, &l) != nil {
+			if !isWanted(read.Text) || json.Unmarshal(read.Text, &l) != nil {
 				return
 			}
 			mark = cmp.Or(l.Reflog, mark)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"memorize/internal/record"
 	"memorize/store"
 )
@@ -15,7 +17,12 @@ func (s *Store) Recover(ctx context.Context) error {
 	if s.journal == nil || s.ReadOnly() {
 		return nil
 	}
-	past, _ := readJournal(s.journal.pastFile())
+	known, err := s.DB.WithText()
+	if err != nil {
+		return err
+	}
+	isKnown := record.Set(known)
+	past, _ := readLines(func(text []byte) bool { return !isKnown[gjson.GetBytes(text, "record.id").Str] }, s.journal.pastFile())
 	return s.recover(ctx, past)
 }
 

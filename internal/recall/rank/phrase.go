@@ -2,7 +2,6 @@ package rank
 
 import (
 	"cmp"
-	"encoding/binary"
 	"hash/crc32"
 	"math"
 	"math/bits"
@@ -15,9 +14,17 @@ import (
 
 // Phrase is a question or a topic's name, ready to be compared with another.
 type Phrase struct {
+	Sketch
 	vector record.Vector
-	signs  []uint64
 	terms  []hashedTerm // sorted
+}
+
+// A Sketch rules most pairs out by the signs of their vectors, which is much faster than by their cosine.
+// It has no pointers, so that a slice of them is read in one pass. The zero Sketch rules nothing out.
+type Sketch struct {
+	signs  [model.Width / 64]uint64
+	isRead bool // wholly, by its model
+	source record.Source
 }
 
 type hashedTerm struct {
@@ -27,10 +34,9 @@ type hashedTerm struct {
 
 // NewPhrase takes the vector of s, which may be missing.
 func NewPhrase(s string, v record.Vector) Phrase {
-	p := Phrase{vector: v}
-	signs := v.Signs()
-	for chunk := range slices.Chunk(signs[:len(signs)/3], 8) {
-		p.signs = append(p.signs, binary.LittleEndian.Uint64(chunk))
+	p := Phrase{Sketch: Sketch{isRead: v.Read >= 1, source: v.Source}, vector: v}
+	for i, x := range v.Values[:min(len(v.Values), model.Width)] {
+		p.signs[i/64] |= uint64(math.Float32bits(x)>>31) << (i % 64)
 	}
 	for _, term := range terms.Of(s) {
 		p.terms = append(p.terms, hashedTerm{crc32.ChecksumIEEE([]byte(term.Key)), term.Worth()})
@@ -81,19 +87,16 @@ func (p *Phrase) shares(other *Phrase) (common int, words float64) {
 
 // Reach returns how many signs of p and another phrase may differ at a cosine, with five standard deviations to spare.
 func (p *Phrase) Reach(cosine float64) int {
-	dimensions := float64(len(p.vector.Values))
+	dimensions := float64(min(len(p.vector.Values), model.Width))
 	share := math.Acos(min(cosine, 0.999)) / math.Pi
 	return int(dimensions*share + 5*math.Sqrt(dimensions*share*(1-share)))
 }
 
-// TooFar rules a pair out by its signs, which is much faster than by its cosine.
-func TooFar(a, b *Phrase, reach int) bool {
-	if a.vector.Read < 1 || b.vector.Read < 1 || a.vector.Source != b.vector.Source {
-		return false
-	}
+// TooFar reports whether more signs differ than a Reach allows.
+func (a *Sketch) TooFar(b *Sketch, reach int) bool {
 	differ := 0
-	for i, word := range a.signs {
-		differ += bits.OnesCount64(word ^ b.signs[i])
+	for i := range a.signs {
+		differ += bits.OnesCount64(a.signs[i] ^ b.signs[i])
 	}
-	return differ > reach
+	return differ > reach && a.isRead && b.isRead && a.source == b.source
 }

@@ -59,7 +59,7 @@ func Cluster(spec *model.Spec, members []Member, threshold float64) [][]Member {
 				if taken[j] || members[j].Kind != record.QA {
 					continue
 				}
-				if b := &members[j].Questions[0]; !rank.TooFar(a, b, reach) && rank.Alike(spec, a, b) >= threshold-1e-4 {
+				if b := &members[j].Questions[0]; !a.TooFar(&b.Sketch, reach) && rank.Alike(spec, a, b) >= threshold-1e-4 {
 					taken[j] = true
 					cluster = append(cluster, members[j])
 				}

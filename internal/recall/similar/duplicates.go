@@ -37,34 +37,49 @@ func NewCompared(it *view.Item, passages []store.Passage) Compared {
 
 const (
 	maxPairs = 200
-	// maxWork is about a second of comparing signs. Comparing more of a pair costs as much as fullCost of those.
+	// maxWork is under a second of comparing signs. Comparing more of a pair costs as much as fullCost of those.
 	maxWork  = 100_000_000
 	fullCost = 40
 )
+
+// leastAlike is for each of the phrases of a Compared.
+var leastAlike = [...]float64{model.Similar, model.AskedAgain}
 
 // NearDuplicates pairs each record with the closest older one that it may repeat or contradict.
 // It begins with the newest, and reports whether it reached the oldest.
 func NearDuplicates(spec *model.Spec, all []Compared) (pairs [][2]*view.Item, isAll bool) {
 	all = slices.DeleteFunc(all, func(c Compared) bool { return c.Merged })
 	slices.SortStableFunc(all, func(a, b Compared) int { return view.NewestFirst(a.Item, b.Item) })
+	// For each part, these are the records that have it, and their sketches.
+	var having [len(leastAlike)][]Compared
+	var sketches [len(leastAlike)][]rank.Sketch
+	for _, c := range all {
+		for part := range c.phrases {
+			having[part] = append(having[part], c)
+			sketches[part] = append(sketches[part], c.phrases[part].Sketch)
+		}
+	}
 	work := 0
-	for i, newer := range all {
+	for _, newer := range all {
 		if work > maxWork || len(pairs) == maxPairs {
 			return pairs, false
 		}
 		var closest *view.Item
 		best := 0.0
-		reach := newer.phrases[0].Reach(spec.Cosine(model.Similar))
-		for _, older := range all[i+1:] {
-			for part := range min(len(newer.phrases), len(older.phrases)) {
-				a, b := &newer.phrases[part], &older.phrases[part]
-				work++
-				if rank.TooFar(a, b, reach) {
+		for part := range newer.phrases {
+			having[part] = having[part][1:] // which leaves the older ones
+			sketches[part] = sketches[part][1:]
+			work += len(sketches[part])
+			phrase := &newer.phrases[part]
+			reach := phrase.Reach(spec.Cosine(leastAlike[part]))
+			for i := range sketches[part] {
+				if phrase.TooFar(&sketches[part][i], reach) {
 					continue
 				}
 				work += fullCost
-				least := []float64{model.Similar, model.AskedAgain}[part]
-				if alike := rank.Alike(spec, a, b); alike >= least && alike > best && needsLook(newer.Item, older.Item) {
+				older := having[part][i]
+				alike := rank.Alike(spec, phrase, &older.phrases[part])
+				if alike >= leastAlike[part] && alike > best && needsLook(newer.Item, older.Item) {
 					closest = older.Item
 					best = alike
 				}

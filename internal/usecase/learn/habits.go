@@ -79,7 +79,7 @@ func habitsIn(w *workspace.Workspace, turns conversation, c comparer) (habits []
 		var closest *habit
 		best := sameHabit
 		for _, h := range habits {
-			if rank.TooFar(&s.phrase, &h.said[0].phrase, reach) {
+			if s.phrase.TooFar(&h.said[0].phrase.Sketch, reach) {
 				continue
 			}
 			if alike := rank.Alike(c.spec, &s.phrase, &h.said[0].phrase); alike >= best {
