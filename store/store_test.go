@@ -135,7 +135,7 @@ func TestAnUpgradeMakesARuleOfSuchANote(t *testing.T) {
 	check(t, s.Close())
 	db, err := sql.Open("sqlite3", path)
 	check(t, err)
-	_, err = db.Exec("ALTER TABLE use_counts DROP COLUMN held; ALTER TABLE turns DROP COLUMN learned; PRAGMA user_version = 9")
+	_, err = db.Exec("ALTER TABLE use_counts DROP COLUMN held; ALTER TABLE turns DROP COLUMN learned; DROP INDEX records_reviewed; PRAGMA user_version = 9")
 	check(t, errors.Join(err, db.Close()))
 
 	s, err = store.Open(path)

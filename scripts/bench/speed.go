@@ -90,7 +90,7 @@ func (b *bench) measure(t *table, model *embed.Model, n int) {
 	prompt := func(side, i int) { users[side].Prompt("later", query(i)) }
 	t.add("guard hook", ratio(race(201, func(side, _ int) { users[side].Hook("claude", guardEvent) })))
 	toolHooks(t, users)
-	t.add("prompt hook, no server", ratio(race(31, prompt)))
+	t.add("prompt hook, no server", ratio(race(101, prompt)))
 	t.add("server start, to its reply to `initialize`", ratio(inTurn(31, func(side, _ int) time.Duration {
 		return serverStart(users[side])
 	})))
