@@ -154,6 +154,12 @@ func (r Reader) Barring(hashes []string) ([]string, error) {
 	return column[string](r, "SELECT author FROM barred WHERE hash IN (SELECT value FROM json_each(?))", asJSON(hashes))
 }
 
+// HasBars reports whether Barring can find anything.
+func (r Reader) HasBars() (has bool, err error) {
+	err = r.one("SELECT EXISTS (SELECT 1 FROM barred)", nil, &has)
+	return has, err
+}
+
 // CopiedBy returns the turns of other conversations, live or not, that these have too as their forks.
 func (r Reader) CopiedBy(conversations []string) ([]*Row, error) {
 	return r.rows(`kind = 'session' AND instr(attrs, '"forks"') AND EXISTS (

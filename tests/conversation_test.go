@@ -84,7 +84,8 @@ func TestARetractionComesAlongInOtherWords(t *testing.T) {
 		"Are you sure?", "I was wrong: it is the balancer's idle limit.")
 	talk(u, "dates", "2026-03-02", "main", "Which library should we use for dates?", "Use the moment library for dates.",
 		"ok", "Installed.", "No, that is deprecated. Take Luxon.", "Swapped.")
-	has(t, later(u, "one", "why did uploads time out?"), "idle limit")
+	has(t, u.Run("search", "why did uploads time out?"), "idle limit")
+	has(t, later(u, "one", "why did uploads time out?"), "(later) ")
 	has(t, later(u, "two", "Which library do we use for dates?"), "Luxon")
 }
 

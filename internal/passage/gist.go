@@ -9,9 +9,13 @@ import (
 	"memorize/internal/terms"
 )
 
+// maxAside is the length of what an agent says between two tools, such as "Now I understand the flow".
+const maxAside = 90
+
 // Gists returns the text to embed for each of t's Pieces. A model's time goes by tokens, and two fifths of a turn's say
-// nothing to it. The middle of a listing, and patter, repeat the gist before them, so they cost no vector of their own.
+// nothing to it. The middle of a listing repeats the gist before it, and an aside has none, so they cost no vector of their own.
 func (t Turn) Gists() (all []string) {
+	conclusion := t.Conclusion()
 	for _, message := range t.Messages {
 		gist := ""
 		fences := 0
@@ -19,6 +23,9 @@ func (t Turn) Gists() (all []string) {
 			own := strings.Count(t.Said(piece), "```")
 			if own > 0 || fences%2 == 0 {
 				gist = cmp.Or(gistOf(t.Said(piece), piece.User), gist)
+			}
+			if piece == message && !piece.User && piece.Start < conclusion && len(gist) < maxAside {
+				gist = ""
 			}
 			fences += own
 			all = append(all, gist)

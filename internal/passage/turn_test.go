@@ -67,7 +67,7 @@ func TestWithoutPatter(t *testing.T) {
 
 func TestOnlyTheWordsOfAPieceAreEmbedded(t *testing.T) {
 	listing := "The log has:\n```\n" + strings.Repeat("worker stopped with an error of its own\n", 30) + "```"
-	turn := ParseTurn(JoinTurn("Why does `s3.Put()` fail at 3f9a2c1?", []string{"Let me look at it.", listing, "数据库迁移失败了，请重试。"}))
+	turn := ParseTurn(JoinTurn("Why does `s3.Put()` fail at 3f9a2c1?", []string{"Now I understand the flow.", listing, "数据库迁移失败了，请重试。"}))
 	gists := turn.Gists()
 	if len(gists) != len(turn.Pieces()) || len(gists) < 7 {
 		t.Fatalf("%d pieces have the gists %q", len(turn.Pieces()), gists)

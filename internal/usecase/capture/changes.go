@@ -240,6 +240,9 @@ func (p *plan) add(id, said string, turn record.Turn, pinned bool) error {
 // isCopy reports whether a turn is a fork's copy of another conversation's, or of one that the user has deleted.
 // Where its time tells nothing, the text decides, but only at a conversation's start.
 func (p *plan) isCopy(turn record.Record, isUndated bool) (bool, error) {
+	if mayBe, err := p.mayBeCopy(turn); !mayBe {
+		return false, err
+	}
 	turn = *clean.AsStored(turn)
 	authors, err := p.db.Barring(turn.CopyIDs())
 	if err != nil {
@@ -263,6 +266,17 @@ func (p *plan) isCopy(turn record.Record, isUndated bool) (bool, error) {
 		}
 	}
 	return false, err
+}
+
+// mayBeCopy spares most turns a second redaction, which would be a third of an import's time.
+func (p *plan) mayBeCopy(turn record.Record) (bool, error) {
+	hasBars, err := p.db.HasBars()
+	if hasBars || err != nil {
+		return hasBars, err
+	}
+	turn.Text = "-"
+	others, err := p.db.WithTurnIDs([]string{clean.AsStored(turn).Origin.TurnID})
+	return len(others) > 0, err
 }
 
 func (p *plan) noteFork(original *store.Row, copied record.Record) {
