@@ -68,8 +68,12 @@ func (b *builder) point(s *source, part Part, about string, phrase func(limit in
 	return 0
 }
 
-// phrase returns the words that matched: the agent's, where one of the best pieces is.
+// phrase returns the words that matched: the agent's, where one of the best pieces is. If a later turn corrects those, it returns that.
 func (s *source) phrase(limit int) string {
+	if sides := s.correction(); sides != nil {
+		said := sides[slices.IndexFunc(sides, corrects)].Said()
+		return text.Clip("(later) "+text.OneLine(passage.Plain(said)), limit)
+	}
 	_, said := passage.Head(s.Text[s.Span.Start:cmp.Or(s.Span.Stop, len(s.Text))])
 	if s.Pieces != nil {
 		said = s.Pieces[max(slices.IndexFunc(s.Pieces, func(p *rank.Piece) bool { return !p.User }), 0)].Said()

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"memorize/internal/passage"
 	"memorize/internal/recall/rank"
 	"memorize/internal/record"
 	"memorize/internal/terms"
@@ -28,5 +29,20 @@ func TestPointersAreLinesAndStayUnder500Bytes(t *testing.T) {
 				t.Errorf("%d pointers give %d bytes: %s", len(pointers), len(got.Block), got.Block)
 			}
 		}
+	}
+}
+
+func TestAPointerDoesNotRepeatWhatWasTakenBack(t *testing.T) {
+	turn := func(request, reply string) *record.Record {
+		r := &record.Record{Kind: record.Session, Text: passage.JoinTurn(request, []string{reply})}
+		r.ID = record.Hash(request)
+		return r
+	}
+	m := rank.Within(&view.Item{Record: *turn("Why do uploads time out?", "Since nginx waits only 30 seconds.")}, terms.Of("uploads"))
+	m.Name = "Slow uploads"
+	m.Following = []*rank.Turn{rank.NewTurn(turn("Look again", "I was wrong: it is the balancer."), 2)}
+	got := ForPrompt(Chosen{Pointers: []*rank.Match{m}}).Block
+	if strings.Contains(got, "nginx") || !strings.Contains(got, "(later) I was wrong: it is the balancer.") {
+		t.Errorf("the block is:\n%s", got)
 	}
 }
