@@ -125,8 +125,9 @@ func (x *Index) unlessEmpty() *Index {
 
 func (x *Index) lookUp(name string) (Name, bool) {
 	lineAt := func(i int) string { return x.lines[strings.LastIndexByte(x.lines[:i], '\n')+1:] }
-	at := sort.Search(len(x.lines), func(i int) bool { return lineAt(i) >= name+"\t" })
-	if at == len(x.lines) || !strings.HasPrefix(lineAt(at), name+"\t") {
+	start := name + "\t"
+	at := sort.Search(len(x.lines), func(i int) bool { return lineAt(i) >= start })
+	if at == len(x.lines) || !strings.HasPrefix(lineAt(at), start) {
 		return Name{}, false
 	}
 	line, _, _ := strings.Cut(lineAt(at), "\n")

@@ -12,17 +12,31 @@ const (
 	maxName = 200
 )
 
-func isNameByte(c byte) bool { return c == '_' || isLower(c) || isUpper(c) || '0' <= c && c <= '9' }
-func isLower(c byte) bool    { return 'a' <= c && c <= 'z' }
-func isUpper(c byte) bool    { return 'A' <= c && c <= 'Z' }
-func isPathByte(c byte) bool { return isNameByte(c) || strings.IndexByte("./-[]@", c) >= 0 }
+func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+
+// A byteSet is a table, since every byte of a search's candidates and of a tree is looked up.
+type byteSet [256]bool
+
+func lettersAnd(more string) *byteSet {
+	var set byteSet
+	for c := range set {
+		set[c] = isLower(byte(c)) || isUpper(byte(c)) || strings.IndexByte(more, byte(c)) >= 0
+	}
+	return &set
+}
+
+var (
+	nameBytes = lettersAnd("0123456789_")
+	pathBytes = lettersAnd("0123456789_./-[]@")
+)
 
 // runs yields where each run of such bytes starts and stops.
-func runs[S string | []byte](s S, has func(byte) bool) iter.Seq2[int, int] {
+func runs[S string | []byte](s S, set *byteSet) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		for start := 0; start < len(s); start++ {
 			stop := start
-			for stop < len(s) && has(s[stop]) {
+			for stop < len(s) && set[s[stop]] {
 				stop++
 			}
 			if stop > start && !yield(start, stop) {
@@ -49,7 +63,7 @@ func joints[S string | []byte](word S) (n int) {
 // namesInCode yields the names on a line of code.
 func namesInCode(line []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		for start, stop := range runs(line, isNameByte) {
+		for start, stop := range runs(line, nameBytes) {
 			if joints(line[start:stop]) > 0 && !yield(line[start:stop]) {
 				return
 			}
@@ -68,9 +82,9 @@ func endsOf(file string) (ends []string) {
 // namesInProse returns what a text may name: files, and then names. A path may start above the project's root,
 // but its last part alone says too little: /etc/index.js is not the project's index.js.
 func namesInProse(s string) (all []string) {
-	for start, stop := range runs(s, isPathByte) {
+	for start, stop := range runs(s, pathBytes) {
 		file := strings.TrimPrefix(strings.TrimRight(s[start:stop], "."), "./")
-		if len(file) > maxName {
+		if len(file) > maxName || !strings.Contains(file, ".") {
 			continue
 		}
 		ends := endsOf(file)
@@ -79,7 +93,7 @@ func namesInProse(s string) (all []string) {
 		}
 		all = append(all, ends...)
 	}
-	for start, stop := range runs(s, isNameByte) {
+	for start, stop := range runs(s, nameBytes) {
 		word := s[start:stop]
 		mayBeProduct := isUpper(word[0]) && joints(word) == 1 && !strings.Contains(word, "_") // as JavaScript is
 		isCode := start > 0 && (s[start-1] == '`' || s[start-1] == '.') || strings.HasPrefix(s[stop:], "(")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"memorize/internal/passage"
 	"memorize/internal/recall/rank"
@@ -69,6 +70,11 @@ const (
 func Excerpts(matches []*rank.Match, room int) (all []string) {
 	beside := func(s *source) int { return len(s.Name) + len(text.Clip(s.Question, MaxQuestion)) }
 	sources := sourcesOf(matches)
+	var planning sync.WaitGroup // that is a sixth of a search among conversations
+	for _, s := range sources {
+		planning.Go(func() { s.plan() })
+	}
+	planning.Wait()
 	for i, s := range sources {
 		share := layout{room: room, beside: beside, least: minConversation}.shareOfFirst(sources[i:])
 		if s.Kind != record.Session {

@@ -54,11 +54,22 @@ func isChore(turn *rank.Turn) bool {
 }
 
 // minPoint is how many telling words a conclusion has. "All tests pass" and "Committed as 1a2b3c4" have too few.
-const minPoint = 5
+// From surePoint words on they are not counted, which would be a large part of a search's time.
+const (
+	minPoint  = 5
+	surePoint = 25
+)
 
 func hasPoint(p *rank.Piece) bool {
+	if p.User {
+		return false
+	}
+	said := strings.Fields(passage.WithoutPatter(p.Said()))
+	if len(said) >= surePoint {
+		return true
+	}
 	words := 0.0
-	for _, word := range strings.Fields(passage.WithoutPatter(p.Said())) {
+	for _, word := range said {
 		worth := 0.0
 		for _, term := range terms.Of(word) {
 			worth += term.Worth()
@@ -67,8 +78,11 @@ func hasPoint(p *rank.Piece) bool {
 			worth = min(worth, 1) // a hash or a path is one word
 		}
 		words += worth
+		if words >= minPoint {
+			return true
+		}
 	}
-	return !p.User && words >= minPoint
+	return false
 }
 
 // plan returns what to quote of a conversation, the most urgent first: the best piece, its turn's conclusion,
