@@ -78,7 +78,7 @@ func TestInstallKeepsWhatIsThereAndUninstallRestoresIt(t *testing.T) {
 	for _, scope := range []string{"--global", "--global=false"} {
 		has(t, u.Run("install", scope, "--dry-run"), "would have changed")
 		equal(t, tree(u), original)
-		has(t, u.Run("install", scope), "approve the hooks", "trust the folder", "import --history", "MEMORY.md")
+		has(t, u.Run("install", scope), "approve the hooks", "trust the folder", "memorize import", "MEMORY.md")
 		once := tree(u)
 		has(t, u.Run("install", scope), "nothing to change")
 		equal(t, tree(u), once)

@@ -116,14 +116,17 @@ func offerFiles(c call) (*offer, error) {
 	if err != nil || preview.Added == 0 {
 		return nil, err
 	}
-	o := &offer{gain: "import " + count(preview.Added, "record") + " from files that your agents do not load"}
+	o := &offer{gain: "import " + count(preview.Added, "record") + " that your agents do not load, from " + shortPath(c.cfg, found[0].Path)}
+	if len(found) > 1 {
+		o.gain += fmt.Sprint(" and ", len(found)-1, " more")
+	}
 	for _, f := range found {
 		o.cost = append(o.cost, strings.TrimSpace(shortPath(c.cfg, f.Path)+"  "+remarkOn(c.cfg, f)))
 	}
 	if slices.ContainsFunc(preview.Stores, isProjectStore) {
 		o.cost = append(o.cost, "What is not kept to yourself goes into the team's file.")
 	}
-	o.cost = append(o.cost, "That takes seconds, and leaves the files as they are.")
+	o.cost = append(o.cost, "That takes seconds. The files stay as they are, and agents now write to memorize in place of a MEMORY.md.")
 	o.command = "memorize import"
 	o.take = func() error {
 		batch, err := batchOf(c, found) // as the files are now
