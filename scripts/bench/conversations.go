@@ -20,7 +20,7 @@ import (
 // conversations imports real transcripts as one project's, and asks about them.
 func conversations(b *bench) {
 	u := b.user()
-	b.copyTranscripts(u, "conversations", "")
+	b.copyTranscripts(u, "conversations", 0)
 	start := time.Now()
 	u.Run("import", "--history")
 	took := time.Since(start)
@@ -90,8 +90,10 @@ func sessionsIn(s *sandbox.Session, block string) (sessions []string) {
 }
 
 // copyTranscripts unpacks them where Claude keeps its own, with the project in u's folder, and returns their paths.
-// A suffix to their ids makes other conversations of them.
-func (b *bench) copyTranscripts(u *sandbox.User, set, suffix string) (copies []string) {
+// Those of an earlier year are other conversations, since with the same times they would be taken for forks.
+func (b *bench) copyTranscripts(u *sandbox.User, set string, yearsAgo int) (copies []string) {
+	suffix := strings.Repeat("-", yearsAgo)
+	dated := func(year int) string { return fmt.Sprint(`"timestamp": "`, year) }
 	paths, err := filepath.Glob(filepath.Join(b.eval, set, "transcripts", "*.jsonl.gz"))
 	u.Check(err)
 	for _, path := range paths {
@@ -104,7 +106,7 @@ func (b *bench) copyTranscripts(u *sandbox.User, set, suffix string) (copies []s
 		f.Close()
 		id := strings.TrimSuffix(filepath.Base(path), ".jsonl.gz")
 		to := u.Path("~/.claude/projects/repo/" + id + suffix + ".jsonl")
-		u.Write(to, strings.NewReplacer(`"/repo`, `"`+u.Dir, `"`+id, `"`+id+suffix).Replace(string(text)))
+		u.Write(to, strings.NewReplacer(`"/repo`, `"`+u.Dir, `"`+id, `"`+id+suffix, dated(2026), dated(2026-yearsAgo)).Replace(string(text)))
 		copies = append(copies, to)
 	}
 	return copies

@@ -109,7 +109,7 @@ func (b *bench) samplesOf(set string) samples {
 	u := b.user()
 	defer b.cleanUp()
 	said := map[string]time.Time{}
-	for _, transcript := range b.copyTranscripts(u, set, "") {
+	for _, transcript := range b.copyTranscripts(u, set, 0) {
 		for line := range strings.Lines(u.Read(transcript)) {
 			said[gjson.Get(line, "uuid").Str] = gjson.Get(line, "timestamp").Time()
 		}

@@ -22,20 +22,29 @@ func history(b *bench) {
 	var t table
 	questions := b.rows("conversations", "questions")
 	for _, copies := range []int{1, 10} {
-		users := b.users()
-		var spent both[time.Duration]
-		for side, u := range users {
+		var users both[*sandbox.User]
+		var stored, whole time.Duration
+		// One import says little, since a machine's speed drifts within its minute.
+		spent := inTurn(max(3/copies, 1), func(side, _ int) time.Duration {
+			u := b.users()[side]
+			users[side] = u
 			if repository := os.Getenv("REPOSITORY"); repository != "" {
 				u.Git("clone", "-q", repository, ".")
 			}
 			for i := range copies {
-				b.copyTranscripts(u, "conversations", strings.Repeat("-", i))
+				b.copyTranscripts(u, "conversations", i)
 			}
-			spent[side] = importHistory(&t, u, side == today)
+			var cpu time.Duration
+			stored, whole, cpu = importHistory(u) // an odd number of runs ends with today's
+			return cpu
+		})
+		for side, u := range users {
 			u.Import(b.manyRules(side == other && os.Getenv("AGAINST") != ""))
 			u.Run("search", someQuery) // it reads the removed names
 		}
-		t.add("CPU time until all have vectors", ratio(spent))
+		t.add("`import --history`, until keywords find them all", brief(stored))
+		t.add("until all have vectors", brief(whole))
+		t.add("CPU time until then", ratio(spent))
 		t.add("prompt hook, no server", ratio(race(101, prompter(users, questions))))
 		servers := serve(users)
 		t.add("prompt hook, a server running", ratio(race(2*len(questions), prompter(users, questions))))
@@ -75,8 +84,7 @@ func searcher(servers both[*sandbox.Session], questions []gjson.Result) func(sid
 	}
 }
 
-// importHistory returns the CPU time that it took.
-func importHistory(t *table, u *sandbox.User, isReported bool) time.Duration {
+func importHistory(u *sandbox.User) (stored, whole, cpu time.Duration) {
 	cmd := u.Program(u.Binary, "import", "--history")
 	out, err := cmd.StdoutPipe()
 	u.Check(err)
@@ -84,14 +92,10 @@ func importHistory(t *table, u *sandbox.User, isReported bool) time.Duration {
 	u.Check(cmd.Start())
 	_, err = bufio.NewReader(out).ReadString('\n') // it reports once all is stored, and then embeds
 	u.Check(err)
-	stored := time.Since(start)
+	stored = time.Since(start)
 	_, err = io.Copy(io.Discard, out)
 	u.Check(cmp.Or(err, cmd.Wait()))
-	if isReported {
-		t.add("`import --history`, until keywords find them all", brief(stored))
-		t.add("until all have vectors", brief(time.Since(start)))
-	}
-	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return stored, time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 }
 
 // oneMoreTurn makes one conversation of them all.
@@ -104,7 +108,7 @@ func (b *bench) oneMoreTurn() both[time.Duration] {
 	}
 	for _, u := range users {
 		var all strings.Builder
-		for _, path := range b.copyTranscripts(u, "conversations", "") {
+		for _, path := range b.copyTranscripts(u, "conversations", 0) {
 			all.WriteString(u.Read(path))
 		}
 		u.Write("~/long.jsonl", all.String())

@@ -54,7 +54,7 @@ func rules(b *bench) {
 
 // replayCommands starts a conversation anew at each compaction, as its hook would.
 func (b *bench) replayCommands(u *sandbox.User) {
-	b.copyTranscripts(u, "conversations", "")
+	b.copyTranscripts(u, "conversations", 0)
 	paths, err := filepath.Glob(u.Path("~/.claude/projects/repo/*"))
 	u.Check(err)
 	commands, bytes := 0, 0

@@ -77,7 +77,7 @@ func failureEvent(session, output string) sandbox.Object {
 // failedCommands leaves out those that the user refused, and those that printed nothing.
 func (b *bench) failedCommands() (outputs []string) {
 	u := b.user()
-	b.copyTranscripts(u, "conversations", "")
+	b.copyTranscripts(u, "conversations", 0)
 	paths, err := filepath.Glob(u.Path("~/.claude/projects/repo/*"))
 	u.Check(err)
 	for _, path := range paths {
