@@ -19,6 +19,9 @@ flags=$(go env CGO_CFLAGS)
 # Without this, sqlite-vec counts bits in software, and its search takes a third longer.
 [ "$(go env GOARCH)" != amd64 ] || flags="$flags -mpopcnt"
 export CGO_CFLAGS="$flags \"-I$include\""
+# Without paths in what is compiled, a second checkout builds from the cache, and a release names no folder of its maker.
+GOFLAGS="$(go env GOFLAGS) -trimpath"
+export GOFLAGS
 # This leaves out a writer of manual pages, whose start would cost every hook 0.4 ms.
 tags=urfave_cli_no_docs
 binary=$root/build/memorize$(go env GOEXE)

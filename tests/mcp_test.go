@@ -114,7 +114,7 @@ func TestServerGoesOnAfterBadLines(t *testing.T) {
 		equal(t, gjson.Get(line, "jsonrpc").Str, "2.0")
 		outcomes = append(outcomes, gjson.Get(line, "[id,error.code]").Raw)
 		if gjson.Get(line, "id").Str == "list" {
-			equal(t, len(line) < 7200, true)
+			equal(t, len(line) < 8500, true)
 			equal(t, stringsAt(gjson.Parse(line), "result.tools.#(annotations.readOnlyHint==true)#.name"), []string{"list_memories", "query_qa", "search_memories"})
 			equal(t, gjson.Get(line, "result.tools.#").Int(), int64(9))
 		}

@@ -36,12 +36,11 @@ func storesAndRecalls(t *testing.T, u *user, binary string) {
 	s.Close()
 }
 
-// It does not run in parallel: linking would make other tests' hooks miss their deadlines.
 func TestACloneAndItsPackagesRun(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it builds the program twice")
 	}
-	u := another(t)
+	u := newUser(t)
 	// The work tree as it is now, committed or not.
 	source := u.In("../source")
 	for name := range strings.SplitSeq(developer(t, "..", "git", "ls-files", "-zco", "--exclude-standard"), "\x00") {

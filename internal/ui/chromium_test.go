@@ -33,15 +33,33 @@ func installed(t *testing.T, names ...string) string {
 	return ""
 }
 
-func startChromium(t *testing.T) tab {
-	path := installed(t, "chromium", "chromium-browser", "google-chrome")
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WSURLReadTimeout(time.Minute))
-	if os.Geteuid() == 0 {
-		options = append(options, chromedp.NoSandbox) // it does not start otherwise
+// sharedChromium is started by the first test that needs it, since that takes as long as a test.
+// Each site has a port of its own, and so its own storage.
+var sharedChromium struct {
+	ctx  context.Context
+	stop func()
+}
+
+func TestMain(m *testing.M) {
+	m.Run()
+	if sharedChromium.stop != nil {
+		sharedChromium.stop()
 	}
-	ctx, cancel := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
+}
+
+func startChromium(t *testing.T) tab {
+	if sharedChromium.ctx == nil {
+		path := installed(t, "chromium", "chromium-browser", "google-chrome")
+		options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WSURLReadTimeout(time.Minute))
+		if os.Geteuid() == 0 {
+			options = append(options, chromedp.NoSandbox) // it does not start otherwise
+		}
+		process, stop := chromedp.NewExecAllocator(context.Background(), options...)
+		sharedChromium.stop = stop
+		sharedChromium.ctx, _ = chromedp.NewContext(process)
+		check(t, chromedp.Do(sharedChromium.ctx, chromedp.Navigate("about:blank")))
+	}
+	ctx, cancel := chromedp.NewContext(sharedChromium.ctx)
 	t.Cleanup(cancel)
 	return chromium{ctx, cancel}
 }
