@@ -63,21 +63,34 @@ func (w *worker) run(stdin string, args ...string) bool {
 }
 
 func (w *worker) command() {
-	if text := w.text(); w.run("", "add", text) {
+	text := w.text()
+	args := []string{"add", text}
+	if w.random.IntN(4) == 0 {
+		args = append(args, "--rule", "--before", "git push")
+	}
+	if w.run("", args...) {
 		w.acknowledged = append(w.acknowledged, text)
 	}
 	w.run("", [][]string{{"search", "write"}, {"list"}}[w.random.IntN(2)]...)
 }
+
+// soakReader finds one answer in each request that is about a conversation, and no habit.
+const soakReader = `grep -q '"outcome"' || exec echo '{"records": []}'
+echo '{"title": "Writes", "records": [{"question": "What is reply '$$'?", "answer": "Number '$$'", "turn": "1", "quote": "enough words for a hook"}]}'
+`
+
+func (w *worker) learn() { w.run("", "learn", "--yes") }
 
 // hook goes through one turn of a conversation, whose transcript grows.
 func (w *worker) hook() {
 	send := func(name string, event object) {
 		event["hook_event_name"] = name
 		event["session_id"] = w.name
-		w.run(event.String(), "hook", "claude", "--db-path", ".memorize")
+		w.run(event.String(), "hook", "claude")
 	}
 	request := w.text()
 	send("UserPromptSubmit", object{"prompt": request})
+	send("PreToolUse", object{"tool_name": "Bash", "tool_input": object{"command": "git push"}})
 	send("PostToolUse", object{"tool_name": "Read", "tool_input": object{"file_path": w.Path("cited.txt")}})
 	send("PostToolUseFailure", object{"tool_name": "Bash", "error": "error: cannot " + request})
 	say := func(role, said string) {
@@ -121,9 +134,11 @@ func (w *worker) server() {
 	}
 }
 
-// Sixteen processes start on a store with no database, while git switches between two branches.
+// Sixteen processes start on a project with no database, while git switches between two branches.
 func TestSoak(t *testing.T) {
 	u := another(t) // it runs alone, so that other tests' hooks keep their deadlines
+	u.Write("~/reader.sh", soakReader)
+	u = u.With(`MEMORIZE_LEARN_COMMAND=sh "` + u.Path("~/reader.sh") + `"`)
 	u.Git("init", "-q", "-b", "main")
 	u.Run("init")
 	u.Write("cited.txt", "a line")
@@ -146,7 +161,7 @@ func TestSoak(t *testing.T) {
 			w.user = u.WithoutModel() // these write much more often
 		}
 		running.Go(func() {
-			for work := []func(){w.server, w.command, w.hook}[i%3]; ctx.Err() == nil; {
+			for work := []func(){w.server, w.command, w.hook, w.server, w.command, w.hook, w.learn}[i%7]; ctx.Err() == nil; {
 				work()
 			}
 		})
@@ -177,14 +192,21 @@ func TestSoak(t *testing.T) {
 		}
 		// Whatever a killed hook has missed, the next one takes.
 		stop := object{"hook_event_name": "Stop", "session_id": w.name, "transcript_path": w.Path("~/" + w.name + ".jsonl")}
-		u.Hook("claude", stop, "--db-path", ".memorize")
+		u.Hook("claude", stop)
 		turns += w.count
 	}
 	equal(t, strings.Count(u.Run("export", "--kind", "session"), "\n"), turns)
-	t.Log(total, "acknowledged writes, and", turns, "turns")
-	equal(t, total > 0, true)
+	u.Run("learn", "--yes")
+	has(t, u.Run("learn", "--yes"), "no conversation of this project is waiting")
+	lessons := u.JSON("list", "--learned", "--limit", "1000").Get("results.#").Int()
+	t.Log(total, "acknowledged writes,", turns, "turns, and", lessons, "learned answers")
+	equal(t, total > 0 && lessons > 0, true)
+	u.Run("add", "--rule", "The last rule", "--before", "make deploy")
+	has(t, u.HeldUp("after", "make deploy"), "The last rule")
 	lacks(t, file, "only on the other branch")
-	equal(t, query(u, ".memorize/memorize.db", "PRAGMA integrity_check"), "ok")
+	for _, database := range []string{".memorize/memorize.db", "~/.memorize-mcp/memorize.db"} {
+		equal(t, query(u, database, "PRAGMA integrity_check"), "ok")
+	}
 	log, _ := os.ReadFile(u.Path("~/.memorize-mcp/state/hooks.log"))
 	lacks(t, string(log), "lock")
 }
