@@ -169,6 +169,11 @@ var speakers = map[string]sample{
 		kimi(`"type":"context.append_message","message":{"content":"The skill","origin":{"kind":"skill_activation","trigger":"user-slash","skillName":"debug"}}`),
 		[]string{"1 /debug →"},
 	},
+	"the arguments of Kimi's skill are read as any message is": {
+		kimi(`"type":"context.append_message","message":{"content":"The skill","origin":{"trigger":"user-slash","skillName":"debug",` +
+			`"skillArgs":"the login<system-reminder>Be brief.</system-reminder>"}}`),
+		[]string{"1 /debug the login →"},
+	},
 	"a user resumes a script's run": {
 		with(`"entrypoint":"sdk-cli"`, user("p")) + agent("a") + with(`"entrypoint":"cli"`, user("q")) + agent("b"),
 		[]string{"1 scripted p → a", "2 q → b"},

@@ -31,8 +31,8 @@ func (r *reader) readKimiUser(message gjson.Result) {
 	asked, words := Asked(said), typed(said)
 	switch skills := origin.Get("skillActivations").Array(); {
 	case origin.Get("trigger").Str == "user-slash": // the content is the skill's own text
-		words = strings.TrimSpace("/" + firstOf(origin, "skillName", "commandName") + " " + firstOf(origin, "skillArgs", "commandArgs"))
-		asked = Asked(words)
+		called := strings.TrimSpace("/" + firstOf(origin, "skillName", "commandName") + " " + firstOf(origin, "skillArgs", "commandArgs"))
+		asked, words = Asked(called), typed(called)
 	case origin.Get("kind").Str != "user":
 		return
 	case len(skills) > 0: // each has a part before the user's

@@ -261,7 +261,8 @@ func FuzzTranscript(f *testing.F) {
 		}
 		seen := map[string]bool{}
 		for i, turn := range r.Turns {
-			if seen[turn.ID] || turn.Number != i+1 || len(turn.Request) > maxRequest || !utf8.ValidString(turn.Request) {
+			said := turn.Request + "\n" + strings.Join(turn.Replies, "\n")
+			if seen[turn.ID] || turn.Number != i+1 || len(turn.Request) > maxRequest || !utf8.ValidString(said) {
 				t.Errorf("turn %d is %+v", i, turn)
 			}
 			seen[turn.ID] = true
