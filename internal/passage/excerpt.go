@@ -84,16 +84,24 @@ func Around(line string, query []terms.Term, limit int) string {
 	if len(line) <= limit {
 		return line
 	}
-	best, most := 0, 0.0
+	var words []string
+	lower := strings.ToLower(line)
+	for _, term := range query {
+		if word := strings.ToLower(term.Word); strings.Contains(lower, word) {
+			words = append(words, word)
+		}
+	}
+	best, most := 0, 0
 	for start := range line {
 		// Where words have spaces, it starts at one.
 		if start > 0 && line[start-1] != ' ' && line[start-1] < utf8.RuneSelf || start > len(line)-limit/2 {
 			continue
 		}
-		shared := 0.0
-		for _, term := range query {
-			if strings.Contains(strings.ToLower(line[start:min(start+limit, len(line))]), strings.ToLower(term.Word)) {
-				shared += float64(len(term.Word))
+		window := strings.ToLower(line[start:min(start+limit, len(line))])
+		shared := 0
+		for _, word := range words {
+			if strings.Contains(window, word) {
+				shared += len(word)
 			}
 		}
 		if shared > most {

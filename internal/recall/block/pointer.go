@@ -36,7 +36,7 @@ func (b *builder) addPointers(all []*rank.Match, room int) {
 	}
 	for i, m := range wanted {
 		s := &source{Match: m}
-		room -= b.point(s, Pointer, s.elsewhere(b.branch, 22), s.phrase, min(room/(len(wanted)-i), maxPointer))
+		room -= b.point(s, Pointer, s.elsewhere(b.branch, 22), s.phrase(), min(room/(len(wanted)-i), maxPointer))
 	}
 }
 
@@ -68,17 +68,19 @@ func (b *builder) point(s *source, part Part, about string, phrase func(limit in
 	return 0
 }
 
-// phrase returns the words that matched: the agent's, where one of the best pieces is. If a later turn corrects those, it returns that.
-func (s *source) phrase(limit int) string {
+// phrase returns what cuts out the words that matched: the agent's, where one of the best pieces is, or those of a later turn that corrects them.
+func (s *source) phrase() func(limit int) string {
 	if sides := s.correction(); sides != nil {
 		said := sides[slices.IndexFunc(sides, corrects)].Said()
-		return text.Clip("(later) "+text.OneLine(passage.Plain(said)), limit)
+		line := "(later) " + text.OneLine(passage.Plain(said))
+		return func(limit int) string { return text.Clip(line, limit) }
 	}
 	_, said := passage.Head(s.Text[s.Span.Start:cmp.Or(s.Span.Stop, len(s.Text))])
 	if s.Pieces != nil {
 		said = s.Pieces[max(slices.IndexFunc(s.Pieces, func(p *rank.Piece) bool { return !p.User }), 0)].Said()
 	}
-	return passage.Around(text.OneLine(passage.WithoutPatter(passage.Plain(said))), s.Terms, limit)
+	line := text.OneLine(passage.WithoutPatter(passage.Plain(said)))
+	return func(limit int) string { return passage.Around(line, s.Terms, limit) }
 }
 
 // addEnding says in a line how the last conversation ended. Only if the prompt matches that one too is its end quoted.

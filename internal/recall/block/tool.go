@@ -67,7 +67,7 @@ func ForTool(rules []*view.Item, all []Touched, changer *rank.Match, branch stri
 	}
 	if changer != nil {
 		s := &source{Match: changer}
-		phrase := s.phrase
+		phrase := s.phrase()
 		if request := s.Pieces[0].Turn.Request; s.Origin.Turn > 1 && len(terms.Of(request(requestSize))) > 2 {
 			phrase = request // the title has the first one
 		}
