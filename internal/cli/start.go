@@ -97,7 +97,7 @@ func offerHistory(c call) (*offer, error) {
 	return &offer{
 		command: "memorize import --history",
 		gain:    "take in " + count(found, "earlier conversation") + " of your agents",
-		cost:    []string{"They stay on this machine, with secrets replaced. That takes about a minute of one core for every 200."},
+		cost:    []string{"They stay on this machine, with secrets replaced. That takes about a minute of one core for every 300."},
 		take:    func() error { return importHistory(c) },
 	}, nil
 }
