@@ -63,11 +63,11 @@ func (b browser) reload() {
 	b.until(`!window.old`)
 }
 
-// scroll waits until the page has heard of it.
-func (b browser) scroll(selector string, top int) {
+// scrollPane waits until the page has heard of it.
+func (b browser) scrollPane(top int) {
 	b.Helper()
-	b.until(fmt.Sprintf(`$(%q)?.scrollHeight > %d + innerHeight && (window.scrolled = false,
-		$(%[1]q).addEventListener("scroll", () => { window.scrolled = true }), $(%[1]q).scrollTop = %[2]d)`, selector, top))
+	b.until(fmt.Sprintf(`$("#pane")?.scrollHeight > %d + innerHeight && (window.scrolled = false,
+		$("#pane").addEventListener("scroll", () => { window.scrolled = true }), $("#pane").scrollTop = %[1]d)`, top))
 	b.until(`window.scrolled`)
 }
 

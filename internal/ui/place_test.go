@@ -48,7 +48,7 @@ func TestEachViewKeepsItsPlace(t *testing.T) {
 	b := open(t, s.at("q=printer+ribbon"))
 	b.press("#rows a")
 	b.until(`text("[data-match]") == "The printer needs a ribbon." && inSight("[data-match]")`)
-	b.scroll("#pane", 900)
+	b.scrollPane(900)
 	b.reload()
 	b.until(`$(".markdown") && $("#pane").scrollTop == 900`)
 
@@ -57,7 +57,7 @@ func TestEachViewKeepsItsPlace(t *testing.T) {
 	b.until(`/^Nothing. The closest record has \d+% of the evidence/.test(text("#nothing"))`)
 	b.enter("#prompt", "ok")
 	b.press("#activity")
-	b.scroll("#pane", 700)
+	b.scrollPane(700)
 	b.press("#records")
 	b.until(`$(".markdown") && $("#pane").scrollTop == 900 && (history.back(), true)`)
 	b.until(`$(".given") && $("#pane").scrollTop == 700`)

@@ -123,7 +123,7 @@ func TestALearnedKeyActsOnlyOnTheRecordInSight(t *testing.T) {
 	b.until(`all(".lesson").length == 11`)
 	b.keys("s")
 	b.says("Shared “Question 9”")
-	b.scroll("#pane", 700)
+	b.scrollPane(700)
 	b.keys("d")
 	b.until(`document.activeElement.getBoundingClientRect().bottom > 0 && $("main").ariaBusy != "true"`)
 	b.until(`text("#toast").includes("Shared") && all(".lesson").length == 11`)

@@ -295,7 +295,7 @@ func TestThePlaceAndTheUndoAreKept(t *testing.T) {
 	s.fill(45)
 	b := open(t, strings.Replace(s.address, "#", "?edit=constructor#", 1))
 	b.press("#rows li:last-child a")
-	b.scroll("#pane", 900)
+	b.scrollPane(900)
 	b.press("#edit")
 	b.press("#cancel")
 	b.until(`$(".markdown") && $("#pane").scrollTop == 900`)
