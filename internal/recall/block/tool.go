@@ -67,9 +67,9 @@ func ForTool(rules []*view.Item, all []Touched, changer *rank.Match, branch stri
 	}
 	if changer != nil {
 		s := &source{Match: changer}
-		phrase := s.phrase()
-		if request := s.Pieces[0].Turn.Request; s.Origin.Turn > 1 && len(terms.Of(request(requestSize))) > 2 {
-			phrase = request // the title has the first one
+		phrase := s.Pieces[0].Turn.Request
+		if s.Origin.Turn <= 1 || len(terms.Of(phrase(requestSize))) <= 2 { // the title has the first request
+			phrase = s.phrase()
 		}
 		b.point(s, Pointer, ", last changed this file"+s.elsewhere(branch, 40), phrase, maxPointer)
 	}
