@@ -84,7 +84,7 @@ func endsOf(file string) (ends []string) {
 func namesInProse(s string) (all []string) {
 	for start, stop := range runs(s, pathBytes) {
 		file := strings.TrimPrefix(strings.TrimRight(s[start:stop], "."), "./")
-		if len(file) > maxName || !strings.Contains(file, ".") {
+		if len(file) > maxName {
 			continue
 		}
 		ends := endsOf(file)
