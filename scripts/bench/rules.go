@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -54,9 +53,7 @@ func rules(b *bench) {
 
 // replayCommands starts a conversation anew at each compaction, as its hook would.
 func (b *bench) replayCommands(u *sandbox.User) {
-	b.copyTranscripts(u, "conversations", 0)
-	paths, err := filepath.Glob(u.Path("~/.claude/projects/repo/*"))
-	u.Check(err)
+	paths := b.copyTranscripts(u, "conversations", 0)
 	commands, bytes := 0, 0
 	held := make([]int, len(paths))
 	for i, path := range paths {

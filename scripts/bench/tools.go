@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -77,10 +76,7 @@ func failureEvent(session, output string) sandbox.Object {
 // failedCommands leaves out those that the user refused, and those that printed nothing.
 func (b *bench) failedCommands() (outputs []string) {
 	u := b.user()
-	b.copyTranscripts(u, "conversations", 0)
-	paths, err := filepath.Glob(u.Path("~/.claude/projects/repo/*"))
-	u.Check(err)
-	for _, path := range paths {
+	for _, path := range b.copyTranscripts(u, "conversations", 0) {
 		for line := range strings.Lines(u.Read(path)) {
 			for _, result := range gjson.Get(line, "message.content.#(is_error==true)#.content").Array() {
 				if strings.HasPrefix(result.Str, "Exit code ") && strings.Contains(strings.TrimSpace(result.Str), "\n") {
